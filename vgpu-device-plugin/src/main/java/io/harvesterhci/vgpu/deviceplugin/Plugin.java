@@ -1,0 +1,128 @@
+package io.harvesterhci.vgpu.deviceplugin;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import io.grpc.Server;
+import io.harvesterhci.vgpu.deviceplugin.wire.PluginWire.RegisterRequest;
+import io.harvesterhci.vgpu.deviceplugin.wire.RegistrationGrpc;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.nio.file.attribute.FileTime;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** One resource's socket and its registration. Only the supervisor's thread connects and stops it. */
+final class Plugin {
+    private static final Logger LOG = LoggerFactory.getLogger(Plugin.class);
+    private static final Duration DEADLINE = Duration.ofSeconds(5);
+
+    /** A file system may give a new socket the inode of the old one, so the time counts too. */
+    private record SocketIdentity(Object inode, FileTime created) {}
+
+    private final String resourceName;
+    private final PluginService service;
+    private final UnixSockets sockets;
+    private final Path socket;
+    private final Path kubeletSocket;
+    private @Nullable Server server;
+    private Optional<SocketIdentity> bound = Optional.empty();
+    private Optional<SocketIdentity> registeredWith = Optional.empty();
+
+    Plugin(Resource resource, Path directory, UnixSockets sockets, Runnable onStreamLost) {
+        this.resourceName = resource.name();
+        this.service = new PluginService(resource, onStreamLost);
+        this.sockets = sockets;
+        this.socket = directory.resolve(socketName(resourceName));
+        this.kubeletSocket = directory.resolve("kubelet.sock");
+    }
+
+    /** A socket's path holds 107 bytes, less than a resource name may need. */
+    private static String socketName(String resourceName) {
+        return "vgpu-" + UUID.nameUUIDFromBytes(resourceName.getBytes(UTF_8)) + ".sock";
+    }
+
+    PluginService service() {
+        return service;
+    }
+
+    /** Does whatever is missing for the kubelet to be watching our list. */
+    void connect() throws IOException, InterruptedException {
+        Optional<SocketIdentity> kubelet = identify(kubeletSocket);
+        // A starting kubelet deletes our socket, and the listener on it notices nothing.
+        if (bound.isEmpty() || !bound.equals(identify(socket))) {
+            serve();
+        } else if (service.isWatched() && kubelet.isPresent() && kubelet.equals(registeredWith)) {
+            return;
+        }
+        registeredWith = Optional.empty();
+        register();
+        registeredWith = kubelet;
+        LOG.info("Registered {} with the kubelet", resourceName);
+    }
+
+    void stop() throws InterruptedException {
+        if (server == null) {
+            return;
+        }
+        // Closing removes the file by name, so it has to be over before that name is bound again.
+        server.shutdown();
+        service.endStreams();
+        if (!server.awaitTermination(1, TimeUnit.SECONDS)) {
+            server.shutdownNow().awaitTermination(DEADLINE.toMillis(), TimeUnit.MILLISECONDS);
+        }
+        server = null;
+        bound = Optional.empty();
+    }
+
+    private void serve() throws IOException, InterruptedException {
+        stop();
+        Files.deleteIfExists(socket);
+        try {
+            server = sockets.server(socket).addService(service).build().start();
+        } catch (IOException e) {
+            throw new IOException("cannot listen on " + socket + ": " + requireNonNullElse(e.getCause(), e), e);
+        }
+        bound = identify(socket);
+    }
+
+    private void register() throws IOException, InterruptedException {
+        Future<Void> watched = service.nextStream();
+        RegisterRequest request = RegisterRequest.newBuilder()
+                .setVersion("v1beta1")
+                .setEndpoint(socket.getFileName().toString())
+                .setResourceName(resourceName)
+                .setOptions(PluginService.OPTIONS)
+                .build();
+        sockets.call(
+                kubeletSocket,
+                channel -> RegistrationGrpc.newBlockingStub(channel)
+                        .withDeadlineAfter(DEADLINE)
+                        .register(request));
+        try {
+            watched.get(DEADLINE.toMillis(), TimeUnit.MILLISECONDS);
+        } catch (ExecutionException | TimeoutException e) {
+            throw new IOException("the kubelet accepted the registration but did not ask for the devices", e);
+        }
+    }
+
+    private static Optional<SocketIdentity> identify(Path path) throws IOException {
+        try {
+            BasicFileAttributes attributes = Files.readAttributes(path, BasicFileAttributes.class);
+            return Optional.of(new SocketIdentity(attributes.fileKey(), attributes.lastModifiedTime()));
+        } catch (NoSuchFileException e) {
+            return Optional.empty();
+        }
+    }
+}

@@ -1,0 +1,135 @@
+package io.harvesterhci.vgpu.deviceplugin;
+
+import io.grpc.Status;
+import io.grpc.stub.ServerCallStreamObserver;
+import io.grpc.stub.StreamObserver;
+import io.harvesterhci.vgpu.deviceplugin.wire.DevicePluginGrpc;
+import io.harvesterhci.vgpu.deviceplugin.wire.PluginWire.AllocateRequest;
+import io.harvesterhci.vgpu.deviceplugin.wire.PluginWire.AllocateResponse;
+import io.harvesterhci.vgpu.deviceplugin.wire.PluginWire.ContainerRequest;
+import io.harvesterhci.vgpu.deviceplugin.wire.PluginWire.ContainerResponse;
+import io.harvesterhci.vgpu.deviceplugin.wire.PluginWire.DeviceNode;
+import io.harvesterhci.vgpu.deviceplugin.wire.PluginWire.DevicePluginOptions;
+import io.harvesterhci.vgpu.deviceplugin.wire.PluginWire.Empty;
+import io.harvesterhci.vgpu.deviceplugin.wire.PluginWire.ListAndWatchResponse;
+import io.harvesterhci.vgpu.deviceplugin.wire.PluginWire.ListedDevice;
+import io.harvesterhci.vgpu.deviceplugin.wire.PluginWire.NumaNode;
+import io.harvesterhci.vgpu.deviceplugin.wire.PluginWire.Topology;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Answers the kubelet's calls for one resource. It outlives the sockets that it is served on. */
+final class PluginService extends DevicePluginGrpc.DevicePluginImplBase {
+    static final DevicePluginOptions OPTIONS = DevicePluginOptions.getDefaultInstance();
+
+    private static final Logger LOG = LoggerFactory.getLogger(PluginService.class);
+
+    private final Runnable onStreamLost;
+    private final Set<StreamObserver<ListAndWatchResponse>> streams = new HashSet<>();
+    private CompletableFuture<Void> nextStream = new CompletableFuture<>();
+    private volatile Resource resource;
+
+    PluginService(Resource resource, Runnable onStreamLost) {
+        this.resource = resource;
+        this.onStreamLost = onStreamLost;
+    }
+
+    synchronized void update(Resource next) {
+        boolean changed = !next.devices().equals(resource.devices());
+        resource = next;
+        if (changed) {
+            ListAndWatchResponse list = list();
+            streams.forEach(stream -> stream.onNext(list));
+        }
+    }
+
+    /** The protocol has no way to unregister. An empty list takes the capacity away at once. */
+    synchronized void withdraw() {
+        update(new Resource(resource.name(), List.of(), resource.allocator()));
+    }
+
+    synchronized boolean isWatched() {
+        return !streams.isEmpty();
+    }
+
+    synchronized Future<Void> nextStream() {
+        return nextStream;
+    }
+
+    synchronized void endStreams() {
+        streams.forEach(StreamObserver::onCompleted);
+        streams.clear();
+    }
+
+    @Override
+    public void getDevicePluginOptions(Empty request, StreamObserver<DevicePluginOptions> response) {
+        response.onNext(OPTIONS);
+        response.onCompleted();
+    }
+
+    @Override
+    public synchronized void listAndWatch(Empty request, StreamObserver<ListAndWatchResponse> stream) {
+        ((ServerCallStreamObserver<ListAndWatchResponse>) stream).setOnCancelHandler(() -> lose(stream));
+        streams.add(stream);
+        stream.onNext(list());
+        nextStream.complete(null);
+        nextStream = new CompletableFuture<>();
+    }
+
+    @Override
+    public void allocate(AllocateRequest request, StreamObserver<AllocateResponse> response) {
+        Resource current = resource;
+        AllocateResponse.Builder granted = AllocateResponse.newBuilder();
+        try {
+            for (ContainerRequest container : request.getContainerRequestsList()) {
+                granted.addContainerResponses(encode(current.allocator().allocate(container.getDeviceIdsList())));
+                LOG.info("Allocated {} {}", current.name(), container.getDeviceIdsList());
+            }
+        } catch (AllocationException e) {
+            LOG.warn("Refused to allocate {}: {}", current.name(), e.getMessage());
+            response.onError(
+                    Status.FAILED_PRECONDITION.withDescription(e.getMessage()).asException());
+            return;
+        }
+        response.onNext(granted.build());
+        response.onCompleted();
+    }
+
+    private synchronized void lose(StreamObserver<ListAndWatchResponse> stream) {
+        streams.remove(stream);
+        onStreamLost.run();
+    }
+
+    private ListAndWatchResponse list() {
+        return ListAndWatchResponse.newBuilder()
+                .addAllDevices(
+                        resource.devices().stream().map(PluginService::encode).toList())
+                .build();
+    }
+
+    private static ListedDevice encode(Device device) {
+        ListedDevice.Builder listed =
+                ListedDevice.newBuilder().setId(device.id()).setHealth(device.healthy() ? "Healthy" : "Unhealthy");
+        if (device.numaNode() != null) {
+            listed.setTopology(
+                    Topology.newBuilder().addNodes(NumaNode.newBuilder().setId(device.numaNode())));
+        }
+        return listed.build();
+    }
+
+    private static ContainerResponse encode(Allocation allocation) {
+        ContainerResponse.Builder response = ContainerResponse.newBuilder().putAllEnvs(allocation.environment());
+        for (String path : allocation.deviceNodes()) {
+            response.addDevices(DeviceNode.newBuilder()
+                    .setHostPath(path)
+                    .setContainerPath(path)
+                    .setPermissions("mrw"));
+        }
+        return response.build();
+    }
+}
