@@ -1,0 +1,63 @@
+package io.harvesterhci.vgpu.kubevirt;
+
+import io.kubevirt.v1.VirtualMachine;
+import io.kubevirt.v1.VirtualMachineInstance;
+import io.kubevirt.v1.VirtualMachineInstanceSpec;
+import io.kubevirt.v1.VirtualMachineInstanceStatus;
+import io.kubevirt.v1.VirtualMachineSpec;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The resources that a VM asks for under {@code gpus} and {@code hostDevices}, one item per device. */
+public final class DeviceRequests {
+    private static final Set<String> HOLDING_PHASES = Set.of("Scheduled", "Running", "Unknown");
+
+    private DeviceRequests() {}
+
+    public static List<String> of(VirtualMachine vm) {
+        return Optional.ofNullable(vm.getSpec())
+                .map(VirtualMachineSpec::getTemplate)
+                .map(template -> template.getSpec())
+                .map(spec -> spec.getDomain())
+                .map(domain -> domain.getDevices())
+                .map(devices -> concat(
+                        names(devices.getGpus(), gpu -> gpu.getDeviceName()),
+                        names(devices.getHostDevices(), device -> device.getDeviceName())))
+                .orElse(List.of());
+    }
+
+    public static List<String> of(VirtualMachineInstance vmi) {
+        return Optional.ofNullable(vmi.getSpec())
+                .map(VirtualMachineInstanceSpec::getDomain)
+                .map(domain -> domain.getDevices())
+                .map(devices -> concat(
+                        names(devices.getGpus(), gpu -> gpu.getDeviceName()),
+                        names(devices.getHostDevices(), device -> device.getDeviceName())))
+                .orElse(List.of());
+    }
+
+    /** The requests of an instance that has been given its devices and has not ended. */
+    public static List<String> heldBy(VirtualMachineInstance vmi) {
+        return Optional.ofNullable(vmi.getStatus())
+                .map(VirtualMachineInstanceStatus::getPhase)
+                .filter(HOLDING_PHASES::contains)
+                .map(phase -> of(vmi))
+                .orElse(List.of());
+    }
+
+    /** An entry that uses a resource claim has no device name. */
+    private static <T> Stream<String> names(@Nullable List<T> entries, Function<T, String> deviceName) {
+        return Stream.ofNullable(entries)
+                .flatMap(List::stream)
+                .map(deviceName)
+                .filter(name -> name != null && !name.isEmpty());
+    }
+
+    private static List<String> concat(Stream<String> gpus, Stream<String> hostDevices) {
+        return Stream.concat(gpus, hostDevices).toList();
+    }
+}

@@ -1,0 +1,28 @@
+package io.harvesterhci.vgpu.kubevirt;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.Comparator;
+
+/** An entry of {@code permittedHostDevices} for a resource that a plugin other than virt-handler's serves. */
+public record Permit(DeviceKind kind, String selector, String resourceName) implements Comparable<Permit> {
+    private static final Comparator<Permit> ORDER = Comparator.comparing(Permit::resourceName)
+            .thenComparing(Permit::kind)
+            .thenComparing(Permit::selector);
+
+    public Permit {
+        requireNonNull(kind, "kind");
+        requireNonNull(selector, "selector");
+        requireNonNull(resourceName, "resourceName");
+    }
+
+    /** virt-handler compares selectors after turning spaces into underscores. */
+    boolean selectsSameAs(Permit other) {
+        return kind == other.kind && selector.replace(' ', '_').equals(other.selector.replace(' ', '_'));
+    }
+
+    @Override
+    public int compareTo(Permit other) {
+        return ORDER.compare(this, other);
+    }
+}
