@@ -101,12 +101,14 @@ public final class DevicePlugins implements Advertiser, AutoCloseable {
 
     /** Ends the streams and removes the sockets. The kubelet keeps its allocations, and running pods are unaffected. */
     @Override
-    public void close() throws IOException {
+    public void close() {
         closed = true;
         wakeUps.release();
-        changes.close();
         try {
             supervisor.join();
+            changes.close();
+        } catch (IOException e) {
+            LOG.debug("Could not close the watch on {}", directory, e);
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         }

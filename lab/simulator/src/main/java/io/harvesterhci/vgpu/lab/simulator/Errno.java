@@ -1,0 +1,41 @@
+package io.harvesterhci.vgpu.lab.simulator;
+
+import java.io.IOException;
+
+/** A refusal, as the kernel would give it. */
+public final class Errno extends IOException {
+    private static final long serialVersionUID = 1L;
+
+    /** Linux's numbers, and glibc's words for them. */
+    public enum Code {
+        ENOENT(2, "No such file or directory"),
+        EIO(5, "Input/output error"),
+        EACCES(13, "Permission denied"),
+        EBUSY(16, "Device or resource busy"),
+        EEXIST(17, "File exists"),
+        ENODEV(19, "No such device"),
+        ENOTDIR(20, "Not a directory"),
+        EISDIR(21, "Is a directory"),
+        EINVAL(22, "Invalid argument"),
+        ENOSPC(28, "No space left on device");
+
+        final int number;
+        private final String text;
+
+        Code(int number, String text) {
+            this.number = number;
+            this.text = text;
+        }
+    }
+
+    private final Code code;
+
+    Errno(Code code) {
+        super(code.text);
+        this.code = code;
+    }
+
+    public Code code() {
+        return code;
+    }
+}
