@@ -1,0 +1,106 @@
+package io.harvesterhci.vgpu.agent;
+
+import io.fabric8.kubernetes.api.model.Node;
+import io.harvesterhci.vgpu.api.VGPUNode;
+import io.harvesterhci.vgpu.host.DriverCommands;
+import io.harvesterhci.vgpu.host.GpuHost;
+import io.harvesterhci.vgpu.kube.Events;
+import io.harvesterhci.vgpu.kube.Pass;
+import io.harvesterhci.vgpu.kube.StatusPublisher;
+import io.harvesterhci.vgpu.model.Names;
+import io.harvesterhci.vgpu.model.PciAddress;
+import java.time.Duration;
+import java.time.InstantSource;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+
+/**
+ * The agent's logic. Each method makes one pass and returns how long the next may wait. Passes of different GPUs and
+ * of the node may run at the same time; two of the same must not.
+ */
+public final class Agent {
+    private final AgentSettings settings;
+    private final Cluster cluster;
+    private final Machine machine;
+    private final WakeUps wakeUps;
+    private final InstantSource clock;
+    private final Events events;
+    private final DeviceObjects objects;
+    private final Offers offers;
+    private final Actuator actuator;
+    private final Lookout lookout;
+    private final NodeReconciler nodeReconciler;
+    private final GpuHost host;
+    private final Map<PciAddress, CardReconciler> cards = new ConcurrentHashMap<>();
+    private final Map<PciAddress, VGPUNode.GpuEntry> entries = new ConcurrentHashMap<>();
+
+    public Agent(AgentSettings settings, Cluster cluster, Machine machine, WakeUps wakeUps, InstantSource clock) {
+        this.settings = settings;
+        this.cluster = cluster;
+        this.machine = machine;
+        this.wakeUps = wakeUps;
+        this.clock = clock;
+        events = new Events(cluster.writer(), clock, "harvester-vgpu-agent");
+        host = new GpuHost(machine.files());
+        objects = new DeviceObjects(settings.nodeName(), cluster, events);
+        offers = new Offers(host, machine.advertiser(), clock, gpu -> wakeUps.gpu(objects.nameOf(gpu)));
+        actuator = new Actuator(host, new DriverCommands(machine.driver(), settings.commandTimeout()), offers);
+        lookout = new Lookout(
+                new UsageReader(machine.podResources(), cluster),
+                new PermitWatch(cluster.kubeVirt(), settings.kubeVirt()),
+                offers,
+                machine.advertiser());
+        nodeReconciler = new NodeReconciler(host, objects, offers, new NodeReport(cluster, newPublisher()), entries);
+    }
+
+    /** Finds the node's GPUs, gives each its object, and reports them in the VGPUNode. */
+    public Duration reconcileNode(Node node) {
+        Pass pass = new Pass(clock, settings.rescanInterval());
+        nodeReconciler.reconcile(pass, node);
+        return pass.untilNext();
+    }
+
+    /** Brings one card and all of its slots to what their objects ask for. */
+    public Duration reconcileGpu(String objectName) throws InterruptedException {
+        Pass pass = new Pass(clock, settings.rescanInterval());
+        Optional<PciAddress> address = Names.addressOf(settings.nodeName(), objectName);
+        if (address.isPresent()) {
+            cards.computeIfAbsent(address.get(), this::newCard).reconcile(pass);
+        }
+        return pass.untilNext();
+    }
+
+    /** Starts no further change to the hardware. */
+    public void halt() {
+        actuator.halt();
+    }
+
+    /** Empty once the kubelet has been told of every vGPU here. A broken card is reported, and is no reason. */
+    public List<String> whyNotReady() {
+        List<String> reasons = new ArrayList<>();
+        nodeReconciler.problem().ifPresent(reasons::add);
+        objects.gpus().keySet().stream()
+                .filter(address -> !entries.containsKey(address))
+                .forEach(address -> reasons.add("GPU " + address + " has not been looked at yet"));
+        machine.advertiser()
+                .failures()
+                .forEach((resource, cause) -> reasons.add(resource + " is not registered with the kubelet: " + cause));
+        return reasons;
+    }
+
+    private CardReconciler newCard(PciAddress address) {
+        CardStatus status = new CardStatus(newPublisher(), entry -> {
+            if (!entry.equals(entries.put(address, entry))) {
+                wakeUps.node();
+            }
+        });
+        return new CardReconciler(address, host, objects, lookout, offers, actuator, status);
+    }
+
+    private StatusPublisher newPublisher() {
+        return new StatusPublisher(cluster.writer(), events);
+    }
+}

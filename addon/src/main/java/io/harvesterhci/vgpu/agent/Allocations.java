@@ -1,0 +1,55 @@
+package io.harvesterhci.vgpu.agent;
+
+import static java.util.Objects.requireNonNull;
+
+import io.harvesterhci.vgpu.deviceplugin.Allocation;
+import io.harvesterhci.vgpu.deviceplugin.AllocationException;
+import io.harvesterhci.vgpu.host.GpuHost;
+import io.harvesterhci.vgpu.host.VgpuBackend;
+import io.harvesterhci.vgpu.kube.Permits;
+import io.harvesterhci.vgpu.kubevirt.DeviceKind;
+import io.harvesterhci.vgpu.model.Vgpu;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** What a launcher pod needs to open its vGPUs, and nothing that would let it open others. */
+final class Allocations {
+    private static final String VFIO = "/dev/vfio/";
+
+    private Allocations() {}
+
+    static Allocation grant(GpuHost host, String resourceName, List<Offer> offers) throws AllocationException {
+        if (offers.isEmpty()) {
+            throw new AllocationException("no device of " + resourceName + " was asked for");
+        }
+        List<String> deviceNodes = new ArrayList<>(List.of(VFIO + "vfio"));
+        for (Offer offer : offers) {
+            deviceNodes.add(VFIO + groupOf(host, offer));
+        }
+        DeviceKind kind = Permits.kindOf(requireNonNull(offers.get(0).gpu().hostInterface()));
+        return new Allocation(
+                kind.launcherEnvironment(
+                        resourceName, offers.stream().map(Offer::deviceId).toList()),
+                deviceNodes);
+    }
+
+    /** Read now and not at the last scan: a vGPU that was made again has another group. */
+    private static int groupOf(GpuHost host, Offer offer) throws AllocationException {
+        String vgpu = "vGPU " + offer.deviceId() + " on " + offer.slot();
+        Optional<VgpuBackend> backend = host.backendOf(offer.gpu());
+        if (!offer.healthy() || backend.isEmpty()) {
+            throw new AllocationException(vgpu + " is unhealthy; its VGPUDevice says why");
+        }
+        try {
+            return backend.get()
+                    .vgpu(offer.slot())
+                    .filter(found -> found.identity().equals(offer.identity()))
+                    .map(Vgpu::iommuGroup)
+                    .orElseThrow(() -> new AllocationException(vgpu + " has vanished from the host"));
+        } catch (IOException e) {
+            throw new AllocationException(vgpu + " cannot be read: " + e.getMessage());
+        }
+    }
+}

@@ -1,0 +1,25 @@
+package io.harvesterhci.vgpu.agent;
+
+import io.fabric8.kubernetes.api.model.Pod;
+import io.harvesterhci.vgpu.api.SRIOVGPUDevice;
+import io.harvesterhci.vgpu.api.VGPUDevice;
+import io.harvesterhci.vgpu.api.VGPUNode;
+import io.harvesterhci.vgpu.kube.ApiWriter;
+import io.harvesterhci.vgpu.kube.Store;
+import io.kubevirt.v1.KubeVirt;
+import java.util.List;
+import java.util.function.Supplier;
+
+/**
+ * The agent's view of the API server. Every store but the KubeVirt object's holds this node's objects alone.
+ *
+ * @param allPodsNow asks the API server itself, for decisions that a stale view must not make
+ */
+public record Cluster(
+        Store<SRIOVGPUDevice> gpus,
+        Store<VGPUDevice> slots,
+        Store<VGPUNode> reports,
+        Store<KubeVirt> kubeVirt,
+        Store<Pod> launchers,
+        Supplier<List<Pod>> allPodsNow,
+        ApiWriter writer) {}

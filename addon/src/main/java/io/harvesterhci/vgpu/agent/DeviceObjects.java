@@ -1,0 +1,204 @@
+package io.harvesterhci.vgpu.agent;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.Node;
+import io.fabric8.kubernetes.api.model.ObjectMetaBuilder;
+import io.fabric8.kubernetes.api.model.OwnerReference;
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.harvesterhci.vgpu.api.Keys;
+import io.harvesterhci.vgpu.api.SRIOVGPUDevice;
+import io.harvesterhci.vgpu.api.VGPUDevice;
+import io.harvesterhci.vgpu.kube.Events;
+import io.harvesterhci.vgpu.kube.Pass;
+import io.harvesterhci.vgpu.kube.Patches;
+import io.harvesterhci.vgpu.model.CardIntent;
+import io.harvesterhci.vgpu.model.Gpu;
+import io.harvesterhci.vgpu.model.Names;
+import io.harvesterhci.vgpu.model.PciAddress;
+import io.harvesterhci.vgpu.model.Slot;
+import io.harvesterhci.vgpu.model.SlotIntent;
+import io.harvesterhci.vgpu.model.Vgpu;
+import io.harvesterhci.vgpu.model.VgpuIdentity;
+import java.util.Optional;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+
+/** Keeps one SRIOVGPUDevice per card and one VGPUDevice per slot. It never changes a spec that exists. */
+final class DeviceObjects {
+    private final String node;
+    private final Cluster cluster;
+    private final Events events;
+
+    DeviceObjects(String node, Cluster cluster, Events events) {
+        this.node = node;
+        this.cluster = cluster;
+        this.events = events;
+    }
+
+    String nameOf(PciAddress address) {
+        return Names.object(node, address);
+    }
+
+    SortedMap<PciAddress, SRIOVGPUDevice> gpus() {
+        return byAddress(cluster.gpus().list().stream());
+    }
+
+    Optional<CardObjects> of(PciAddress card) {
+        return cluster.gpus().get(nameOf(card)).map(gpu -> new CardObjects(gpu, slotsOf(card)));
+    }
+
+    CardIntent intentOf(PciAddress card, CardObjects objects) {
+        return Intents.of(node, card, objects);
+    }
+
+    /** A card that is on, or whose slots ask for vGPUs, starts enabled: finding it must change nothing. */
+    void addGpu(Pass pass, Gpu gpu, OwnerReference owner) {
+        boolean enabled = gpu.hasVfs()
+                || slotsOf(gpu.address()).values().stream()
+                        .anyMatch(slot -> slot.getSpec().enabled());
+        SRIOVGPUDevice object = new SRIOVGPUDevice();
+        object.setMetadata(metadata(gpu.address()).withOwnerReferences(owner).build());
+        object.setSpec(new SRIOVGPUDevice.Spec(gpu.address().toString(), node, enabled));
+        create(
+                pass,
+                object,
+                created -> events.normal(
+                        created, "Discovered", "Found GPU " + gpu.pciId() + " at " + gpu.address() + "."));
+    }
+
+    /** A slot that cannot be read gets no object yet, since a disabled one would condemn a vGPU hidden in it. */
+    CardObjects addMissingSlots(Pass pass, CardObjects objects, Gpu gpu) {
+        SortedMap<PciAddress, VGPUDevice> slots = new TreeMap<>(objects.slots());
+        for (Slot slot : gpu.slots()) {
+            if (!slots.containsKey(slot.address()) && !slot.isOpaque()) {
+                addSlot(pass, objects.gpu(), gpu, slot).ifPresent(created -> slots.put(slot.address(), created));
+            }
+        }
+        return new CardObjects(objects.gpu(), slots);
+    }
+
+    /** Notes each vGPU on its object, so that the same one comes back after a reboot, and forgets removed ones. */
+    CardObjects rememberVgpus(Pass pass, CardView view) {
+        SortedMap<PciAddress, VGPUDevice> slots = new TreeMap<>(view.objects().slots());
+        slots.replaceAll((address, object) -> {
+            SlotIntent intent = requireNonNull(view.intent().slots().get(address));
+            Optional<VgpuIdentity> next =
+                    view.gpu().slot(address).map(Slot::vgpu).map(Vgpu::identity).or(intent::toRestore);
+            if (intent.invalid() != null || next.equals(Optional.ofNullable(intent.remembered()))) {
+                return object;
+            }
+            ObjectNode patch = Patches.against(object);
+            Patches.annotations(patch)
+                    .put(
+                            Keys.DEVICE_ID_ANNOTATION,
+                            next.map(VgpuIdentity::deviceId).orElse(null))
+                    .put(
+                            Keys.DEVICE_TYPE_ANNOTATION,
+                            next.map(VgpuIdentity::typeName).orElse(null));
+            return pass.attempt(
+                            "annotate " + nameOf(address),
+                            () -> cluster.writer().patch(object, patch))
+                    .orElse(object);
+        });
+        return new CardObjects(view.objects().gpu(), slots);
+    }
+
+    /** Only a disabled card loses objects: hardware that is absent for now must lose no intent. */
+    CardObjects deleteObsolete(Pass pass, CardView view, CardObjects objects) {
+        Gpu gpu = view.gpu();
+        boolean off = gpu.isGone() || (gpu.fault() == null && !gpu.hasVfs());
+        if (view.intent().enabled() || view.intent().invalid() != null || !off) {
+            return objects;
+        }
+        SortedMap<PciAddress, VGPUDevice> slots = new TreeMap<>(objects.slots());
+        slots.values().removeIf(object -> delete(pass, object));
+        if (gpu.isGone() && slots.isEmpty()) {
+            delete(pass, objects.gpu());
+        }
+        return new CardObjects(objects.gpu(), slots);
+    }
+
+    private Optional<VGPUDevice> addSlot(Pass pass, SRIOVGPUDevice parent, Gpu gpu, Slot slot) {
+        Vgpu found = slot.vgpu();
+        ObjectMetaBuilder metadata = metadata(slot.address())
+                .addToLabels(Keys.PARENT_LABEL, parentLabel(gpu.address()))
+                // Owned by the Node and not by the GPU, so that deleting the GPU's object costs no vGPU its spec.
+                .withOwnerReferences(parent.getMetadata().getOwnerReferences().stream()
+                        .filter(owner -> owner.getKind().equals(HasMetadata.getKind(Node.class)))
+                        .toList());
+        if (found != null) {
+            metadata.addToAnnotations(Keys.DEVICE_ID_ANNOTATION, found.deviceId())
+                    .addToAnnotations(Keys.DEVICE_TYPE_ANNOTATION, found.typeName());
+        }
+        VGPUDevice object = new VGPUDevice();
+        object.setMetadata(metadata.build());
+        object.setSpec(new VGPUDevice.Spec(
+                slot.address().toString(),
+                node,
+                gpu.address().toString(),
+                found != null,
+                found == null ? null : found.typeName()));
+        return create(pass, object, created -> {
+            if (found != null) {
+                events.normal(
+                        created, "Adopted", "Found " + found.typeName() + " " + found.deviceId() + " and kept it.");
+            }
+        });
+    }
+
+    /** An object that exists unseen has lost the labels by which we watch, or was made by hand without them. */
+    private <T extends HasMetadata> Optional<T> create(Pass pass, T object, Consumer<T> onCreated) {
+        return pass.attempt(
+                "create " + object.getKind() + " " + object.getMetadata().getName(), () -> {
+                    try {
+                        T created = cluster.writer().create(object);
+                        onCreated.accept(created);
+                        return created;
+                    } catch (KubernetesClientException e) {
+                        if (!Pass.isConflict(e)) {
+                            throw e;
+                        }
+                        ObjectNode patch = Patches.empty();
+                        object.getMetadata().getLabels().forEach(Patches.labels(patch)::put);
+                        return cluster.writer().patch(object, patch);
+                    }
+                });
+    }
+
+    private boolean delete(Pass pass, HasMetadata object) {
+        return pass.attempt(
+                        "delete " + object.getKind() + " "
+                                + object.getMetadata().getName(),
+                        () -> {
+                            cluster.writer().delete(object);
+                            return object;
+                        })
+                .isPresent();
+    }
+
+    private SortedMap<PciAddress, VGPUDevice> slotsOf(PciAddress card) {
+        String parent = parentLabel(card);
+        return byAddress(cluster.slots().list().stream()
+                .filter(slot -> parent.equals(slot.getMetadata().getLabels().get(Keys.PARENT_LABEL))));
+    }
+
+    private <T extends HasMetadata> SortedMap<PciAddress, T> byAddress(Stream<T> objects) {
+        SortedMap<PciAddress, T> found = new TreeMap<>();
+        objects.forEach(object ->
+                Names.addressOf(node, object.getMetadata().getName()).ifPresent(address -> found.put(address, object)));
+        return found;
+    }
+
+    private ObjectMetaBuilder metadata(PciAddress address) {
+        return new ObjectMetaBuilder().withName(nameOf(address)).addToLabels(Keys.NODE_LABEL, Names.labelValue(node));
+    }
+
+    private String parentLabel(PciAddress card) {
+        return Names.labelValue(nameOf(card));
+    }
+}

@@ -1,0 +1,135 @@
+package io.harvesterhci.vgpu.agent;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.Node;
+import io.fabric8.kubernetes.api.model.ObjectMetaBuilder;
+import io.fabric8.kubernetes.api.model.OwnerReference;
+import io.fabric8.kubernetes.api.model.OwnerReferenceBuilder;
+import io.harvesterhci.vgpu.api.HasConditions;
+import io.harvesterhci.vgpu.api.SRIOVGPUDevice;
+import io.harvesterhci.vgpu.api.VGPUDevice;
+import io.harvesterhci.vgpu.api.VGPUNode;
+import io.harvesterhci.vgpu.api.VGPUNode.GpuEntry;
+import io.harvesterhci.vgpu.kube.Pass;
+import io.harvesterhci.vgpu.kube.StatusPublisher;
+import io.harvesterhci.vgpu.model.Finding;
+import io.harvesterhci.vgpu.model.Names;
+import io.harvesterhci.vgpu.model.PciAddress;
+import io.harvesterhci.vgpu.model.Reason;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+
+/** Writes the node's VGPUNode, and tells the objects that no card answers for why nothing happens to them. */
+final class NodeReport {
+    private final Cluster cluster;
+    private final StatusPublisher publisher;
+
+    NodeReport(Cluster cluster, StatusPublisher publisher) {
+        this.cluster = cluster;
+        this.publisher = publisher;
+    }
+
+    /** Everything that we make for a node is collected with it. */
+    static OwnerReference ownerReference(Node node) {
+        return new OwnerReferenceBuilder()
+                .withApiVersion(node.getApiVersion())
+                .withKind(node.getKind())
+                .withName(node.getMetadata().getName())
+                .withUid(node.getMetadata().getUid())
+                .build();
+    }
+
+    Optional<GpuEntry> lastEntry(Node node, PciAddress address) {
+        return lastEntries(node).stream()
+                .filter(entry -> entry.address().equals(address.toString()))
+                .findFirst();
+    }
+
+    void publish(Pass pass, Node node, List<GpuEntry> gpus) {
+        write(pass, node, gpus, summarise(gpus));
+    }
+
+    void publishFailure(Pass pass, Node node, Finding failure) {
+        write(pass, node, lastEntries(node), failure);
+    }
+
+    private void write(Pass pass, Node node, List<GpuEntry> gpus, Finding finding) {
+        List<HasMetadata> written =
+                new ArrayList<>(flagStrays(pass, node.getMetadata().getName()));
+        stored(node).or(() -> create(pass, node)).ifPresent(object -> {
+            written.add(object);
+            publisher.publish(
+                    pass,
+                    object,
+                    finding,
+                    conditions -> new VGPUNode.Status(
+                            gpus.size(), Entries.count(gpus), Entries.types(gpus), gpus, conditions));
+        });
+        publisher.retain(written);
+    }
+
+    private List<HasMetadata> flagStrays(Pass pass, String node) {
+        Finding stray = Reason.INVALID_SPEC.because("Its name stands for no PCI address of node " + node
+                + ". Delete it, and edit the object that the agent made for the device.");
+        Predicate<HasMetadata> isStray =
+                object -> Names.addressOf(node, object.getMetadata().getName()).isEmpty();
+        List<SRIOVGPUDevice> gpus =
+                cluster.gpus().list().stream().filter(isStray).toList();
+        List<VGPUDevice> slots = cluster.slots().list().stream().filter(isStray).toList();
+        gpus.forEach(gpu ->
+                publisher.publish(pass, gpu, stray, ready -> new SRIOVGPUDevice.Status(List.of(), List.of(), ready)));
+        slots.forEach(slot -> publisher.publish(
+                pass, slot, stray, ready -> new VGPUDevice.Status(null, null, null, Map.of(), ready)));
+        return Stream.<HasMetadata>concat(gpus.stream(), slots.stream()).toList();
+    }
+
+    /** Faults come before waits. A card without an object was never ours to make work, and does not count. */
+    private static Finding summarise(List<GpuEntry> gpus) {
+        List<Finding> open = new ArrayList<>();
+        for (GpuEntry gpu : gpus) {
+            if (gpu.name() != null) {
+                unsettled(gpu.name(), gpu).ifPresent(open::add);
+                gpu.slots()
+                        .forEach(slot -> unsettled(requireNonNullElse(slot.name(), slot.address()), slot)
+                                .ifPresent(open::add));
+            }
+        }
+        return open.stream()
+                .min(Comparator.comparing(finding -> finding.reason().severity() != Reason.Severity.FAULT))
+                .map(first -> first.reason()
+                        .because(first.message() + (open.size() > 1 ? " Others are listed in status.gpus." : "")))
+                .orElse(Reason.READY.because(
+                        gpus.isEmpty() ? "The node has no NVIDIA GPU." : "Everything is as its spec asks."));
+    }
+
+    private static Optional<Finding> unsettled(String name, HasConditions entry) {
+        return entry.ready()
+                .flatMap(ready -> Reason.ofCode(ready.getReason())
+                        .filter(reason -> reason.severity() != Reason.Severity.SETTLED)
+                        .map(reason -> reason.because(name + ": " + ready.getMessage())));
+    }
+
+    private List<GpuEntry> lastEntries(Node node) {
+        return stored(node).map(VGPUNode::reportedGpus).orElse(List.of());
+    }
+
+    private Optional<VGPUNode> stored(Node node) {
+        return cluster.reports().get(node.getMetadata().getName());
+    }
+
+    private Optional<VGPUNode> create(Pass pass, Node node) {
+        VGPUNode object = new VGPUNode();
+        object.setMetadata(new ObjectMetaBuilder()
+                .withName(node.getMetadata().getName())
+                .withOwnerReferences(ownerReference(node))
+                .build());
+        return pass.attempt("create the VGPUNode", () -> cluster.writer().create(object));
+    }
+}

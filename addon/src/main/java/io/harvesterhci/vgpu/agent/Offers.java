@@ -1,0 +1,130 @@
+package io.harvesterhci.vgpu.agent;
+
+import io.harvesterhci.vgpu.deviceplugin.Advertiser;
+import io.harvesterhci.vgpu.deviceplugin.Allocation;
+import io.harvesterhci.vgpu.deviceplugin.AllocationException;
+import io.harvesterhci.vgpu.deviceplugin.Device;
+import io.harvesterhci.vgpu.deviceplugin.Resource;
+import io.harvesterhci.vgpu.host.GpuHost;
+import io.harvesterhci.vgpu.kube.Pass;
+import io.harvesterhci.vgpu.model.PciAddress;
+import io.harvesterhci.vgpu.model.Text;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.function.Consumer;
+
+/**
+ * What all of the node's cards offer to the kubelet, and the gate between its Allocate calls and our removals: of an
+ * allocation and a removal that race, exactly one wins.
+ */
+final class Offers {
+    /** How long an allocation protects a vGPU by itself, until the kubelet's own list surely shows it. */
+    private static final Duration ALLOCATION_GRACE = Duration.ofSeconds(10);
+
+    /** How long the kubelet gets to act on a shorter list. It sends no acknowledgement. */
+    private static final Duration DRAIN_TIME = Duration.ofSeconds(1);
+
+    private final GpuHost host;
+    private final Advertiser advertiser;
+    private final InstantSource clock;
+    private final Consumer<PciAddress> lookAgain;
+    private final Map<PciAddress, List<Offer>> byCard = new TreeMap<>();
+    private final Map<String, Offer> byId = new TreeMap<>();
+    private final Map<String, Instant> withdrawnAt = new HashMap<>();
+    private final Map<String, Instant> allocatedAt = new HashMap<>();
+    private final Set<String> condemned = new HashSet<>();
+
+    Offers(GpuHost host, Advertiser advertiser, InstantSource clock, Consumer<PciAddress> lookAgain) {
+        this.host = host;
+        this.advertiser = advertiser;
+        this.clock = clock;
+        this.lookAgain = lookAgain;
+    }
+
+    synchronized void update(Pass pass, PciAddress card, List<Offer> offers) {
+        byCard.put(card, offers);
+        byId.clear();
+        // A copied annotation can make a lost vGPU claim the id of one that exists.
+        byCard.values().stream()
+                .flatMap(List::stream)
+                .forEach(offer -> byId.merge(offer.deviceId(), offer, (one, other) -> one.healthy() ? one : other));
+        allocatedAt.keySet().retainAll(byId.keySet());
+        withdrawnAt
+                .keySet()
+                .removeIf(id -> !byId.containsKey(id) || !byId.get(id).withdrawn());
+        for (Offer offer : offers) {
+            if (offer.withdrawn() && withdrawnAt.putIfAbsent(offer.deviceId(), pass.now()) == null) {
+                pass.comeBackIn(DRAIN_TIME);
+            }
+        }
+        advertiser.advertise(snapshot());
+    }
+
+    /** Whether the kubelet was given this vGPU so recently that it must count as held. */
+    synchronized boolean isJustAllocated(Pass pass, String deviceId) {
+        Instant at = allocatedAt.get(deviceId);
+        return at != null && !pass.reached(at.plus(ALLOCATION_GRACE));
+    }
+
+    /** Whether the kubelet has had its time since this vGPU was withdrawn. */
+    synchronized boolean isDrained(Pass pass, String deviceId) {
+        Instant at = withdrawnAt.get(deviceId);
+        return at != null && pass.reached(at.plus(DRAIN_TIME));
+    }
+
+    /** Refuses allocations of a vGPU from now on. False if one got in first. */
+    synchronized boolean condemn(String deviceId) {
+        Instant at = allocatedAt.get(deviceId);
+        boolean idle = at == null || !clock.instant().isBefore(at.plus(ALLOCATION_GRACE));
+        return idle && condemned.add(deviceId);
+    }
+
+    synchronized void reprieve(String deviceId) {
+        condemned.remove(deviceId);
+    }
+
+    /** A resource whose last vGPU is withdrawn keeps its plugin, for an Allocate that is already on its way. */
+    private List<Resource> snapshot() {
+        Map<String, List<Device>> devices = new TreeMap<>();
+        for (Offer offer : byId.values()) {
+            List<Device> listed = devices.computeIfAbsent(offer.identity().resourceName(), name -> new ArrayList<>());
+            if (!offer.withdrawn()) {
+                listed.add(offer.device());
+            }
+        }
+        return devices.entrySet().stream()
+                .map(entry -> new Resource(entry.getKey(), entry.getValue(), ids -> allocate(entry.getKey(), ids)))
+                .toList();
+    }
+
+    private Allocation allocate(String resourceName, List<String> deviceIds) throws AllocationException {
+        List<Offer> offers = reserve(resourceName, deviceIds);
+        offers.stream().map(offer -> offer.gpu().address()).distinct().forEach(lookAgain);
+        return Allocations.grant(host, resourceName, offers);
+    }
+
+    /** A withdrawn vGPU is still granted: the kubelet has chosen it, and a refusal would fail the VM. */
+    private synchronized List<Offer> reserve(String resourceName, List<String> deviceIds) throws AllocationException {
+        List<Offer> offers = new ArrayList<>();
+        for (String id : new TreeSet<>(deviceIds)) {
+            Offer offer = byId.get(id);
+            if (offer == null
+                    || condemned.contains(id)
+                    || !offer.identity().resourceName().equals(resourceName)) {
+                throw new AllocationException("vGPU " + Text.line(id) + " is no longer offered as " + resourceName);
+            }
+            offers.add(offer);
+        }
+        offers.forEach(offer -> allocatedAt.put(offer.deviceId(), clock.instant()));
+        return offers;
+    }
+}

@@ -1,0 +1,78 @@
+package io.harvesterhci.vgpu.agent;
+
+import io.harvesterhci.vgpu.kube.ObjectName;
+import io.harvesterhci.vgpu.kube.Pass;
+import io.harvesterhci.vgpu.kube.Permits;
+import io.harvesterhci.vgpu.kube.Store;
+import io.harvesterhci.vgpu.kubevirt.Permit;
+import io.harvesterhci.vgpu.kubevirt.PermitList;
+import io.harvesterhci.vgpu.model.Finding;
+import io.harvesterhci.vgpu.model.Gpu;
+import io.harvesterhci.vgpu.model.Reason;
+import io.kubevirt.v1.KubeVirt;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/** Reads from the KubeVirt object whether a type may be created. It needs no manager, so a restore needs none. */
+final class PermitWatch {
+    /** virt-handler watches the same object as we do, and nothing tells when it has caught up. */
+    private static final Duration PROPAGATION_TIME = Duration.ofSeconds(1);
+
+    record Verdicts(Map<String, Finding> unpermitted, Set<String> justPermitted) {}
+
+    private final Store<KubeVirt> store;
+    private final ObjectName name;
+    private final Map<Permit, Instant> firstSeen = new HashMap<>();
+
+    PermitWatch(Store<KubeVirt> store, ObjectName name) {
+        this.store = store;
+        this.name = name;
+    }
+
+    synchronized Verdicts judge(Pass pass, Gpu gpu, Set<String> typeNames) {
+        Optional<PermitList> list = store.list().stream().findFirst().map(PermitList::new);
+        Set<Permit> entries = list.map(PermitList::external).orElse(Set.of());
+        firstSeen.keySet().retainAll(entries);
+        entries.forEach(entry -> firstSeen.putIfAbsent(entry, pass.now()));
+
+        Verdicts verdicts = new Verdicts(new HashMap<>(), new HashSet<>());
+        if (gpu.hostInterface() == null || gpu.pciId() == null) {
+            return verdicts;
+        }
+        for (String type : typeNames) {
+            Permit permit = Permits.of(gpu.hostInterface(), gpu.pciId(), type);
+            list.map(found -> refusal(found, permit, type))
+                    .orElseGet(() -> Optional.of(absent()))
+                    .ifPresent(refusal -> verdicts.unpermitted().put(type, refusal));
+            list.flatMap(found -> found.entryFor(permit))
+                    .map(firstSeen::get)
+                    .filter(since -> !pass.reached(since.plus(PROPAGATION_TIME)))
+                    .ifPresent(since -> verdicts.justPermitted().add(type));
+        }
+        return verdicts;
+    }
+
+    private Optional<Finding> refusal(PermitList list, Permit permit, String type) {
+        Optional<Finding> conflict = list.conflictWith(permit)
+                .map(other -> Reason.PERMIT_CONFLICT.because("KubeVirt " + name + " has virt-handler serve "
+                        + other.selector() + " as " + other.resourceName()
+                        + ". Remove that entry from permittedHostDevices, or set its externalResourceProvider."));
+        if (conflict.isPresent() || list.entryFor(permit).isPresent()) {
+            return conflict;
+        }
+        return Optional.of(list.blockedBecause()
+                .map(Reason.PERMIT_BLOCKED::because)
+                .orElse(Reason.WAITING_FOR_PERMIT.because("Waiting for the manager to permit " + type + " in KubeVirt "
+                        + name + ". If this lasts, check the manager's pods.")));
+    }
+
+    private Finding absent() {
+        return Reason.NO_KUBEVIRT.because(
+                "There is no KubeVirt object " + name + ". Check the chart's kubevirt.namespace and kubevirt.name.");
+    }
+}

@@ -1,0 +1,56 @@
+package io.harvesterhci.vgpu.agent;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toMap;
+
+import io.harvesterhci.vgpu.kube.Pass;
+import io.harvesterhci.vgpu.model.Finding;
+import io.harvesterhci.vgpu.model.Reason;
+import io.harvesterhci.vgpu.model.Step;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** A card's failed steps, and when each may be tried again. Losing this only makes a retry come sooner. */
+final class Setbacks {
+    private static final Duration FIRST_DELAY = Duration.ofSeconds(1);
+    private static final Duration LONGEST_DELAY = Duration.ofSeconds(30);
+
+    /** The driver's marker file sends no event, and every vGPU on the node waits for it. */
+    private static final Duration LONGEST_DELAY_FOR_DRIVER = Duration.ofSeconds(2);
+
+    private record Setback(Finding finding, Duration delay, Instant retryAt) {}
+
+    private final Map<Step, Setback> setbacks = new HashMap<>();
+
+    void add(Step step, Finding finding, Instant now) {
+        Setback last = setbacks.get(step);
+        boolean again = last != null && last.finding().is(finding.reason());
+        Duration doubled = again ? requireNonNull(last).delay().multipliedBy(2) : FIRST_DELAY;
+        Duration delay = Collections.min(List.of(doubled, longestDelay(finding)));
+        setbacks.put(step, new Setback(finding, delay, now.plus(delay)));
+    }
+
+    boolean isDue(Pass pass, Step step) {
+        Setback setback = setbacks.get(step);
+        return setback == null || pass.reached(setback.retryAt());
+    }
+
+    /** A step that is no longer planned has succeeded or is no longer wanted. */
+    void retain(List<Step> planned) {
+        setbacks.keySet().retainAll(planned);
+    }
+
+    Map<Step, Finding> findings() {
+        return setbacks.entrySet().stream()
+                .collect(toMap(Map.Entry::getKey, entry -> entry.getValue().finding()));
+    }
+
+    private static Duration longestDelay(Finding finding) {
+        boolean waitsForDriver = finding.is(Reason.DRIVER_NOT_READY) || finding.is(Reason.NO_DRIVER);
+        return waitsForDriver ? LONGEST_DELAY_FOR_DRIVER : LONGEST_DELAY;
+    }
+}

@@ -1,0 +1,94 @@
+package io.harvesterhci.vgpu.agent;
+
+import static java.util.stream.Collectors.toMap;
+
+import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.harvesterhci.vgpu.deviceplugin.Assignment;
+import io.harvesterhci.vgpu.deviceplugin.PodResources;
+import io.harvesterhci.vgpu.kube.ObjectName;
+import io.harvesterhci.vgpu.kube.Pass;
+import io.harvesterhci.vgpu.kubevirt.Launchers;
+import io.harvesterhci.vgpu.model.Holder;
+import io.harvesterhci.vgpu.model.Usage;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** Learns who holds what from the kubelet, and from the pods that the scheduler has sent to this node. */
+final class UsageReader {
+    private static final Set<String> FINISHED = Set.of("Succeeded", "Failed");
+
+    private final PodResources podResources;
+    private final Cluster cluster;
+
+    UsageReader(PodResources podResources, Cluster cluster) {
+        this.podResources = podResources;
+        this.cluster = cluster;
+    }
+
+    /** With {@code beforeRemoval} the pods come from the API server. For a mere report the watched ones will do. */
+    Usage read(boolean beforeRemoval, Set<String> justAllocated) {
+        try {
+            // In this order a pod that is admitted between the two questions is in at least one answer.
+            List<Pod> pods = beforeRemoval
+                    ? cluster.allPodsNow().get()
+                    : cluster.launchers().list();
+            return combine(pods, podResources.assignments(), justAllocated);
+        } catch (IOException e) {
+            return Usage.unknown("the kubelet cannot be asked: " + e.getMessage());
+        } catch (KubernetesClientException e) {
+            return Usage.unknown("this node's pods cannot be listed: " + Pass.describe(e));
+        }
+    }
+
+    private static Usage combine(List<Pod> pods, List<Assignment> assignments, Set<String> justAllocated) {
+        Map<ObjectName, Pod> byName = pods.stream().collect(toMap(ObjectName::of, pod -> pod));
+        Map<String, Holder> holders = new HashMap<>();
+        Map<ObjectName, Set<String>> served = new HashMap<>();
+        for (Assignment assignment : assignments) {
+            ObjectName name = new ObjectName(assignment.namespace(), assignment.pod());
+            served.computeIfAbsent(name, key -> new HashSet<>()).add(assignment.resourceName());
+            Pod pod = byName.get(name);
+            // A pod that the API server no longer has may have been force-deleted while its VM runs on.
+            if (pod == null) {
+                holders.put(assignment.deviceId(), new Holder(name.namespace(), name.name(), null));
+            } else if (!isFinished(pod)) {
+                holders.put(assignment.deviceId(), holder(pod));
+            }
+        }
+        // This also covers a kubelet that has just started, and lists no pods yet.
+        Map<String, Holder> arriving = new HashMap<>();
+        pods.stream()
+                .filter(pod -> !isFinished(pod))
+                .forEach(pod -> resourcesOf(pod)
+                        .filter(resource -> !served.getOrDefault(ObjectName.of(pod), Set.of())
+                                .contains(resource))
+                        .forEach(resource -> arriving.putIfAbsent(resource, holder(pod))));
+        return new Usage(holders, arriving, justAllocated, null);
+    }
+
+    private static Stream<String> resourcesOf(Pod pod) {
+        return Stream.concat(pod.getSpec().getInitContainers().stream(), pod.getSpec().getContainers().stream())
+                .flatMap(container -> Stream.ofNullable(container.getResources()))
+                .flatMap(resources -> resources.getLimits().entrySet().stream())
+                .filter(limit -> limit.getValue().getNumericalAmount().signum() > 0)
+                .map(Map.Entry::getKey);
+    }
+
+    private static boolean isFinished(Pod pod) {
+        return pod.getStatus() != null
+                && FINISHED.contains(String.valueOf(pod.getStatus().getPhase()));
+    }
+
+    private static Holder holder(Pod pod) {
+        return new Holder(
+                pod.getMetadata().getNamespace(),
+                pod.getMetadata().getName(),
+                Launchers.vmName(pod).orElse(null));
+    }
+}

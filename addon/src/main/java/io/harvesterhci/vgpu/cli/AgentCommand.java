@@ -1,0 +1,88 @@
+package io.harvesterhci.vgpu.cli;
+
+import io.harvesterhci.vgpu.agent.AgentSettings;
+import io.harvesterhci.vgpu.runtime.AgentService;
+import io.harvesterhci.vgpu.runtime.DriverPodSettings;
+import io.harvesterhci.vgpu.runtime.NodePaths;
+import io.harvesterhci.vgpu.runtime.Service;
+import java.net.InetSocketAddress;
+import java.nio.file.Path;
+import java.time.Duration;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(name = "agent", description = "Manages this node's GPUs and serves its vGPUs to the kubelet.")
+@SuppressWarnings("NullAway.Init") // picocli fills the fields.
+final class AgentCommand extends ServiceCommand {
+    @Option(
+            names = "--node-name",
+            paramLabel = "NAME",
+            required = true,
+            description = "This node's name in Kubernetes.")
+    String nodeName;
+
+    @Option(
+            names = "--host-root",
+            paramLabel = "DIR",
+            defaultValue = "/",
+            description = "Where the node's root is mounted.")
+    Path hostRoot;
+
+    @Option(
+            names = "--kubelet-dir",
+            paramLabel = "DIR",
+            defaultValue = "/var/lib/kubelet",
+            description = "Holds device-plugins and pod-resources.")
+    Path kubeletDirectory;
+
+    @Option(
+            names = "--rescan-interval",
+            paramLabel = "TIME",
+            defaultValue = "10s",
+            description = "The longest time between two looks at sysfs.")
+    Duration rescanInterval;
+
+    @Option(
+            names = "--driver-timeout",
+            paramLabel = "TIME",
+            defaultValue = "2m",
+            description = "The time limit of one driver command.")
+    Duration driverTimeout;
+
+    @Option(
+            names = "--driver-namespace",
+            paramLabel = "NAME",
+            defaultValue = "harvester-system",
+            description = "The driver pod's namespace.")
+    String driverNamespace;
+
+    @Option(
+            names = "--driver-selector",
+            paramLabel = "LABELS",
+            defaultValue = "app=nvidia-driver-daemonset",
+            description = "The driver pod's label selector.")
+    String driverSelector;
+
+    @Option(
+            names = "--driver-container",
+            paramLabel = "NAME",
+            defaultValue = "nvidia-driver-ctr",
+            description = "The container that has the driver's tools.")
+    String driverContainer;
+
+    @Option(
+            names = "--driver-ready-file",
+            paramLabel = "FILE",
+            defaultValue = "/tmp/ready",
+            description = "Exists there once the driver has loaded. Empty for none.")
+    String driverReadyFile;
+
+    @Override
+    Service service(InetSocketAddress health) {
+        return new AgentService(
+                new AgentSettings(nodeName, kubeVirt, rescanInterval, driverTimeout),
+                new DriverPodSettings(driverNamespace, driverSelector, driverContainer, driverReadyFile),
+                new NodePaths(hostRoot, kubeletDirectory),
+                health);
+    }
+}

@@ -1,0 +1,92 @@
+package io.harvesterhci.vgpu.cli;
+
+import static java.util.stream.Collectors.joining;
+
+import io.harvesterhci.vgpu.model.Text;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** An inspection for people: a table of the cards, one of each card's slots, and the problems in full. */
+final class InspectionTable {
+    private static final String NONE = "-";
+
+    private InspectionTable() {}
+
+    static String of(Inspection inspection) {
+        if (inspection.gpus().isEmpty()) {
+            return "No NVIDIA GPU found.\n";
+        }
+        List<String> sections = new ArrayList<>(List.of(cards(inspection.gpus())));
+        List<String> problems = new ArrayList<>();
+        for (Inspection.Card card : inspection.gpus()) {
+            if (!card.slots().isEmpty()) {
+                sections.add(slots(card));
+            }
+            note(problems, card.address(), card.problem());
+            card.slots().forEach(slot -> note(problems, slot.address(), slot.problem()));
+        }
+        if (!problems.isEmpty()) {
+            sections.add(String.join("", problems));
+        }
+        return String.join("\n", sections);
+    }
+
+    private static String cards(List<Inspection.Card> cards) {
+        return align(
+                List.of("GPU", "PCI ID", "NUMA", "DRIVER", "INTERFACE", "SLOTS", "VGPUS", "PROBLEM"),
+                cards.stream()
+                        .map(card -> row(
+                                card.address(),
+                                card.pciId(),
+                                card.numaNode(),
+                                card.driver(),
+                                card.hostInterface(),
+                                card.slots().size(),
+                                card.slots().stream()
+                                        .filter(slot -> slot.type() != null)
+                                        .count(),
+                                card.reason())));
+    }
+
+    private static String slots(Inspection.Card card) {
+        return align(
+                List.of("SLOT", "TYPE", "DEVICE ID", "PROBLEM", "CREATABLE"),
+                card.slots().stream()
+                        .map(slot -> row(
+                                slot.address(),
+                                slot.type(),
+                                slot.deviceId(),
+                                slot.reason(),
+                                slot.creatable().isEmpty() ? null : String.join(", ", slot.creatable()))));
+    }
+
+    private static void note(List<String> problems, String address, @Nullable String problem) {
+        if (problem != null) {
+            problems.add(address + ": " + problem + "\n");
+        }
+    }
+
+    private static List<String> row(@Nullable Object... cells) {
+        return Arrays.stream(cells)
+                .map(cell -> cell == null ? NONE : Text.line(cell.toString()))
+                .toList();
+    }
+
+    private static String align(List<String> header, Stream<List<String>> body) {
+        List<List<String>> rows = Stream.concat(Stream.of(header), body).toList();
+        String format = IntStream.range(0, header.size())
+                .mapToObj(column -> "%-"
+                        + rows.stream()
+                                .mapToInt(row -> row.get(column).length())
+                                .max()
+                                .orElseThrow() + "s")
+                .collect(joining("   "));
+        return rows.stream()
+                .map(row -> format.formatted(row.toArray()).stripTrailing() + "\n")
+                .collect(joining());
+    }
+}

@@ -1,0 +1,76 @@
+package io.harvesterhci.vgpu.cli;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.harvesterhci.vgpu.kube.ObjectName;
+import io.harvesterhci.vgpu.model.Text;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.function.Function;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.ParseResult;
+import picocli.CommandLine.ScopeType;
+import picocli.CommandLine.TypeConversionException;
+import picocli.CommandLine.UnmatchedArgumentException;
+
+@Command(
+        name = "vgpu",
+        description = "Shares NVIDIA GPUs among the virtual machines of Harvester and KubeVirt.",
+        mixinStandardHelpOptions = true,
+        showDefaultValues = true,
+        scope = ScopeType.INHERIT,
+        versionProvider = Main.Release.class,
+        subcommands = {InspectCommand.class, AgentCommand.class, ManagerCommand.class})
+public final class Main {
+    private Main() {}
+
+    public static void main(String[] arguments) {
+        System.exit(commandLine().execute(arguments));
+    }
+
+    static CommandLine commandLine() {
+        return new CommandLine(new Main())
+                .setExpandAtFiles(false)
+                .setCaseInsensitiveEnumValuesAllowed(true)
+                .registerConverter(ObjectName.class, text -> convert(text, ObjectName::parse))
+                .registerConverter(Duration.class, text -> convert(text, Durations::parse))
+                .setParameterExceptionHandler(Main::reportMisuse)
+                .setExecutionExceptionHandler(Main::reportFailure);
+    }
+
+    private static <T> T convert(String text, Function<String, T> parser) {
+        try {
+            return parser.apply(text);
+        } catch (IllegalArgumentException e) {
+            throw new TypeConversionException("'" + text + "': " + e.getMessage());
+        }
+    }
+
+    private static int reportMisuse(ParameterException misuse, String[] arguments) {
+        CommandLine command = misuse.getCommandLine();
+        command.getErr().println("vgpu: " + Text.line(String.valueOf(misuse.getMessage())));
+        UnmatchedArgumentException.printSuggestions(misuse, command.getErr());
+        command.getErr().println("See '" + command.getCommandSpec().qualifiedName() + " --help'.");
+        return CommandLine.ExitCode.USAGE;
+    }
+
+    /** A fault of the surroundings gets one line. Anything else is a bug, and keeps its stack trace. */
+    private static int reportFailure(Exception failure, CommandLine command, ParseResult parsed) throws Exception {
+        if (!(failure instanceof IOException)) {
+            throw failure;
+        }
+        command.getErr().println("vgpu: " + Text.line(String.valueOf(failure.getMessage())));
+        return CommandLine.ExitCode.SOFTWARE;
+    }
+
+    static final class Release implements CommandLine.IVersionProvider {
+        @Override
+        public String[] getVersion() {
+            return new String[] {
+                "vgpu " + requireNonNullElse(Main.class.getPackage().getImplementationVersion(), "unreleased")
+            };
+        }
+    }
+}

@@ -1,0 +1,66 @@
+package io.harvesterhci.vgpu.cli;
+
+import io.harvesterhci.vgpu.kube.ObjectName;
+import io.harvesterhci.vgpu.runtime.Service;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.Spec;
+
+/** What {@code agent} and {@code manager} share. picocli fills the fields. */
+@SuppressWarnings("NullAway.Init")
+abstract class ServiceCommand implements Callable<Integer> {
+    private static final int HIGHEST_PORT = 65_535;
+
+    enum LogLevel {
+        ERROR,
+        WARN,
+        INFO,
+        DEBUG
+    }
+
+    @Spec
+    CommandSpec command;
+
+    @Option(
+            names = "--kubevirt",
+            paramLabel = "NAMESPACE/NAME",
+            defaultValue = "harvester-system/kubevirt",
+            description = "The KubeVirt object.")
+    ObjectName kubeVirt;
+
+    @Option(
+            names = "--health-address",
+            paramLabel = "IP",
+            defaultValue = "127.0.0.1",
+            description = "Where to serve /healthz and /readyz.")
+    InetAddress healthAddress;
+
+    @Option(names = "--health-port", paramLabel = "PORT", defaultValue = "8081", description = "Their port.")
+    int healthPort;
+
+    @Option(
+            names = "--log-level",
+            paramLabel = "LEVEL",
+            defaultValue = "info",
+            description = "error, warn, info or debug.")
+    LogLevel logLevel;
+
+    abstract Service service(InetSocketAddress health);
+
+    @Override
+    public Integer call() throws IOException, InterruptedException {
+        if (healthPort < 0 || healthPort > HIGHEST_PORT) {
+            throw new ParameterException(command.commandLine(), "--health-port " + healthPort + " is not a port");
+        }
+        // Each logger reads this when it is made, and none has been yet.
+        System.setProperty("org.slf4j.simpleLogger.log.io.harvesterhci", logLevel.name());
+        Service service = service(new InetSocketAddress(healthAddress, healthPort));
+        Runtime.getRuntime().addShutdownHook(new Thread(service::stop, "shutdown"));
+        throw new IOException("exiting, because " + service.run());
+    }
+}

@@ -1,0 +1,20 @@
+package io.harvesterhci.vgpu.host;
+
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+
+/** The host's files, by paths relative to its root. Absence is an answer; any other failure is an exception. */
+public interface HostFiles {
+    /** The names in a directory, in text order; none if it is absent. */
+    List<String> list(String directory) throws IOException;
+
+    /** A small file's text, without the white space around it. */
+    Optional<String> read(String file) throws IOException;
+
+    /** The last element of a symbolic link's target, which is how sysfs names drivers, groups and types. */
+    Optional<String> linkName(String link) throws IOException;
+
+    /** Writes to an existing file in one call, as sysfs requires. */
+    void write(String file, String text) throws IOException;
+}

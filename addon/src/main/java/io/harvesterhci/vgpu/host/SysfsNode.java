@@ -1,0 +1,67 @@
+package io.harvesterhci.vgpu.host;
+
+import io.harvesterhci.vgpu.model.PciAddress;
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+
+/** A directory in sysfs, and the attributes in it. */
+record SysfsNode(HostFiles files, String path) {
+    static final String PCI_DEVICES = "sys/bus/pci/devices";
+
+    static SysfsNode pci(HostFiles files, PciAddress address) {
+        return new SysfsNode(files, PCI_DEVICES + "/" + address);
+    }
+
+    SysfsNode child(String name) {
+        return new SysfsNode(files, pathOf(name));
+    }
+
+    List<String> list() throws IOException {
+        return files.list(path);
+    }
+
+    Optional<String> read(String name) throws IOException {
+        return files.read(pathOf(name));
+    }
+
+    String require(String name) throws IOException {
+        return read(name)
+                .filter(text -> !text.isEmpty())
+                .orElseThrow(() -> new IOException("/" + pathOf(name) + ": missing or empty"));
+    }
+
+    int requireNumber(String name) throws IOException {
+        return parseNumber(name, require(name));
+    }
+
+    Optional<Integer> number(String name) throws IOException {
+        Optional<String> text = read(name);
+        return text.isEmpty() ? Optional.empty() : Optional.of(parseNumber(name, text.get()));
+    }
+
+    Optional<String> link(String name) throws IOException {
+        return files.linkName(pathOf(name));
+    }
+
+    Optional<Integer> numberedLink(String name) throws IOException {
+        Optional<String> text = link(name);
+        return text.isEmpty() ? Optional.empty() : Optional.of(parseNumber(name, text.get()));
+    }
+
+    void write(String name, String text) throws IOException {
+        files.write(pathOf(name), text);
+    }
+
+    private int parseNumber(String name, String text) throws IOException {
+        try {
+            return Integer.decode(text);
+        } catch (NumberFormatException e) {
+            throw new IOException("/" + pathOf(name) + ": \"" + text + "\" is not a number", e);
+        }
+    }
+
+    private String pathOf(String name) {
+        return path + "/" + name;
+    }
+}

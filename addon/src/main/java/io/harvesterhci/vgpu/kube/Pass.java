@@ -1,0 +1,93 @@
+package io.harvesterhci.vgpu.kube;
+
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.harvesterhci.vgpu.model.Text;
+import java.net.HttpURLConnection;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** One run of a reconciler. It works out when the next is due, which is how the logic waits without sleeping. */
+public final class Pass {
+    private static final Logger LOG = LoggerFactory.getLogger(Pass.class);
+    private static final Duration RETRY = Duration.ofSeconds(2);
+
+    private final InstantSource clock;
+    private final Duration longestWait;
+    private Instant due = Instant.MAX;
+
+    public Pass(InstantSource clock, Duration longestWait) {
+        this.clock = clock;
+        this.longestWait = longestWait;
+    }
+
+    public Instant now() {
+        return clock.instant();
+    }
+
+    /** Whether a deadline has passed. If not, the next pass comes no later than it. */
+    public boolean reached(Instant deadline) {
+        if (!now().isBefore(deadline)) {
+            return true;
+        }
+        comeBackAt(deadline);
+        return false;
+    }
+
+    public void comeBackIn(Duration delay) {
+        comeBackAt(now().plus(delay));
+    }
+
+    public void retrySoon() {
+        comeBackIn(RETRY);
+    }
+
+    /** Makes one API call. A failure is left to the next pass, so that one bad object stalls no other. */
+    public <T> Optional<T> attempt(String what, Supplier<T> call) {
+        try {
+            return Optional.of(call.get());
+        } catch (KubernetesClientException e) {
+            if (isConflict(e) || e.getCode() == HttpURLConnection.HTTP_NOT_FOUND) {
+                LOG.debug("Could not {} from a stale view", what);
+            } else {
+                LOG.warn("Could not {}: {}", what, describe(e));
+            }
+            retrySoon();
+            return Optional.empty();
+        }
+    }
+
+    public Duration untilNext() {
+        Instant now = now();
+        if (due.isAfter(now.plus(longestWait))) {
+            return longestWait;
+        }
+        return due.isAfter(now) ? Duration.between(now, due) : Duration.ZERO;
+    }
+
+    private void comeBackAt(Instant time) {
+        if (time.isBefore(due)) {
+            due = time;
+        }
+    }
+
+    public static boolean isConflict(KubernetesClientException e) {
+        return e.getCode() == HttpURLConnection.HTTP_CONFLICT;
+    }
+
+    /** The API server's own words, or else why it was not reached. */
+    public static String describe(KubernetesClientException e) {
+        if (e.getStatus() != null && e.getStatus().getMessage() != null) {
+            return Text.line(e.getStatus().getMessage());
+        }
+        Throwable cause = e;
+        while (cause.getCause() != null) {
+            cause = cause.getCause();
+        }
+        return Text.line("the API server did not answer (" + cause + ")");
+    }
+}

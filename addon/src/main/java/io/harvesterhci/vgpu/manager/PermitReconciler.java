@@ -1,0 +1,99 @@
+package io.harvesterhci.vgpu.manager;
+
+import static java.util.stream.Collectors.toSet;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.harvesterhci.vgpu.kube.ApiWriter;
+import io.harvesterhci.vgpu.kube.Events;
+import io.harvesterhci.vgpu.kube.ObjectName;
+import io.harvesterhci.vgpu.kube.Pass;
+import io.harvesterhci.vgpu.kubevirt.DeviceRequests;
+import io.harvesterhci.vgpu.kubevirt.Permit;
+import io.harvesterhci.vgpu.kubevirt.PermitList;
+import io.harvesterhci.vgpu.model.Names;
+import io.harvesterhci.vgpu.model.Reason;
+import io.harvesterhci.vgpu.model.Text;
+import io.kubevirt.v1.KubeVirt;
+import io.kubevirt.v1.VirtualMachineInstance;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Predicate;
+
+/** Edits our part of KubeVirt's permit list, unless creating the list would lock other VMs out of their devices. */
+final class PermitReconciler {
+    private final Fleet fleet;
+    private final ApiWriter writer;
+    private final Events events;
+
+    PermitReconciler(Fleet fleet, ApiWriter writer, Events events) {
+        this.fleet = fleet;
+        this.writer = writer;
+        this.events = events;
+    }
+
+    void reconcile(Pass pass, KubeVirt kubeVirt) {
+        PermitList list = new PermitList(kubeVirt);
+        Set<Permit> needed = NeededPermits.of(fleet, list.ours());
+        Set<String> lockedOut = list.isEnforced() || needed.isEmpty() ? Set.of() : lockedOutBy(needed);
+        if (lockedOut.isEmpty()) {
+            list.patchToPermit(needed)
+                    .flatMap(patch -> write(pass, kubeVirt, patch))
+                    .ifPresent(written -> announce(written, list, new PermitList(written)));
+            return;
+        }
+        String why = Text.line("KubeVirt " + ObjectName.of(kubeVirt) + " has no permittedHostDevices, and creating that"
+                + " list would stop these VMs from starting: " + Text.some(lockedOut) + ". Add their devices to"
+                + " spec.configuration.permittedHostDevices; the vGPU types then follow.");
+        list.patchToBlock(why)
+                .flatMap(patch -> write(pass, kubeVirt, patch))
+                .ifPresent(written -> events.warning(written, Reason.PERMIT_BLOCKED.code(), why));
+    }
+
+    /** A VM that only waits for a type of our cards loses nothing: its type is permitted once it is enabled. */
+    private Set<String> lockedOutBy(Set<Permit> needed) {
+        Set<String> permitted = needed.stream().map(Permit::resourceName).collect(toSet());
+        Set<String> offered = NeededPermits.reportedGpus(fleet)
+                .flatMap(gpu -> gpu.supportedTypes().stream())
+                .map(Names::resource)
+                .collect(toSet());
+        Predicate<String> unlisted = resource -> !permitted.contains(resource);
+        Predicate<String> foreign = unlisted.and(resource -> !offered.contains(resource));
+        Set<String> lockedOut = new TreeSet<>();
+        fleet.vms().list().forEach(vm -> note(lockedOut, vm, DeviceRequests.of(vm), foreign));
+        for (VirtualMachineInstance instance : fleet.instances().list()) {
+            note(lockedOut, instance, DeviceRequests.of(instance), foreign);
+            note(lockedOut, instance, DeviceRequests.heldBy(instance), unlisted);
+        }
+        return lockedOut;
+    }
+
+    private static void note(Set<String> lockedOut, HasMetadata vm, List<String> resources, Predicate<String> refused) {
+        resources.stream()
+                .filter(refused)
+                .forEach(resource -> lockedOut.add(ObjectName.of(vm) + " (" + resource + ")"));
+    }
+
+    private Optional<KubeVirt> write(Pass pass, KubeVirt kubeVirt, ObjectNode patch) {
+        return pass.attempt("edit KubeVirt " + ObjectName.of(kubeVirt), () -> writer.patch(kubeVirt, patch));
+    }
+
+    private void announce(KubeVirt kubeVirt, PermitList before, PermitList after) {
+        for (Permit permit : after.ours()) {
+            if (!before.ours().contains(permit)) {
+                events.normal(kubeVirt, "Permitted", "Permitted " + permit.resourceName() + ".");
+            } else if (before.entryFor(permit).isEmpty()) {
+                events.warning(
+                        kubeVirt,
+                        "PermitRepaired",
+                        "Put back the entry for " + permit.resourceName() + ", which had been removed or changed.");
+            }
+        }
+        before.ours().stream()
+                .filter(permit -> !after.ours().contains(permit))
+                .forEach(permit -> events.normal(
+                        kubeVirt, "PermitRemoved", "Removed " + permit.resourceName() + ", which nothing needs now."));
+    }
+}

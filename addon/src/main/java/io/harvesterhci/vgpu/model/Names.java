@@ -1,0 +1,72 @@
+package io.harvesterhci.vgpu.model;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.util.Optional;
+import java.util.UUID;
+import java.util.regex.Pattern;
+
+/** Every name that we derive. VMs, kubelets and Harvester's UI store these, so none may ever change. */
+public final class Names {
+    private static final int LABEL_LIMIT = 63;
+    private static final int NODE_LIMIT_IN_OBJECT_NAMES = 239;
+    private static final int HASH_LENGTH = 8;
+    private static final Pattern SEPARATORS = Pattern.compile("[/.]|\\s+");
+    private static final Pattern ILLEGAL = Pattern.compile("[^A-Za-z0-9_-]");
+    private static final Pattern ILLEGAL_ENDS = Pattern.compile("^[_.-]+|[_.-]+$");
+    private static final Pattern DEVICE_ID = Pattern.compile("[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}");
+
+    private Names() {}
+
+    /** The object of a GPU or a slot, named as Harvester names it: {@code node1-000008004}. */
+    public static String object(String node, PciAddress address) {
+        return shorten(node, NODE_LIMIT_IN_OBJECT_NAMES) + "-" + address.compact();
+    }
+
+    /** The address that an object's name stands for. Unlike its spec, its name cannot be edited. */
+    public static Optional<PciAddress> addressOf(String node, String objectName) {
+        return PciAddress.parseCompact(objectName.substring(objectName.lastIndexOf('-') + 1))
+                .filter(address -> object(node, address).equals(objectName));
+    }
+
+    /** A node's or an object's name as a label value. */
+    public static String labelValue(String name) {
+        return shorten(name, LABEL_LIMIT);
+    }
+
+    /** The resource that VMs ask for: {@code nvidia.com/NVIDIA_A2-4Q}. Case and hyphens are kept. */
+    public static String resource(String typeName) {
+        String joined = SEPARATORS.matcher(typeName.strip()).replaceAll("_");
+        String legal = trimEnds(ILLEGAL.matcher(joined).replaceAll(""));
+        return "nvidia.com/" + (legal.isEmpty() ? hash(typeName) : shorten(legal, LABEL_LIMIT));
+    }
+
+    /** The id of a vGPU that we create. It follows from the place alone, so a reboot needs nothing stored. */
+    public static String deviceId(String node, PciAddress slot) {
+        return uuid("vgpu.harvesterhci.io/" + node + "/" + slot);
+    }
+
+    /** Whether this is a UUID as the kernel prints it, and so safe in a path. */
+    public static boolean isDeviceId(String text) {
+        return DEVICE_ID.matcher(text).matches();
+    }
+
+    private static String shorten(String name, int limit) {
+        if (name.length() <= limit) {
+            return name;
+        }
+        return trimEnds(name.substring(0, limit - HASH_LENGTH - 1)) + "-" + hash(name);
+    }
+
+    private static String trimEnds(String name) {
+        return ILLEGAL_ENDS.matcher(name).replaceAll("");
+    }
+
+    private static String hash(String text) {
+        return uuid(text).substring(0, HASH_LENGTH);
+    }
+
+    private static String uuid(String text) {
+        return UUID.nameUUIDFromBytes(text.getBytes(UTF_8)).toString();
+    }
+}

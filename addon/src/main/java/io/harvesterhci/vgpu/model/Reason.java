@@ -1,0 +1,76 @@
+package io.harvesterhci.vgpu.model;
+
+import java.util.Arrays;
+import java.util.Optional;
+
+/** Why a GPU or a slot is in its state. The codes appear in conditions, Events and JSON, and are part of the API. */
+public enum Reason {
+    READY("Ready", Severity.SETTLED),
+    DISABLED("Disabled", Severity.SETTLED),
+    GPU_DISABLED("GPUDisabled", Severity.SETTLED),
+    VFS_OFF("VFsOff", Severity.SETTLED),
+
+    ENABLING("Enabling", Severity.WAITING),
+    DISABLING("Disabling", Severity.WAITING),
+    GPU_NOT_READY("GPUNotReady", Severity.WAITING),
+    DRIVER_NOT_READY("DriverNotReady", Severity.WAITING),
+    WAITING_FOR_PERMIT("WaitingForPermit", Severity.WAITING),
+
+    IN_USE("InUse", Severity.FAULT),
+    INVALID_SPEC("InvalidSpec", Severity.FAULT),
+    UNKNOWN_TYPE("UnknownType", Severity.FAULT),
+    NO_ROOM("NoRoom", Severity.FAULT),
+    NO_KUBEVIRT("NoKubeVirt", Severity.FAULT),
+    PERMIT_BLOCKED("PermitBlocked", Severity.FAULT),
+    PERMIT_CONFLICT("PermitConflict", Severity.FAULT),
+    NOT_REGISTERED("NotRegistered", Severity.FAULT),
+    GPU_MISSING("GPUMissing", Severity.FAULT),
+    NO_DRIVER("NoDriver", Severity.FAULT),
+    FOREIGN_DRIVER("ForeignDriver", Severity.FAULT),
+    PASSED_THROUGH("PassedThrough", Severity.FAULT),
+    NO_SRIOV("NoSRIOV", Severity.FAULT),
+    NO_IOMMU("NoIOMMU", Severity.FAULT),
+    UNSUPPORTED_INTERFACE("UnsupportedInterface", Severity.FAULT),
+    SCRIPT_FAILED("ScriptFailed", Severity.FAULT),
+    VFS_MISSING("VFsMissing", Severity.FAULT),
+    NO_TYPES_OFFERED("NoTypesOffered", Severity.FAULT),
+    CREATE_FAILED("CreateFailed", Severity.FAULT),
+    REMOVE_FAILED("RemoveFailed", Severity.FAULT),
+    UNREADABLE("Unreadable", Severity.FAULT);
+
+    /** Whether a person should look. */
+    public enum Severity {
+        /** As it was asked to be. */
+        SETTLED,
+        /** On its way, or waiting for something that has its own condition. */
+        WAITING,
+        /** Unlikely to change until someone acts. */
+        FAULT
+    }
+
+    private final String code;
+    private final Severity severity;
+
+    Reason(String code, Severity severity) {
+        this.code = code;
+        this.severity = severity;
+    }
+
+    public static Optional<Reason> ofCode(String code) {
+        return Arrays.stream(values())
+                .filter(reason -> reason.code.equals(code))
+                .findFirst();
+    }
+
+    public String code() {
+        return code;
+    }
+
+    public Severity severity() {
+        return severity;
+    }
+
+    public Finding because(String message) {
+        return new Finding(this, message);
+    }
+}

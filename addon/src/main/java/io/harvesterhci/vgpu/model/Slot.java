@@ -1,0 +1,32 @@
+package io.harvesterhci.vgpu.model;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A place for one vGPU, as observed.
+ *
+ * @param supported every type that an empty card would take here
+ * @param creatable the types that fit now
+ */
+public record Slot(
+        PciAddress address,
+        List<VgpuType> supported,
+        List<VgpuType> creatable,
+        @Nullable Vgpu vgpu,
+        @Nullable Finding problem) {
+    public Slot {
+        supported = List.copyOf(supported);
+        creatable = List.copyOf(creatable);
+    }
+
+    /** A slot of which nothing is known but what is wrong with it. */
+    public static Slot unusable(PciAddress address, Finding problem) {
+        return new Slot(address, List.of(), List.of(), null, problem);
+    }
+
+    /** Whether a VM could be using it in a way that we cannot see. */
+    public boolean isOpaque() {
+        return problem != null && (problem.is(Reason.UNREADABLE) || problem.is(Reason.PASSED_THROUGH));
+    }
+}

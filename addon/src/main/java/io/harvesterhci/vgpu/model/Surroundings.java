@@ -1,0 +1,19 @@
+package io.harvesterhci.vgpu.model;
+
+import java.util.Map;
+import java.util.Set;
+
+/**
+ * What KubeVirt and the kubelet have to say about a card's vGPUs.
+ *
+ * @param unpermitted by type name: why KubeVirt would not accept it
+ * @param justPermitted type names whose entry may not have reached virt-handler, which deletes what it does not know
+ * @param unregistered by resource name: why the kubelet does not have it
+ * @param drained ids that the kubelet has had time to drop from its list
+ */
+public record Surroundings(
+        Usage usage,
+        Map<String, Finding> unpermitted,
+        Set<String> justPermitted,
+        Map<String, String> unregistered,
+        Set<String> drained) {}

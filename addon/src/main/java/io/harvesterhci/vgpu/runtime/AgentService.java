@@ -1,0 +1,167 @@
+package io.harvesterhci.vgpu.runtime;
+
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.Node;
+import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.harvesterhci.vgpu.agent.Agent;
+import io.harvesterhci.vgpu.agent.AgentSettings;
+import io.harvesterhci.vgpu.agent.Cluster;
+import io.harvesterhci.vgpu.agent.Machine;
+import io.harvesterhci.vgpu.agent.WakeUps;
+import io.harvesterhci.vgpu.api.Keys;
+import io.harvesterhci.vgpu.api.SRIOVGPUDevice;
+import io.harvesterhci.vgpu.api.VGPUDevice;
+import io.harvesterhci.vgpu.api.VGPUNode;
+import io.harvesterhci.vgpu.deviceplugin.DevicePlugins;
+import io.harvesterhci.vgpu.deviceplugin.PodResourcesClient;
+import io.harvesterhci.vgpu.host.DriverLocator;
+import io.harvesterhci.vgpu.host.HostDirectory;
+import io.harvesterhci.vgpu.host.HostInstalledDriver;
+import io.harvesterhci.vgpu.kubevirt.Launchers;
+import io.harvesterhci.vgpu.model.Names;
+import io.kubevirt.v1.KubeVirt;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.time.Duration;
+import java.time.InstantSource;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The agent as it runs in its pod. */
+public final class AgentService implements Service {
+    private static final Logger LOG = LoggerFactory.getLogger(AgentService.class);
+    private static final Duration STUCK = Duration.ofMinutes(5);
+
+    private final AgentSettings settings;
+    private final DriverPodSettings driverPod;
+    private final NodePaths paths;
+    private final InetSocketAddress healthAddress;
+    private final Controllers controllers = new Controllers("harvester-vgpu-agent");
+    private final ControlLoop<Node> nodeLoop;
+    private final ControlLoop<SRIOVGPUDevice> gpuLoop;
+    private volatile @Nullable DevicePlugins plugins;
+    private volatile @Nullable Agent agent;
+
+    public AgentService(
+            AgentSettings settings, DriverPodSettings driverPod, NodePaths paths, InetSocketAddress healthAddress) {
+        this.settings = settings;
+        this.driverPod = driverPod;
+        this.paths = paths;
+        this.healthAddress = healthAddress;
+        nodeLoop = new ControlLoop<>("node", Scope.all(Node.class).named(settings.nodeName()));
+        gpuLoop = new ControlLoop<>("gpu", ofThisNode(SRIOVGPUDevice.class));
+    }
+
+    @Override
+    public String run() throws IOException, InterruptedException {
+        DevicePlugins started = DevicePlugins.start(
+                paths.kubeletDirectory().resolve("device-plugins"), () -> gpuLoop.wake(gpu -> true));
+        plugins = started;
+        try (HealthServer ignored = new HealthServer(healthAddress, this::whyNotAlive, this::whyNotReady);
+                PodResourcesClient podResources =
+                        new PodResourcesClient(paths.kubeletDirectory().resolve("pod-resources"))) {
+            awaitCluster();
+            DriverLocator driver = new DriverPods(controllers.client(), settings.nodeName(), driverPod)
+                    .orElse(new HostInstalledDriver(paths.hostRoot()));
+            Machine machine = new Machine(new HostDirectory(paths.hostRoot()), driver, started, podResources);
+            Agent logic = new Agent(settings, watchCluster(), machine, wakeUps(), InstantSource.system());
+            controllers.start(List.of(nodeLoop, gpuLoop), overrider -> {});
+            agent = logic;
+            nodeLoop.open(logic::reconcileNode);
+            gpuLoop.open(gpu -> logic.reconcileGpu(gpu.getMetadata().getName()));
+            LOG.info("Managing the GPUs of node {}", settings.nodeName());
+            return controllers.awaitFailure();
+        }
+    }
+
+    /** The plugins close before passes are interrupted, so that a half-finished look never reaches the kubelet. */
+    @Override
+    public void stop() {
+        Optional.ofNullable(agent).ifPresent(Agent::halt);
+        Optional.ofNullable(plugins).ifPresent(DevicePlugins::close);
+        controllers.stop();
+        LOG.info("Stopped. The vGPUs stay as they are.");
+    }
+
+    private void awaitCluster() throws InterruptedException {
+        String namespace = settings.kubeVirt().namespace();
+        for (Class<? extends HasMetadata> kind : List.of(SRIOVGPUDevice.class, VGPUDevice.class, VGPUNode.class)) {
+            controllers.awaitKind(kind, namespace, "the manager");
+        }
+        controllers.awaitKind(KubeVirt.class, namespace, "KubeVirt");
+        controllers.retry(
+                "find Node " + settings.nodeName(),
+                () -> controllers.client().nodes().withName(settings.nodeName()).require());
+    }
+
+    private Cluster watchCluster() {
+        KubernetesClient client = controllers.client();
+        String node = settings.nodeName();
+        Scope<Pod> pods = Scope.all(Pod.class).where("spec.nodeName", node);
+        // Watched only for its changes: a driver that restarts takes the VFs with it.
+        gpuLoop.watch(pods.in(driverPod.namespace()).labelled(driverPod.selector()));
+        gpuLoop.onDelete(gpu -> nodeLoop.wake(self -> true));
+        return new Cluster(
+                gpuLoop.primaries(),
+                gpuLoop.watch(ofThisNode(VGPUDevice.class), AgentService::isSlotOf),
+                nodeLoop.watch(Scope.all(VGPUNode.class).named(node)),
+                gpuLoop.watch(Scope.all(KubeVirt.class)
+                        .in(settings.kubeVirt().namespace())
+                        .named(settings.kubeVirt().name())),
+                gpuLoop.watch(pods.labelled(Launchers.SELECTOR)),
+                () -> client.pods()
+                        .inAnyNamespace()
+                        .withField("spec.nodeName", node)
+                        .list()
+                        .getItems(),
+                new ClientWriter(client));
+    }
+
+    private WakeUps wakeUps() {
+        return new WakeUps() {
+            @Override
+            public void node() {
+                nodeLoop.wake(node -> true);
+            }
+
+            @Override
+            public void gpu(String objectName) {
+                gpuLoop.wake(gpu -> gpu.getMetadata().getName().equals(objectName));
+            }
+        };
+    }
+
+    /** Only what a restart can cure. A lost API server or a card stuck in the kernel is for readiness to show. */
+    private List<String> whyNotAlive() {
+        List<String> reasons = new ArrayList<>(nodeLoop.stuckFor(STUCK));
+        if (Optional.ofNullable(plugins).filter(DevicePlugins::isRunning).isEmpty()) {
+            reasons.add("the device plugins' supervisor has ended");
+        }
+        return reasons;
+    }
+
+    private List<String> whyNotReady() {
+        Agent logic = agent;
+        return Stream.of(
+                        controllers.whyNotReady(),
+                        logic == null ? List.of("not managing GPUs yet") : logic.whyNotReady(),
+                        gpuLoop.stuckFor(STUCK))
+                .flatMap(List::stream)
+                .toList();
+    }
+
+    private <T extends HasMetadata> Scope<T> ofThisNode(Class<T> kind) {
+        return Scope.all(kind).labelled(Keys.NODE_LABEL + "=" + Names.labelValue(settings.nodeName()));
+    }
+
+    private static boolean isSlotOf(VGPUDevice slot, SRIOVGPUDevice gpu) {
+        return Names.labelValue(gpu.getMetadata().getName())
+                .equals(slot.getMetadata().getLabels().get(Keys.PARENT_LABEL));
+    }
+}

@@ -1,0 +1,207 @@
+package io.harvesterhci.vgpu.runtime;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
+
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.harvesterhci.vgpu.kube.Store;
+import io.javaoperatorsdk.operator.Operator;
+import io.javaoperatorsdk.operator.api.config.ResolvedControllerConfiguration;
+import io.javaoperatorsdk.operator.api.config.informer.InformerEventSourceConfiguration;
+import io.javaoperatorsdk.operator.api.reconciler.Context;
+import io.javaoperatorsdk.operator.api.reconciler.EventSourceContext;
+import io.javaoperatorsdk.operator.api.reconciler.Reconciler;
+import io.javaoperatorsdk.operator.api.reconciler.UpdateControl;
+import io.javaoperatorsdk.operator.processing.event.Event;
+import io.javaoperatorsdk.operator.processing.event.ResourceID;
+import io.javaoperatorsdk.operator.processing.event.rate.LinearRateLimiter;
+import io.javaoperatorsdk.operator.processing.event.source.AbstractEventSource;
+import io.javaoperatorsdk.operator.processing.event.source.Cache;
+import io.javaoperatorsdk.operator.processing.event.source.EventSource;
+import io.javaoperatorsdk.operator.processing.event.source.informer.InformerEventSource;
+import io.javaoperatorsdk.operator.processing.retry.GenericRetry;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutionException;
+import java.util.function.BiPredicate;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** One controller of the operator SDK. The SDK watches, queues and retries; the pass does all the deciding. */
+final class ControlLoop<P extends HasMetadata> implements Reconciler<P> {
+    /** Makes one pass for an object, and returns how long the next may wait. */
+    @FunctionalInterface
+    interface Body<P> {
+        Duration run(P object) throws InterruptedException;
+    }
+
+    private final String name;
+    private final Scope<P> scope;
+    private final CacheStore<P> primaries = new CacheStore<>();
+    private final Doorbell<P> doorbell = new Doorbell<>();
+    private final List<Function<EventSourceContext<P>, EventSource<?, P>>> watches = new ArrayList<>();
+    private final List<Consumer<P>> deletionListeners = new ArrayList<>();
+    private final Map<String, Long> runningSinceNanos = new ConcurrentHashMap<>();
+    private final CompletableFuture<Body<P>> body = new CompletableFuture<>();
+
+    ControlLoop(String name, Scope<P> scope) {
+        this.name = name;
+        this.scope = scope;
+    }
+
+    Store<P> primaries() {
+        return primaries;
+    }
+
+    /** Watches other objects. A change to any of them starts a pass for every primary. */
+    <R extends HasMetadata> Store<R> watch(Scope<R> other) {
+        return watch(other, (changed, primary) -> true);
+    }
+
+    /** Watches other objects. A change starts a pass for each primary that it concerns. */
+    <R extends HasMetadata> Store<R> watch(Scope<R> other, BiPredicate<R, P> concerns) {
+        return watch(other, concerns, changed -> {});
+    }
+
+    /** As above, and tells another loop that reads the same store. */
+    <R extends HasMetadata> Store<R> watch(Scope<R> other, BiPredicate<R, P> concerns, Consumer<R> onChange) {
+        CacheStore<R> store = new CacheStore<>();
+        String sourceName = other.type().getSimpleName() + "-" + watches.size();
+        watches.add(context -> {
+            InformerEventSourceConfiguration.Builder<R> configuration = InformerEventSourceConfiguration.from(
+                            other.type(), scope.type())
+                    .withSecondaryToPrimaryMapper(changed -> {
+                        onChange.accept(changed);
+                        return idsOf(primary -> concerns.test(changed, primary));
+                    })
+                    // Passes read the stores, so the SDK need keep no index in this direction.
+                    .withPrimaryToSecondaryMapper(primary -> Set.of());
+            configuration.updateFrom(other.informer(sourceName));
+            InformerEventSource<R, P> source = new InformerEventSource<>(configuration.build(), context);
+            store.cache = source;
+            return source;
+        });
+        return store;
+    }
+
+    /** A primary that is gone gets no pass, so whoever recreates it is told here. */
+    void onDelete(Consumer<P> listener) {
+        deletionListeners.add(listener);
+    }
+
+    void wake(Predicate<P> which) {
+        if (doorbell.isRunning()) {
+            idsOf(which).forEach(doorbell::ring);
+        }
+    }
+
+    void register(Operator operator) {
+        GenericRetry forever = new GenericRetry()
+                .setInitialInterval(1_000)
+                .setMaxInterval(30_000)
+                .withoutMaxAttempts();
+        // Not generation-aware: a status, label or annotation that someone else changed must be repaired too.
+        operator.register(
+                this,
+                new ResolvedControllerConfiguration<>(
+                        name,
+                        false,
+                        getClass().getName(),
+                        forever,
+                        LinearRateLimiter.deactivatedRateLimiter(),
+                        null,
+                        null,
+                        Map.of(),
+                        name,
+                        operator.getConfigurationService(),
+                        scope.informer(name),
+                        true,
+                        null));
+    }
+
+    /** Lets passes run. Loops read each other's stores, so this waits until the operator has filled them all. */
+    void open(Body<P> pass) {
+        body.complete(pass);
+    }
+
+    /** The passes that have been running for longer than a limit, in words. */
+    List<String> stuckFor(Duration limit) {
+        return runningSinceNanos.entrySet().stream()
+                .filter(pass -> System.nanoTime() - pass.getValue() > limit.toNanos())
+                .map(pass -> "the " + name + " pass for " + pass.getKey() + " has run for over " + limit.toMinutes()
+                        + " min")
+                .toList();
+    }
+
+    @Override
+    public List<EventSource<?, P>> prepareEventSources(EventSourceContext<P> context) {
+        primaries.cache = context.getPrimaryCache();
+        return Stream.concat(Stream.of(doorbell), watches.stream().map(watch -> watch.apply(context)))
+                .toList();
+    }
+
+    @Override
+    public UpdateControl<P> reconcile(P object, Context<P> context) throws ExecutionException {
+        if (context.isPrimaryResourceDeleted()) {
+            deletionListeners.forEach(listener -> listener.accept(object));
+            return UpdateControl.noUpdate();
+        }
+        String objectName = object.getMetadata().getName();
+        try {
+            Body<P> pass = body.get();
+            runningSinceNanos.put(objectName, System.nanoTime());
+            // The SDK counts in whole milliseconds, and a pass that comes early finds nothing to do.
+            return UpdateControl.<P>noUpdate().rescheduleAfter(pass.run(object).plusMillis(1));
+        } catch (InterruptedException stopping) {
+            Thread.currentThread().interrupt();
+            return UpdateControl.noUpdate();
+        } finally {
+            runningSinceNanos.remove(objectName);
+        }
+    }
+
+    private Set<ResourceID> idsOf(Predicate<P> which) {
+        return primaries.list().stream()
+                .filter(which)
+                .map(ResourceID::fromResource)
+                .collect(toSet());
+    }
+
+    private static final class CacheStore<T extends HasMetadata> implements Store<T> {
+        private volatile @Nullable Cache<T> cache;
+
+        @Override
+        public List<T> list() {
+            return requireNonNull(cache).list().toList();
+        }
+
+        @Override
+        public Optional<T> get(String name) {
+            return requireNonNull(cache).get(new ResourceID(name));
+        }
+    }
+
+    private static final class Doorbell<P extends HasMetadata> extends AbstractEventSource<Void, P> {
+        Doorbell() {
+            super(Void.class, "doorbell");
+        }
+
+        void ring(ResourceID primary) {
+            getEventHandler().handleEvent(new Event(primary));
+        }
+
+        @Override
+        public Set<Void> getSecondaryResources(P primary) {
+            return Set.of();
+        }
+    }
+}

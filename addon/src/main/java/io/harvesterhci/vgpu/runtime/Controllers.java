@@ -1,0 +1,132 @@
+package io.harvesterhci.vgpu.runtime;
+
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.ListOptionsBuilder;
+import io.fabric8.kubernetes.client.Config;
+import io.fabric8.kubernetes.client.ConfigBuilder;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientBuilder;
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.harvesterhci.vgpu.kube.Pass;
+import io.javaoperatorsdk.operator.Operator;
+import io.javaoperatorsdk.operator.RegisteredController;
+import io.javaoperatorsdk.operator.api.config.ConfigurationServiceOverrider;
+import io.javaoperatorsdk.operator.health.InformerHealthIndicator;
+import io.javaoperatorsdk.operator.health.InformerWrappingEventSourceHealthIndicator;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executors;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The life of an operator: waiting for the cluster, running its loops, and knowing how they are. */
+final class Controllers {
+    private static final Logger LOG = LoggerFactory.getLogger(Controllers.class);
+    private static final Duration STARTUP_RETRY = Duration.ofSeconds(1);
+
+    private final KubernetesClient client;
+    private final CompletableFuture<String> failure = new CompletableFuture<>();
+    private volatile String startup = "starting";
+    private volatile @Nullable Operator operator;
+
+    Controllers(String userAgent) {
+        // Each pass is retried as a whole, so the client's own long retries would only hold up the hardware.
+        Config config = new ConfigBuilder()
+                .withUserAgent(userAgent)
+                .withRequestRetryBackoffLimit(1)
+                .build();
+        client = new KubernetesClientBuilder().withConfig(config).build();
+    }
+
+    KubernetesClient client() {
+        return client;
+    }
+
+    /** Repeats a step of the start until it works. Readiness says meanwhile what is being waited for. */
+    void retry(String what, Runnable step) throws InterruptedException {
+        while (true) {
+            try {
+                step.run();
+                return;
+            } catch (KubernetesClientException e) {
+                String waiting = "waiting to " + what + ": " + Pass.describe(e);
+                if (!waiting.equals(startup)) {
+                    LOG.warn("Still {}", waiting);
+                }
+                startup = waiting;
+                Thread.sleep(STARTUP_RETRY.toMillis());
+            }
+        }
+    }
+
+    void awaitKind(Class<? extends HasMetadata> kind, String namespace, String installedBy)
+            throws InterruptedException {
+        retry(
+                "list " + HasMetadata.getFullResourceName(kind) + ", which " + installedBy + " installs",
+                () -> client.resources(kind)
+                        .inNamespace(namespace)
+                        .list(new ListOptionsBuilder().withLimit(1L).build()));
+    }
+
+    /** Returns once every loop's stores are filled. */
+    void start(List<ControlLoop<?>> loops, Consumer<ConfigurationServiceOverrider> settings) {
+        startup = "filling its caches";
+        Operator starting = new Operator(overrider -> settings.accept(overrider
+                .withKubernetesClient(client)
+                // A thread per pass, so that a card stuck in the driver holds up no other.
+                .withExecutorService(Executors.newCachedThreadPool())
+                .withReconciliationTerminationTimeout(Duration.ofSeconds(2))
+                .withInformerStoppedHandler((informer, error) -> {
+                    if (error != null) {
+                        fail("the watch on " + informer.getApiTypeClass().getSimpleName() + " ended: " + error);
+                    }
+                })));
+        loops.forEach(loop -> loop.register(starting));
+        starting.start();
+        operator = starting;
+    }
+
+    void fail(String reason) {
+        failure.complete(reason);
+    }
+
+    String awaitFailure() {
+        return failure.join();
+    }
+
+    boolean isStarted() {
+        return operator != null;
+    }
+
+    List<String> whyNotReady() {
+        Operator running = operator;
+        if (running == null) {
+            return List.of(startup);
+        }
+        List<String> lost = new ArrayList<>();
+        for (RegisteredController<?> controller : running.getRegisteredControllers()) {
+            controller
+                    .getControllerHealthInfo()
+                    .informerEventSourceHealthIndicators()
+                    .forEach((name, source) -> {
+                        if (!isWatching(source)) {
+                            lost.add("the watch " + name + " has lost the API server");
+                        }
+                    });
+        }
+        return lost;
+    }
+
+    private static boolean isWatching(InformerWrappingEventSourceHealthIndicator<?> source) {
+        return source.informerHealthIndicators().values().stream().allMatch(InformerHealthIndicator::isWatching);
+    }
+
+    void stop() {
+        Optional.ofNullable(operator).ifPresent(Operator::stop);
+    }
+}

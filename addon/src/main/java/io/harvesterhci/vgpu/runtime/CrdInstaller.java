@@ -1,0 +1,62 @@
+package io.harvesterhci.vgpu.runtime;
+
+import static java.util.Objects.requireNonNull;
+
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.apiextensions.v1.CustomResourceDefinition;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
+import io.harvesterhci.vgpu.api.SRIOVGPUDevice;
+import io.harvesterhci.vgpu.api.VGPUDevice;
+import io.harvesterhci.vgpu.api.VGPUNode;
+import io.harvesterhci.vgpu.kube.Pass;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Installs the CRDs. Helm does not, because it would delete them, and every object in them, with the release. */
+final class CrdInstaller {
+    private static final Logger LOG = LoggerFactory.getLogger(CrdInstaller.class);
+    private static final String FIELD_MANAGER = "harvester-vgpu";
+
+    private final KubernetesClient client;
+
+    CrdInstaller(KubernetesClient client) {
+        this.client = client;
+    }
+
+    void install() {
+        client.resource(definitionOf(VGPUNode.class))
+                .fieldManager(FIELD_MANAGER)
+                .forceConflicts()
+                .serverSideApply();
+        installUnlessTaken(SRIOVGPUDevice.class);
+        installUnlessTaken(VGPUDevice.class);
+    }
+
+    static CustomResourceDefinition definitionOf(Class<? extends HasMetadata> kind) {
+        String file = "/crds/" + HasMetadata.getPlural(kind) + ".yaml";
+        try (InputStream yaml = requireNonNull(CrdInstaller.class.getResourceAsStream(file), file)) {
+            return new KubernetesSerialization().unmarshal(yaml, CustomResourceDefinition.class);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** An apply without force creates the CRD, updates one of ours, and conflicts with another's schema. */
+    private void installUnlessTaken(Class<? extends HasMetadata> kind) {
+        try {
+            client.resource(definitionOf(kind)).fieldManager(FIELD_MANAGER).serverSideApply();
+        } catch (KubernetesClientException e) {
+            if (!Pass.isConflict(e)) {
+                throw e;
+            }
+            LOG.info(
+                    "Keeping another controller's schema for {}. If it has no conditions, see VGPUNode.",
+                    HasMetadata.getKind(kind));
+        }
+    }
+}

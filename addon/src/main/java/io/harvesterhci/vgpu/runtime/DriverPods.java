@@ -1,0 +1,131 @@
+package io.harvesterhci.vgpu.runtime;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.fabric8.kubernetes.client.dsl.ExecWatch;
+import io.harvesterhci.vgpu.host.CommandOutput;
+import io.harvesterhci.vgpu.host.CommandResult;
+import io.harvesterhci.vgpu.host.DriverLocator;
+import io.harvesterhci.vgpu.host.DriverShell;
+import io.harvesterhci.vgpu.host.HostException;
+import io.harvesterhci.vgpu.kube.ObjectName;
+import io.harvesterhci.vgpu.kube.Pass;
+import io.harvesterhci.vgpu.model.Reason;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+
+/** Finds the node's driver pod, and runs commands in it by exec. */
+final class DriverPods implements DriverLocator {
+    private static final Duration PROBE_LIMIT = Duration.ofSeconds(10);
+
+    private final KubernetesClient client;
+    private final String nodeName;
+    private final DriverPodSettings settings;
+
+    DriverPods(KubernetesClient client, String nodeName, DriverPodSettings settings) {
+        this.client = client;
+        this.nodeName = nodeName;
+        this.settings = settings;
+    }
+
+    @Override
+    public Optional<DriverShell> locate() throws HostException, InterruptedException {
+        Optional<Pod> found = choose(list());
+        if (found.isEmpty()) {
+            return Optional.empty();
+        }
+        Pod pod = found.get();
+        DriverShell shell = (command, limit) -> exec(pod, command, limit);
+        Optional<String> waitingFor = whyNotRunning(pod, settings.container());
+        if (waitingFor.isEmpty()) {
+            waitingFor = whyNotLoaded(shell);
+        }
+        if (waitingFor.isPresent()) {
+            throw new HostException(
+                    Reason.DRIVER_NOT_READY,
+                    "Waiting for driver pod " + ObjectName.of(pod) + ": " + waitingFor.get()
+                            + ". If this lasts, see that pod's log.");
+        }
+        return Optional.of(shell);
+    }
+
+    /** A pod that is being replaced gives way to its successor. */
+    static Optional<Pod> choose(List<Pod> pods) {
+        return pods.stream()
+                .max(Comparator.comparing((Pod pod) -> !pod.isMarkedForDeletion())
+                        .thenComparing(pod -> pod.getMetadata().getCreationTimestamp()));
+    }
+
+    static Optional<String> whyNotRunning(Pod pod, String container) {
+        if (pod.isMarkedForDeletion()) {
+            return Optional.of("it is stopping");
+        }
+        if (pod.getSpec().getContainers().stream()
+                .noneMatch(each -> each.getName().equals(container))) {
+            return Optional.of("it has no container " + container + "; check the chart's driver.container");
+        }
+        boolean ready = pod.getStatus().getContainerStatuses().stream()
+                .anyMatch(status -> status.getName().equals(container) && Boolean.TRUE.equals(status.getReady()));
+        return ready ? Optional.empty() : Optional.of("its container " + container + " is not ready");
+    }
+
+    /** Harvester's driver pod has no readiness probe, so Kubernetes calls it ready while the driver still builds. */
+    private Optional<String> whyNotLoaded(DriverShell shell) throws InterruptedException {
+        if (settings.readyFile().isEmpty()) {
+            return Optional.empty();
+        }
+        try {
+            CommandResult probe = shell.run(List.of("test", "-e", settings.readyFile()), PROBE_LIMIT);
+            return probe.exitCode() == 0
+                    ? Optional.empty()
+                    : Optional.of("it has not written " + settings.readyFile() + " yet");
+        } catch (IOException e) {
+            return Optional.of("it cannot be entered (" + e.getMessage() + ")");
+        }
+    }
+
+    private List<Pod> list() throws HostException {
+        try {
+            return client.pods()
+                    .inNamespace(settings.namespace())
+                    .withLabelSelector(settings.selector())
+                    .withField("spec.nodeName", nodeName)
+                    .list()
+                    .getItems();
+        } catch (KubernetesClientException e) {
+            throw new HostException(Reason.DRIVER_NOT_READY, "Cannot look for the driver pod: " + Pass.describe(e));
+        }
+    }
+
+    private CommandResult exec(Pod pod, List<String> command, Duration limit) throws IOException, InterruptedException {
+        CommandOutput output = new CommandOutput();
+        try (ExecWatch session = client.pods()
+                .resource(pod)
+                .inContainer(settings.container())
+                .writingOutput(output)
+                .writingError(output)
+                .withReadyWaitTimeout(0)
+                .exec(command.toArray(String[]::new))) {
+            Integer exitCode = session.exitCode().get(limit.toMillis(), TimeUnit.MILLISECONDS);
+            if (exitCode == null) {
+                throw new IOException("the connection to the driver pod ended early");
+            }
+            return output.endedWith(exitCode);
+        } catch (TimeoutException e) {
+            throw new IOException("no answer within " + limit.toSeconds() + " s", e);
+        } catch (ExecutionException e) {
+            throw new IOException(requireNonNullElse(e.getCause(), e).getMessage(), e);
+        } catch (KubernetesClientException e) {
+            throw new IOException(Pass.describe(e), e);
+        }
+    }
+}

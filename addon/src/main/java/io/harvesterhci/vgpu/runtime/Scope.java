@@ -1,0 +1,43 @@
+package io.harvesterhci.vgpu.runtime;
+
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.javaoperatorsdk.operator.api.config.informer.FieldSelector;
+import io.javaoperatorsdk.operator.api.config.informer.InformerConfiguration;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** The objects of one kind that a watch covers. */
+record Scope<T extends HasMetadata>(
+        Class<T> type,
+        @Nullable String namespace,
+        @Nullable String labels,
+        @Nullable FieldSelector fields) {
+    static <T extends HasMetadata> Scope<T> all(Class<T> type) {
+        return new Scope<>(type, null, null, null);
+    }
+
+    Scope<T> in(String onlyNamespace) {
+        return new Scope<>(type, onlyNamespace, labels, fields);
+    }
+
+    Scope<T> labelled(String selector) {
+        return new Scope<>(type, namespace, selector, fields);
+    }
+
+    Scope<T> named(String name) {
+        return where("metadata.name", name);
+    }
+
+    Scope<T> where(String field, String value) {
+        return new Scope<>(type, namespace, labels, new FieldSelector(new FieldSelector.Field(field, value)));
+    }
+
+    InformerConfiguration<T> informer(String name) {
+        InformerConfiguration<T>.Builder builder = InformerConfiguration.builder(type)
+                .withName(name)
+                .withLabelSelector(labels)
+                .withFieldSelector(fields);
+        return (namespace == null ? builder.withWatchAllNamespaces() : builder.withNamespaces(Set.of(namespace)))
+                .buildForController();
+    }
+}

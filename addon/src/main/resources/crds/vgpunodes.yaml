@@ -1,0 +1,111 @@
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: vgpunodes.vgpu.harvesterhci.io
+spec:
+  group: vgpu.harvesterhci.io
+  scope: Cluster
+  names: {kind: VGPUNode, singular: vgpunode, plural: vgpunodes}
+  versions:
+    - name: v1alpha1
+      served: true
+      storage: true
+      subresources:
+        status: {}
+      additionalPrinterColumns:
+        - {name: GPUs, type: integer, jsonPath: .status.gpuCount}
+        - {name: vGPUs, type: integer, jsonPath: .status.vgpus.total}
+        - {name: Used, type: integer, jsonPath: .status.vgpus.used}
+        - {name: Free, type: integer, jsonPath: .status.vgpus.free}
+        - {name: Ready, type: string, jsonPath: '.status.conditions[?(@.type=="Ready")].status'}
+        - {name: Reason, type: string, jsonPath: '.status.conditions[?(@.type=="Ready")].reason'}
+        - {name: Age, type: date, jsonPath: .metadata.creationTimestamp}
+        - {name: Message, type: string, priority: 1, jsonPath: '.status.conditions[?(@.type=="Ready")].message'}
+      schema:
+        openAPIV3Schema:
+          description: The NVIDIA GPUs and vGPUs of the node of this name. Only its agent writes it.
+          type: object
+          properties:
+            status:
+              type: object
+              properties:
+                conditions: &conditions
+                  type: array
+                  x-kubernetes-list-type: map
+                  x-kubernetes-list-map-keys: [type]
+                  items:
+                    type: object
+                    required: [type, status]
+                    properties:
+                      type: {type: string}
+                      status: {type: string}
+                      reason: {type: string}
+                      message: {type: string}
+                      observedGeneration: {type: integer, format: int64}
+                      lastTransitionTime: {type: string, format: date-time}
+                gpuCount: {type: integer}
+                vgpus: &counts
+                  type: object
+                  properties:
+                    total: {type: integer}
+                    used: {type: integer}
+                    free: {type: integer, description: Healthy and not used.}
+                types:
+                  description: The vGPUs that exist, by type.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      type: {type: string}
+                      resourceName: {type: string, description: The deviceName by which a VM asks for this type.}
+                      vgpus: *counts
+                      numaNodes:
+                        type: array
+                        items:
+                          type: object
+                          properties:
+                            numaNode: {type: integer}
+                            vgpus: *counts
+                gpus:
+                  description: Every NVIDIA card, usable or not, in address order.
+                  type: array
+                  items:
+                    type: object
+                    required: [address]
+                    properties:
+                      address: {type: string}
+                      name: {type: string, description: Its SRIOVGPUDevice.}
+                      pciId: {type: string}
+                      numaNode: {type: integer}
+                      driver: {type: string, description: The kernel driver that is bound to it.}
+                      interface: {type: string, description: "mdev-vf, mdev-pf or vendor-vfio."}
+                      supportedTypes:
+                        description: The types that the card takes when it is empty. Known while it is enabled.
+                        type: array
+                        items: {type: string}
+                      conditions: *conditions
+                      slots:
+                        type: array
+                        items:
+                          type: object
+                          required: [address]
+                          properties:
+                            address: {type: string}
+                            name: {type: string, description: Its VGPUDevice.}
+                            conditions: *conditions
+                            vgpu:
+                              type: object
+                              required: [type, deviceId, resourceName]
+                              properties:
+                                type: {type: string}
+                                deviceId: {type: string}
+                                resourceName: {type: string}
+                                healthy: {type: boolean}
+                                used: {type: boolean, description: Also true while the kubelet cannot be asked.}
+                                holder:
+                                  description: Whom the kubelet gave it to.
+                                  type: object
+                                  properties:
+                                    namespace: {type: string}
+                                    pod: {type: string}
+                                    virtualMachine: {type: string}

@@ -1,0 +1,192 @@
+package io.harvesterhci.vgpu.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class InspectTest {
+    private static final ObjectMapper JSON = new ObjectMapper();
+    private static final String ID = "f715f63c-0d00-4007-9c5a-b07b0c6c05de";
+    private static final String CARD = "0000:08:00.0";
+    private static final String VF = "0000:08:00.4";
+    private static final String TYPE = "/mdev_supported_types/nvidia-746/";
+
+    @TempDir
+    Path root;
+
+    @Test
+    void readsARealServer() throws Exception {
+        Path capture = Path.of(System.getProperty("real.data"), "a2-host.tar.gz");
+        assumeTrue(Files.exists(capture), "the real data has no a2-host.tar.gz");
+        assertThat(new ProcessBuilder("tar", "-xzf", capture.toString(), "-C", root.toString())
+                        .start()
+                        .waitFor())
+                .isZero();
+
+        JsonNode gpus = inspect();
+
+        assertThat(gpus).hasSize(1);
+        assertThat(gpus.get(0).<ObjectNode>deepCopy().<JsonNode>without("slots"))
+                .isEqualTo(JSON.readTree("""
+                {"address": "0000:08:00.0", "pciId": "10de:25b6", "numaNode": 0, "driver": "nvidia",
+                 "interface": "mdev-vf", "problem": null, "reason": null}"""));
+        JsonNode slots = gpus.at("/0/slots");
+        assertThat(slots.findValuesAsText("address")).hasSize(16).isSorted();
+        assertThat(slots.findValuesAsText("type"))
+                .filteredOn(type -> !type.equals("null"))
+                .containsExactly("NVIDIA A2-4C", "NVIDIA A2-4A", "NVIDIA A2-4Q");
+        assertThat(slots.get(0)).isEqualTo(JSON.readTree("""
+                {"address": "0000:08:00.4", "type": "NVIDIA A2-4C", "deviceId": "f715f63c-0d00-4007-9c5a-b07b0c6c05de",
+                 "resourceName": "nvidia.com/NVIDIA_A2-4C", "creatable": [], "problem": null, "reason": null}"""));
+        assertThat(slots.at("/1/creatable"))
+                .extracting(JsonNode::asText)
+                .containsExactly("NVIDIA A2-4Q", "NVIDIA A2-4A", "NVIDIA A2-4C");
+    }
+
+    @Test
+    void printsTablesAndThenTheProblems() throws IOException {
+        cardWithTwoVfs();
+        function("0000:18:00.0", "0x030000", "vfio-pci");
+
+        assertThat(Run.of("inspect", "--host-root", root.toString()).output()).isEqualTo("""
+                GPU            PCI ID      NUMA   DRIVER     INTERFACE   SLOTS   VGPUS   PROBLEM
+                0000:08:00.0   10de:25b6   -      nvidia     mdev-vf     2       1       -
+                0000:18:00.0   10de:25b6   -      vfio-pci   -           0       0       PassedThrough
+
+                SLOT           TYPE           DEVICE ID                              PROBLEM   CREATABLE
+                0000:08:00.4   NVIDIA A2-4Q   f715f63c-0d00-4007-9c5a-b07b0c6c05de   -         -
+                0000:08:00.5   -              -                                      -         NVIDIA A2-4Q
+
+                0000:18:00.0: It is bound to vfio-pci for passthrough. End the passthrough to use it for vGPUs.
+                """);
+    }
+
+    @Test
+    void aCardsAudioFunctionIsNoGpu() throws IOException {
+        function("0000:08:00.1", "0x040300", "snd_hda_intel");
+
+        assertThat(inspect()).isEmpty();
+        assertThat(Run.of("inspect", "--host-root", root.toString()).output()).isEqualTo("No NVIDIA GPU found.\n");
+    }
+
+    @Test
+    void aTreeWithNoDevicesIsAnErrorAndNotAMachineWithoutGpus() throws IOException {
+        Files.createDirectory(root.resolve("sys"));
+
+        Run run = Run.of("inspect", "--host-root", root.toString());
+
+        assertThat(run.exitCode()).isEqualTo(1);
+        assertThat(run.errors()).contains("/sys/bus/pci/devices is missing or empty");
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "0000:08:00.0/sriov_numvfs, 3, VFsMissing, Only 2 of 3",
+        "0000:08:00.0/sriov_numvfs, many, Unreadable, \"many\" is not a number",
+        "0000:08:00.0/sriov_vf_device, 0, NoSRIOV, no SR-IOV",
+        "0000:08:00.0/class, '', Unreadable, class",
+        "0000:08:00.0/mdev_supported_types/nvidia-230/name, GRID T4-1Q, UnsupportedInterface, mdev-pf"
+    })
+    void saysWhatIsWrongWithACard(String file, String text, String reason, String words) throws IOException {
+        cardWithTwoVfs();
+        write(file, text);
+
+        assertThat(inspect().at("/0/reason").asText()).isEqualTo(reason);
+        assertThat(inspect().at("/0/problem").asText()).contains(words);
+    }
+
+    @Test
+    void knowsVendorVfioWhenItSeesIt() throws IOException {
+        card(1);
+        function(VF, "0x030200", "nvidia");
+        link(VF + "/physfn", "../" + CARD);
+        link(CARD + "/virtfn0", "../" + VF);
+        assertThat(inspect().at("/0/reason").asText()).isEqualTo("NoTypesOffered");
+
+        write(VF + "/nvidia/current_vgpu_type", "0");
+
+        assertThat(inspect().at("/0/interface").asText()).isEqualTo("vendor-vfio");
+        assertThat(inspect().at("/0/reason").asText()).isEqualTo("UnsupportedInterface");
+    }
+
+    @Test
+    void aBadFileSpoilsOnlyItsOwnSlot() throws IOException {
+        cardWithTwoVfs();
+        write("0000:08:00.5" + TYPE + "available_instances", "1".repeat(70_000));
+
+        JsonNode card = inspect().get(0);
+
+        assertThat(card.at("/slots/1/problem").asText()).contains("available_instances: longer than 65536 bytes");
+        assertThat(card.at("/slots/0/deviceId").asText()).isEqualTo(ID);
+        assertThat(card.path("problem").isNull()).isTrue();
+    }
+
+    @Test
+    void aCaptureThatWentThroughAWindowsEditorReadsTheSame() throws IOException {
+        cardWithTwoVfs();
+        JsonNode clean = inspect();
+
+        write(VF + TYPE + "name", "\uFEFFNVIDIA A2-4Q \r");
+        write(CARD + "/vendor", "\uFEFF0x10DE\r");
+
+        assertThat(inspect()).isEqualTo(clean);
+    }
+
+    private JsonNode inspect() throws IOException {
+        Run run = Run.of("inspect", "--host-root", root.toString(), "-o", "json");
+        assertThat(run.exitCode()).as(run.errors()).isZero();
+        return JSON.readTree(run.output()).path("gpus");
+    }
+
+    private void cardWithTwoVfs() throws IOException {
+        card(2);
+        for (int index = 0; index < 2; index++) {
+            String vf = "0000:08:00." + (4 + index);
+            function(vf, "0x030200", "nvidia");
+            link(vf + "/physfn", "../" + CARD);
+            link(CARD + "/virtfn" + index, "../" + vf);
+            write(vf + TYPE + "name", "NVIDIA A2-4Q");
+            write(vf + TYPE + "available_instances", String.valueOf(index));
+        }
+        link(VF + "/" + ID + "/mdev_type", ".." + TYPE);
+        link(VF + "/" + ID + "/iommu_group", "../groups/106");
+    }
+
+    private void card(int vfs) throws IOException {
+        function(CARD, "0x030200", "nvidia");
+        write(CARD + "/sriov_vf_device", "25b6");
+        write(CARD + "/sriov_numvfs", String.valueOf(vfs));
+    }
+
+    private void function(String address, String pciClass, String driver) throws IOException {
+        write(address + "/vendor", "0x10de");
+        write(address + "/device", "0x25b6");
+        write(address + "/class", pciClass);
+        write(address + "/numa_node", "-1");
+        link(address + "/driver", "../../drivers/" + driver);
+    }
+
+    private void write(String file, String text) throws IOException {
+        Files.writeString(prepare(file), text + "\n");
+    }
+
+    private void link(String file, String target) throws IOException {
+        Files.createSymbolicLink(prepare(file), Path.of(target));
+    }
+
+    private Path prepare(String file) throws IOException {
+        Path path = root.resolve("sys/bus/pci/devices").resolve(file);
+        Files.createDirectories(path.getParent());
+        return path;
+    }
+}

@@ -1,0 +1,85 @@
+package io.harvesterhci.vgpu.host;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
+import io.harvesterhci.vgpu.model.PciAddress;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+class DriverCommandsTest {
+    private static final PciAddress CARD = PciAddress.parse("00000000:3B:00.0").orElseThrow();
+    private static final Duration LIMIT = Duration.ofSeconds(90);
+
+    @Test
+    void looksForTheDriverEachTimeAndPassesOnlyAParsedAddress() throws Exception {
+        List<String> seen = new ArrayList<>();
+        DriverCommands commands = new DriverCommands(
+                () -> {
+                    seen.add("locate");
+                    return Optional.of((command, limit) -> {
+                        seen.add(String.join(" ", command));
+                        return new CommandResult(0, "");
+                    });
+                },
+                LIMIT);
+
+        commands.switchVfs(CARD, true);
+        commands.switchVfs(CARD, false);
+
+        assertThat(seen)
+                .containsExactly(
+                        "locate", "timeout -s KILL 90 /usr/lib/nvidia/sriov-manage -e 0000:3b:00.0",
+                        "locate", "timeout -s KILL 90 /usr/lib/nvidia/sriov-manage -d 0000:3b:00.0");
+    }
+
+    @Test
+    void runsOneCommandAtATime() throws Exception {
+        Semaphore mayEnd = new Semaphore(0);
+        AtomicInteger started = new AtomicInteger();
+        DriverCommands commands = new DriverCommands(
+                () -> Optional.of((command, limit) -> {
+                    started.incrementAndGet();
+                    mayEnd.acquire();
+                    return new CommandResult(0, "");
+                }),
+                LIMIT);
+        List<Thread> cards = Stream.generate(() -> new Thread(new FutureTask<>(() -> commands.switchVfs(CARD, true))))
+                .limit(2)
+                .toList();
+
+        cards.forEach(Thread::start);
+        await().until(() -> cards.stream().allMatch(card -> card.getState() == Thread.State.WAITING));
+        assertThat(started).hasValue(1);
+
+        mayEnd.release(2);
+        await().until(() -> started.get() == 2);
+    }
+
+    @Test
+    void aLocalCommandGivesItsExitCodeAndABoundedAmountOfBothStreams() throws Exception {
+        CommandResult result = HostInstalledDriver.run(
+                List.of("sh", "-c", "echo out; echo err >&2; head -c 1000000 /dev/zero; exit 3"), LIMIT);
+
+        assertThat(result.exitCode()).isEqualTo(3);
+        assertThat(result.output()).startsWith("out\nerr\n").hasSize(65_536);
+    }
+
+    @Test
+    void aLocalCommandThatOverrunsIsEnded() {
+        assertThatThrownBy(() -> HostInstalledDriver.run(List.of("sleep", "86399"), Duration.ofSeconds(1)))
+                .hasMessage("no answer within 1 s");
+
+        await().until(() -> ProcessHandle.current()
+                .descendants()
+                .noneMatch(child -> child.info().commandLine().orElse("").contains("86399")));
+    }
+}

@@ -1,0 +1,203 @@
+package io.harvesterhci.vgpu.scenario;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
+import io.fabric8.kubernetes.api.model.Event;
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.StatusBuilder;
+import io.fabric8.kubernetes.client.CustomResource;
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
+import io.harvesterhci.vgpu.kube.ApiWriter;
+import io.harvesterhci.vgpu.kube.Store;
+import io.harvesterhci.vgpu.kubevirt.MergePatch;
+import java.util.ArrayList;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+
+/** Stores objects as JSON, with the API server's rules for versions, generations and conflicts. */
+final class FakeApiServer implements ApiWriter {
+    private static final KubernetesSerialization JSON = new KubernetesSerialization();
+
+    private final Map<String, ObjectNode> objects = new TreeMap<>();
+    private final Map<ObjectNode, HasMetadata> decoded = new IdentityHashMap<>();
+    private final Runnable onChange;
+    private int version;
+
+    /** "verb Kind name" for each write that the product has attempted. */
+    final List<String> writes = new ArrayList<>();
+
+    /** "type reason name: message" for each Event. */
+    final List<String> events = new ArrayList<>();
+
+    /** Runs before each of the product's writes, to fail it or to get in first. */
+    Consumer<String> beforeWrite = write -> {};
+
+    /** As Harvester's schemas do. */
+    boolean dropsConditions;
+
+    FakeApiServer(Runnable onChange) {
+        this.onChange = onChange;
+    }
+
+    static KubernetesClientException error(int code) {
+        return new KubernetesClientException(
+                new StatusBuilder().withCode(code).withMessage("error " + code).build());
+    }
+
+    <T extends HasMetadata> Store<T> store(Class<T> type, Predicate<T> selector) {
+        return new Store<>() {
+            @Override
+            public List<T> list() {
+                return objects.values().stream()
+                        .filter(object -> object.path("kind").asText().equals(HasMetadata.getKind(type)))
+                        .map(object -> decode(object, type))
+                        .filter(selector)
+                        .toList();
+            }
+
+            @Override
+            public Optional<T> get(String name) {
+                return Optional.ofNullable(objects.get(key(type, name)))
+                        .map(object -> decode(object, type))
+                        .filter(selector);
+            }
+        };
+    }
+
+    <T extends HasMetadata> Store<T> store(Class<T> type) {
+        return store(type, object -> true);
+    }
+
+    JsonNode json(Class<?> type, String name) {
+        return Optional.<JsonNode>ofNullable(objects.get(key(type, name)))
+                .orElse(JsonNodeFactory.instance.missingNode());
+    }
+
+    /** Creates or changes an object as someone other than the product, by a merge patch in YAML. */
+    void edit(Class<?> type, String name, String patch) {
+        ObjectNode next = Optional.ofNullable(objects.get(key(type, name)))
+                .map(ObjectNode::deepCopy)
+                .orElseGet(() -> {
+                    ObjectNode created = JsonNodeFactory.instance
+                            .objectNode()
+                            .put("apiVersion", HasMetadata.getApiVersion(type))
+                            .put("kind", HasMetadata.getKind(type));
+                    created.putObject("metadata").put("name", name);
+                    return created;
+                });
+        MergePatch.apply(next, yaml(patch));
+        save(key(type, name), next);
+    }
+
+    void remove(Class<?> type, String name) {
+        objects.remove(key(type, name));
+        onChange.run();
+    }
+
+    static JsonNode yaml(String text) {
+        try {
+            return new YAMLMapper().readTree(text);
+        } catch (JsonProcessingException e) {
+            throw new IllegalArgumentException(text, e);
+        }
+    }
+
+    @Override
+    public <T extends HasMetadata> T create(T object) {
+        String key = begin("create", object);
+        if (object instanceof Event event) {
+            events.add("%s %s %s: %s"
+                    .formatted(
+                            event.getType(),
+                            event.getReason(),
+                            event.getInvolvedObject().getName(),
+                            event.getMessage()));
+            return object;
+        }
+        if (objects.containsKey(key)) {
+            throw error(409);
+        }
+        return sameType(object, save(key, JSON.convertValue(object, ObjectNode.class)));
+    }
+
+    @Override
+    public <T extends HasMetadata> T patch(T object, ObjectNode mergePatch) {
+        String key = begin("patch", object);
+        ObjectNode next =
+                current(key, mergePatch.at("/metadata/resourceVersion").asText(null));
+        MergePatch.apply(next, mergePatch);
+        return sameType(object, save(key, next));
+    }
+
+    @Override
+    public <S, T extends CustomResource<?, S>> T replaceStatus(T object, S status) {
+        String key = begin("status", object);
+        ObjectNode next = current(key, object.getMetadata().getResourceVersion());
+        ObjectNode stored = JSON.convertValue(status, ObjectNode.class);
+        if (dropsConditions && object.getGroup().equals("devices.harvesterhci.io")) {
+            stored.remove("conditions");
+        }
+        return sameType(object, save(key, next.set("status", stored)));
+    }
+
+    @Override
+    public void delete(HasMetadata object) {
+        current(begin("delete", object), object.getMetadata().getResourceVersion());
+        remove(object.getClass(), object.getMetadata().getName());
+    }
+
+    private String begin(String verb, HasMetadata object) {
+        String key = key(object.getClass(), object.getMetadata().getName());
+        writes.add(verb + " " + key);
+        beforeWrite.accept(verb + " " + key);
+        return key;
+    }
+
+    private ObjectNode current(String key, String expectedVersion) {
+        ObjectNode stored = Optional.ofNullable(objects.get(key)).orElseThrow(() -> error(404));
+        if (expectedVersion != null
+                && !expectedVersion.equals(
+                        stored.at("/metadata/resourceVersion").asText())) {
+            throw error(409);
+        }
+        return stored.deepCopy();
+    }
+
+    private ObjectNode save(String key, ObjectNode next) {
+        ObjectNode before = objects.get(key);
+        if (next.equals(before)) {
+            return before;
+        }
+        ObjectNode metadata = next.withObjectProperty("metadata").put("resourceVersion", String.valueOf(++version));
+        if (before == null) {
+            metadata.put("uid", "uid-" + version).put("generation", 1);
+        } else if (!next.path("spec").equals(before.path("spec"))) {
+            metadata.put("generation", metadata.path("generation").asInt() + 1);
+        }
+        objects.put(key, next);
+        onChange.run();
+        return next;
+    }
+
+    private <T extends HasMetadata> T decode(ObjectNode object, Class<T> type) {
+        return type.cast(decoded.computeIfAbsent(object, json -> JSON.convertValue(json, type)));
+    }
+
+    @SuppressWarnings("unchecked")
+    private <T extends HasMetadata> T sameType(T example, ObjectNode stored) {
+        return decode(stored, (Class<T>) example.getClass());
+    }
+
+    private static String key(Class<?> type, String name) {
+        return HasMetadata.getKind(type) + " " + name;
+    }
+}

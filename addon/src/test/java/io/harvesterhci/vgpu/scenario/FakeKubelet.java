@@ -1,0 +1,69 @@
+package io.harvesterhci.vgpu.scenario;
+
+import io.harvesterhci.vgpu.deviceplugin.Advertiser;
+import io.harvesterhci.vgpu.deviceplugin.Allocation;
+import io.harvesterhci.vgpu.deviceplugin.AllocationException;
+import io.harvesterhci.vgpu.deviceplugin.Assignment;
+import io.harvesterhci.vgpu.deviceplugin.Device;
+import io.harvesterhci.vgpu.deviceplugin.PodResources;
+import io.harvesterhci.vgpu.deviceplugin.Resource;
+import io.harvesterhci.vgpu.model.Names;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+
+/** Keeps what the agent advertises, and gives devices to pods as the kubelet does. */
+final class FakeKubelet implements Advertiser, PodResources {
+    final Map<String, Resource> resources = new TreeMap<>();
+    final List<Assignment> assignments = new ArrayList<>();
+    final Map<String, String> failures = new TreeMap<>();
+    boolean down;
+
+    /** Runs after each answer about who holds what has been made up, to race with the agent's use of it. */
+    Runnable afterAnswering = () -> {};
+
+    @Override
+    public void advertise(List<Resource> snapshot) {
+        resources.clear();
+        snapshot.forEach(resource -> resources.put(resource.name(), resource));
+    }
+
+    @Override
+    public Map<String, String> failures() {
+        return failures;
+    }
+
+    @Override
+    public List<Assignment> assignments() throws IOException {
+        if (down) {
+            throw new IOException("connection refused");
+        }
+        List<Assignment> answer = List.copyOf(assignments);
+        afterAnswering.run();
+        return answer;
+    }
+
+    List<Device> devices(String type) {
+        return Optional.ofNullable(resources.get(Names.resource(type)))
+                .map(Resource::devices)
+                .orElse(List.of());
+    }
+
+    List<String> healthy(String type) {
+        return devices(type).stream().filter(Device::healthy).map(Device::id).toList();
+    }
+
+    Optional<String> free(String type) {
+        return healthy(type).stream()
+                .filter(id ->
+                        assignments.stream().noneMatch(held -> held.deviceId().equals(id)))
+                .findFirst();
+    }
+
+    Allocation allocate(String type, String... ids) throws AllocationException {
+        return resources.get(Names.resource(type)).allocator().allocate(List.of(ids));
+    }
+}
