@@ -1,0 +1,115 @@
+{{/* These take (list ROOT COMPONENT), where the component is "agent" or "manager". */}}
+
+{{/* Names do not depend on the release: a node can have only one hardware writer, so a cluster has only one. */}}
+{{- define "vgpu.name" -}}
+harvester-vgpu-{{ index . 1 }}
+{{- end }}
+
+{{- define "vgpu.selector" -}}
+app.kubernetes.io/name: harvester-vgpu
+app.kubernetes.io/component: {{ index . 1 }}
+{{- end }}
+
+{{- define "vgpu.labels" -}}
+{{- $root := index . 0 -}}
+{{ include "vgpu.selector" . }}
+app.kubernetes.io/instance: {{ $root.Release.Name | quote }}
+app.kubernetes.io/version: {{ $root.Chart.AppVersion | quote }}
+app.kubernetes.io/managed-by: {{ $root.Release.Service }}
+{{- end }}
+
+{{- define "vgpu.metadata" -}}
+name: {{ include "vgpu.name" . }}
+labels:
+  {{- include "vgpu.labels" . | nindent 2 }}
+{{- end }}
+
+{{/* The fields of a pod spec that both components have. */}}
+{{- define "vgpu.pod" -}}
+{{- $root := index . 0 -}}
+{{- $values := index $root.Values (index . 1) -}}
+serviceAccountName: {{ include "vgpu.name" . }}
+priorityClassName: {{ $values.priorityClassName | quote }}
+imagePullSecrets: {{ toJson $root.Values.image.pullSecrets }}
+nodeSelector: {{ toJson $values.nodeSelector }}
+tolerations: {{ toJson $values.tolerations }}
+{{- end }}
+
+{{/* The fields of a container that both components have. It ends inside args, for the caller to go on. */}}
+{{- define "vgpu.container" -}}
+{{- $root := index . 0 -}}
+{{- $component := index . 1 -}}
+name: {{ $component }}
+image: {{ printf "%s:%s" $root.Values.image.repository ($root.Values.image.tag | default $root.Chart.AppVersion | toString) | quote }}
+imagePullPolicy: {{ $root.Values.image.pullPolicy | quote }}
+resources: {{ toJson (index $root.Values $component).resources }}
+ports:
+  - {name: health, containerPort: 8081}
+startupProbe:
+  httpGet: {path: /healthz, port: health}
+  periodSeconds: 2
+  failureThreshold: 90
+livenessProbe:
+  httpGet: {path: /healthz, port: health}
+  timeoutSeconds: 5
+  failureThreshold: 6
+readinessProbe:
+  httpGet: {path: /readyz, port: health}
+  periodSeconds: 5
+  timeoutSeconds: 5
+args:
+  - {{ $component }}
+  - --health-address=$(POD_IP)
+  - --health-port=8081
+  - {{ printf "--kubevirt=%s/%s" $root.Values.kubevirt.namespace $root.Values.kubevirt.name | quote }}
+  - {{ printf "--log-level=%s" $root.Values.logLevel | quote }}
+{{- end }}
+
+{{/* A Role and its binding. Takes (list ROOT COMPONENT PURPOSE NAMESPACE), and ends inside rules. */}}
+{{- define "vgpu.role" -}}
+{{- $root := index . 0 -}}
+{{- $name := printf "%s-%s" (include "vgpu.name" .) (index . 2) -}}
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: {{ $name }}
+  namespace: {{ index . 3 | quote }}
+  labels:
+    {{- include "vgpu.labels" . | nindent 4 }}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: {{ $name }}}
+subjects:
+  - {kind: ServiceAccount, name: {{ include "vgpu.name" . }}, namespace: {{ $root.Release.Namespace | quote }}}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: {{ $name }}
+  namespace: {{ index . 3 | quote }}
+  labels:
+    {{- include "vgpu.labels" . | nindent 4 }}
+rules:
+{{- end }}
+
+{{/* A component's account, with a ClusterRole and its binding. It ends inside rules. */}}
+{{- define "vgpu.account" -}}
+{{- $root := index . 0 -}}
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  namespace: {{ $root.Release.Namespace | quote }}
+  {{- include "vgpu.metadata" . | nindent 2 }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  {{- include "vgpu.metadata" . | nindent 2 }}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: {{ include "vgpu.name" . }}}
+subjects:
+  - {kind: ServiceAccount, name: {{ include "vgpu.name" . }}, namespace: {{ $root.Release.Namespace | quote }}}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  {{- include "vgpu.metadata" . | nindent 2 }}
+rules:
+{{- end }}

@@ -1,0 +1,36 @@
+{{ include "vgpu.account" (list . "agent") }}
+  - apiGroups: [devices.harvesterhci.io]
+    resources: [sriovgpudevices, vgpudevices]
+    verbs: [get, list, watch, create, patch, delete]
+  - apiGroups: [devices.harvesterhci.io]
+    resources: [sriovgpudevices/status, vgpudevices/status]
+    verbs: [update]
+  - apiGroups: [vgpu.harvesterhci.io]
+    resources: [vgpunodes]
+    verbs: [list, watch, create]
+  - apiGroups: [vgpu.harvesterhci.io]
+    resources: [vgpunodes/status]
+    verbs: [update]
+  - apiGroups: [""]
+    resources: [nodes]
+    verbs: [get, list, watch]
+  - apiGroups: [""]
+    resources: [pods]
+    verbs: [list, watch]
+  - apiGroups: [""]
+    resources: [events]
+    verbs: [create]
+---
+{{ include "vgpu.role" (list . "agent" "kubevirt" .Values.kubevirt.namespace) }}
+  - apiGroups: [kubevirt.io]
+    resources: [kubevirts]
+    verbs: [list, watch]
+---
+{{ include "vgpu.role" (list . "agent" "driver" .Values.driver.namespace) }}
+  - apiGroups: [""]
+    resources: [pods]
+    verbs: [get]
+  # An exec over WebSocket is a GET; from Kubernetes 1.35 it needs create as well.
+  - apiGroups: [""]
+    resources: [pods/exec]
+    verbs: [get, create]

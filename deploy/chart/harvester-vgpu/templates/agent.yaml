@@ -1,0 +1,57 @@
+{{- $agent := list . "agent" -}}
+apiVersion: apps/v1
+kind: DaemonSet
+metadata:
+  namespace: {{ .Release.Namespace | quote }}
+  {{- include "vgpu.metadata" $agent | nindent 2 }}
+spec:
+  selector:
+    matchLabels:
+      {{- include "vgpu.selector" $agent | nindent 6 }}
+  # No surge: a node must never have two agents.
+  updateStrategy:
+    type: RollingUpdate
+    rollingUpdate: {maxSurge: 0, maxUnavailable: 1}
+  template:
+    metadata:
+      labels:
+        {{- include "vgpu.labels" $agent | nindent 8 }}
+    spec:
+      {{- include "vgpu.pod" $agent | nindent 6 }}
+      affinity: {{ toJson .Values.agent.affinity }}
+      containers:
+        - {{ include "vgpu.container" $agent | indent 10 | trim }}
+            - --node-name=$(NODE_NAME)
+            - --host-root=/host
+            - --kubelet-dir=/kubelet
+            - {{ printf "--rescan-interval=%v" .Values.agent.rescanInterval | quote }}
+            - {{ printf "--driver-timeout=%v" .Values.driver.timeout | quote }}
+            - {{ printf "--driver-namespace=%s" .Values.driver.namespace | quote }}
+            - {{ printf "--driver-selector=%s" .Values.driver.selector | quote }}
+            - {{ printf "--driver-container=%s" .Values.driver.container | quote }}
+            - {{ printf "--driver-ready-file=%s" (.Values.driver.readyFile | default "") | quote }}
+          env:
+            - name: NODE_NAME
+              valueFrom: {fieldRef: {fieldPath: spec.nodeName}}
+            - name: POD_IP
+              valueFrom: {fieldRef: {fieldPath: status.podIP}}
+          securityContext:
+            # To write sysfs, and to run a driver that is installed on the node.
+            privileged: true
+            runAsUser: 0
+            readOnlyRootFilesystem: true
+          volumeMounts:
+            - {name: host, mountPath: /host, readOnly: true, mountPropagation: HostToContainer}
+            - {name: sys, mountPath: /host/sys}
+            # Directories, because a restarting kubelet replaces the sockets in them.
+            - {name: device-plugins, mountPath: /kubelet/device-plugins}
+            - {name: pod-resources, mountPath: /kubelet/pod-resources, readOnly: true}
+      volumes:
+        - name: host
+          hostPath: {path: {{ clean .Values.agent.hostRoot | quote }}, type: Directory}
+        - name: sys
+          hostPath: {path: {{ printf "%s/sys" .Values.agent.hostRoot | clean | quote }}, type: Directory}
+        - name: device-plugins
+          hostPath: {path: {{ printf "%s/device-plugins" .Values.agent.kubeletDir | clean | quote }}, type: Directory}
+        - name: pod-resources
+          hostPath: {path: {{ printf "%s/pod-resources" .Values.agent.kubeletDir | clean | quote }}, type: Directory}
