@@ -1,0 +1,140 @@
+package io.harvesterhci.vgpu.lab.e2e;
+
+import static io.harvesterhci.vgpu.lab.e2e.Lab.SYSTEM;
+import static io.harvesterhci.vgpu.lab.e2e.Lab.ctl;
+import static io.harvesterhci.vgpu.lab.e2e.Lab.eventually;
+import static io.harvesterhci.vgpu.lab.e2e.Lab.get;
+import static io.harvesterhci.vgpu.lab.e2e.Lab.json;
+import static io.harvesterhci.vgpu.lab.e2e.Lab.kubectl;
+import static io.harvesterhci.vgpu.lab.e2e.Lab.patch;
+import static java.util.stream.Collectors.toMap;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** A lab node: its objects as an administrator edits them, and its host as the kernel shows it. */
+record GpuNode(String name) {
+    static final String SYSFS = "/run/gpu-host/sys";
+
+    /** The object of the first card. */
+    String gpu() {
+        return name + "-000008000";
+    }
+
+    /** The object of a slot of the first card. */
+    String slot(int index) {
+        return "%s-000008%02x%d".formatted(name, (index + 4) / 8, (index + 4) % 8);
+    }
+
+    void setGpuEnabled(boolean enabled) {
+        patch("sriovgpudevice/" + gpu(), "{'spec': {'enabled': " + enabled + "}}");
+    }
+
+    void enableGpu() {
+        setGpuEnabled(true);
+        awaitReason(gpu(), "Ready");
+    }
+
+    void ask(int slot, String type) {
+        patch("vgpudevice/" + slot(slot), "{'spec': {'enabled': true, 'vGPUTypeName': '" + type + "'}}");
+    }
+
+    /** As Harvester's UI does it, which also drops the type. */
+    void disable(String slot) {
+        patch("vgpudevice/" + slot, "{'spec': {'enabled': false, 'vGPUTypeName': null}}");
+    }
+
+    /** Fills the first slots, and waits until the scheduler can count on them. */
+    void provide(int count, String type) {
+        IntStream.range(0, count).forEach(slot -> ask(slot, type));
+        IntStream.range(0, count).forEach(slot -> awaitReason(slot(slot), "Ready"));
+        awaitAllocatable(type, count);
+    }
+
+    /** Reads the VGPUNode, which has every condition under either schema. Returns the message. */
+    String awaitReason(String object, String reason) {
+        AtomicReference<JsonNode> ready = new AtomicReference<>();
+        eventually(() -> {
+            ready.set(entry(object).at("/conditions/0"));
+            assertThat(ready.get().path("reason").asText())
+                    .as("%s: %s", object, ready.get())
+                    .isEqualTo(reason);
+        });
+        return ready.get().path("message").asText();
+    }
+
+    JsonNode entry(String object) {
+        return report().path("gpus")
+                .valueStream()
+                .flatMap(gpu -> Stream.concat(Stream.of(gpu), gpu.path("slots").valueStream()))
+                .filter(entry -> entry.path("name").asText().equals(object))
+                .findFirst()
+                .orElse(json("{}"));
+    }
+
+    JsonNode report() {
+        return get("vgpunode", name).path("status");
+    }
+
+    void awaitAllocatable(String type, int count) {
+        eventually(() -> assertThat(amount("allocatable", type))
+                .as("allocatable " + type)
+                .isEqualTo(count));
+    }
+
+    int amount(String field, String type) {
+        return get("node", name)
+                .path("status")
+                .path(field)
+                .path(resourceOf(type))
+                .asInt();
+    }
+
+    /** Type by device id, read from sysfs without the product. */
+    Map<String, String> mdevs() {
+        String script = "for d in " + SYSFS
+                + "/bus/mdev/devices/*; do [ ! -e $d ] || echo ${d##*/}=$(cat $d/mdev_type/name); done";
+        return Lab.onNode(name, "sh", "-c", script)
+                .lines()
+                .map(line -> line.split("="))
+                .collect(toMap(pair -> pair[0], pair -> pair[1]));
+    }
+
+    int vfCount() {
+        return Integer.parseInt(Lab.onNode(name, "cat", SYSFS + "/bus/pci/devices/0000:08:00.0/sriov_numvfs")
+                .strip());
+    }
+
+    List<String> journal() {
+        return ctl("journal", name).lines().toList();
+    }
+
+    String pod(String selector) {
+        return kubectl(
+                        "get",
+                        "pods",
+                        SYSTEM,
+                        "--selector=" + selector,
+                        "--field-selector=spec.nodeName=" + name,
+                        "--output=name")
+                .strip();
+    }
+
+    String agent() {
+        return pod("app.kubernetes.io/component=agent");
+    }
+
+    void restartAgent() {
+        kubectl("delete", SYSTEM, agent());
+        eventually(() -> kubectl("wait", SYSTEM, agent(), "--for=condition=Ready", "--timeout=0"));
+    }
+
+    static String resourceOf(String type) {
+        return "nvidia.com/" + type.replace(' ', '_');
+    }
+}

@@ -1,0 +1,79 @@
+package io.harvesterhci.vgpu.lab.e2e;
+
+import static org.awaitility.Awaitility.await;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.json.JsonReadFeature;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.Stream;
+import org.awaitility.core.ThrowingRunnable;
+
+/** The running lab, used only through {@code lab/ctl}. */
+final class Lab {
+    static final Path DIRECTORY = Path.of("..").toAbsolutePath().normalize();
+    static final Path REAL_DATA = Path.of(System.getenv("LAB_REAL_DATA"));
+    static final String SYSTEM = "--namespace=harvester-system";
+
+    private static final ObjectMapper JSON = new ObjectMapper();
+
+    private Lab() {}
+
+    static Command attempt(String... arguments) {
+        return Command.run("", concat(List.of(DIRECTORY.resolve("ctl").toString()), arguments));
+    }
+
+    static String ctl(String... arguments) {
+        return attempt(arguments).succeeded();
+    }
+
+    static String run(String... command) {
+        return ctl(concat(List.of("run", "--"), command).toArray(String[]::new));
+    }
+
+    static String onNode(String node, String... command) {
+        return ctl(concat(List.of("run", "--node", node, "--"), command).toArray(String[]::new));
+    }
+
+    static String kubectl(String... arguments) {
+        return run(concat(List.of("kubectl"), arguments).toArray(String[]::new));
+    }
+
+    static JsonNode get(String... what) {
+        return json(kubectl(concat(List.of("get", "--output=json"), what).toArray(String[]::new)));
+    }
+
+    static void apply(String manifest) {
+        Command.run(manifest, List.of(DIRECTORY.resolve("ctl").toString(), "run", "--", "kubectl", "apply", "-f", "-"))
+                .succeeded();
+    }
+
+    static void patch(String object, String mergePatch) {
+        kubectl("patch", object, SYSTEM, "--type=merge", "--patch=" + json(mergePatch));
+    }
+
+    /** Also reads single quotes, to keep the tests' JSON legible. */
+    static JsonNode json(String text) {
+        try {
+            return JSON.reader().with(JsonReadFeature.ALLOW_SINGLE_QUOTES).readTree(text);
+        } catch (JsonProcessingException e) {
+            throw new AssertionError("not JSON: " + text, e);
+        }
+    }
+
+    static void eventually(ThrowingRunnable assertion) {
+        await().atMost(Duration.ofMinutes(3))
+                .pollDelay(Duration.ZERO)
+                .pollInterval(Duration.ofMillis(500))
+                .pollInSameThread()
+                .untilAsserted(assertion);
+    }
+
+    private static List<String> concat(List<String> first, String... rest) {
+        return Stream.concat(first.stream(), Arrays.stream(rest)).toList();
+    }
+}

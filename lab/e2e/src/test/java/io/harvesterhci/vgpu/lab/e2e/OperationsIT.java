@@ -1,0 +1,214 @@
+package io.harvesterhci.vgpu.lab.e2e;
+
+import static io.harvesterhci.vgpu.lab.e2e.Lab.SYSTEM;
+import static io.harvesterhci.vgpu.lab.e2e.Lab.ctl;
+import static io.harvesterhci.vgpu.lab.e2e.Lab.eventually;
+import static io.harvesterhci.vgpu.lab.e2e.Lab.get;
+import static io.harvesterhci.vgpu.lab.e2e.Lab.json;
+import static io.harvesterhci.vgpu.lab.e2e.Lab.kubectl;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+/** What goes on around the add-on: other writers, faults, and nodes of other kinds. */
+class OperationsIT extends SharedLab {
+    private static final String DRIVER = "app=nvidia-driver-daemonset";
+    private static final String NIC = "{'pciVendorSelector': '8086:1572', 'resourceName': 'intel.com/nic'}";
+
+    @Override
+    List<String> lab() {
+        return List.of(
+                "node1=a2", "installed=a10", "plain=", "--host-driver", "installed", "--set", "driver.timeout=15s");
+    }
+
+    @BeforeEach
+    void enableGpu() {
+        node.enableGpu();
+    }
+
+    @Test
+    void onlyNodesWithGpusAreLabelledForTheDriver() {
+        assertThat(kubectl("get", "nodes", "--selector=sriovgpu.harvesterhci.io/driver-needed=true", "--output=name")
+                        .lines())
+                .containsExactlyInAnyOrder("node/node1", "node/installed");
+        assertThat(new GpuNode("plain").report().path("gpuCount").asInt(-1)).isZero();
+    }
+
+    @Test
+    void aDriverThatIsInstalledOnTheNodeIsUsed() {
+        GpuNode installed = new GpuNode("installed");
+
+        installed.enableGpu();
+        installed.provide(1, "NVIDIA A10-6Q");
+
+        assertThat(installed.pod(DRIVER)).isEmpty();
+        assertThat(Vm.start("on-a10", "NVIDIA A10-6Q").deviceId())
+                .isIn(installed.mdevs().keySet());
+    }
+
+    @Test
+    void theSameVgpusReturnAfterADriverPodRestartWhileTheManagerIsDown() {
+        node.provide(2, Q4);
+        Map<String, String> before = node.mdevs();
+        scaleManager(0);
+        int seen = node.journal().size();
+
+        kubectl("delete", SYSTEM, node.pod(DRIVER));
+
+        eventually(() -> assertThat(node.mdevs()).isEqualTo(before));
+        node.awaitAllocatable(Q4, 2);
+        assertThat(node.journal().stream().skip(seen))
+                .containsSubsequence(
+                        "driver STOPPED", "driver STARTING", "driver READY", "sriov-manage -e 0000:08:00.0");
+        // A starting driver makes the script exit with 0 and no VFs, so this shows that we waited for it.
+        assertThat(kubectl("logs", SYSTEM, node.agent()))
+                .doesNotContain("VFsMissing: The virtual functions are still off: sriov-manage exited with 0");
+        assertThat(Vm.start("after-driver", Q4).deviceId()).isIn(before.keySet());
+    }
+
+    @Test
+    void aFailingScriptIsReportedInItsOwnWordsAndTriedAgain() {
+        ctl("sim", node.name(), "fault", "script-locked-out", "on");
+        node.setGpuEnabled(false);
+        assertThat(node.awaitReason(node.gpu(), "ScriptFailed")).contains("exited with 1", "Cannot obtain unbindLock");
+
+        ctl("sim", node.name(), "fault", "script-hangs", "on");
+        eventually(
+                () -> assertThat(node.awaitReason(node.gpu(), "ScriptFailed")).contains("after 15 s"));
+
+        ctl("sim", node.name(), "fault", "script-locked-out", "off");
+        ctl("sim", node.name(), "fault", "script-hangs", "off");
+        node.awaitReason(node.gpu(), "Disabled");
+        assertThat(node.vfCount()).isZero();
+    }
+
+    @Test
+    void healthFollowsTheCardInBothDirections() {
+        node.provide(2, Q4);
+        Map<String, String> before = node.mdevs();
+
+        ctl("sim", node.name(), "unplug", "0000:08:00.0");
+        node.awaitReason(node.gpu(), "GPUMissing");
+        node.awaitAllocatable(Q4, 0);
+        assertThat(node.amount("capacity", Q4)).isEqualTo(2);
+
+        ctl("sim", node.name(), "plug", "0000:08:00.0");
+        node.awaitAllocatable(Q4, 2);
+        assertThat(node.mdevs()).isEqualTo(before);
+    }
+
+    @Test
+    void othersEntriesSurviveAndOursAreRepairedAndThenRemoved() {
+        String others = "'pciHostDevices': [" + NIC
+                + "], 'mediatedDevices': [{'mdevNameSelector': 'GRID T4-1Q', 'resourceName': 'x.io/t4'}";
+        setPermitList("{" + others + "]}");
+        JsonNode untouched = get(KUBEVIRT, SYSTEM).path("spec");
+        JsonNode both = json("{" + others + ", " + permitFor(Q4) + "]}");
+        node.provide(1, Q4);
+        assertThat(permitList()).isEqualTo(both);
+        Map<String, String> before = node.mdevs();
+
+        setPermitList("{" + others + "]}");
+
+        eventually(() -> assertThat(permitList()).isEqualTo(both));
+        eventually(
+                () -> assertThat(eventsOf("kubevirt")).anyMatch(event -> event.startsWith("Warning PermitRepaired")));
+        eventually(() -> assertThat(node.mdevs()).isEqualTo(before));
+
+        node.disable(node.slot(0));
+
+        eventually(() -> assertThat(get(KUBEVIRT, SYSTEM).path("spec")).isEqualTo(untouched));
+    }
+
+    @Test
+    void theListIsNotCreatedWhileThatWouldLockOutAnotherVm() {
+        Vm.create("router", "Halted", "hostDevices", "intel.com/nic");
+
+        node.ask(0, Q4);
+
+        assertThat(node.awaitReason(node.slot(0), "PermitBlocked")).contains("default/router (intel.com/nic)");
+        assertThat(permitList().isMissingNode()).isTrue();
+        assertThat(node.mdevs()).isEmpty();
+
+        setPermitList("{'pciHostDevices': [" + NIC + "]}");
+
+        node.awaitReason(node.slot(0), "Ready");
+    }
+
+    @Test
+    void anotherReplicaTakesOverFromTheLeader() {
+        eventually(() -> kubectl("delete", SYSTEM, "pod", leader()));
+
+        node.provide(1, Q4);
+
+        assertThat(kubectl("logs", SYSTEM, leader())).contains("Permitted nvidia.com/NVIDIA_A2-4Q");
+    }
+
+    @Test
+    void deletedObjectsComeBackAndCostTheVmNothing() {
+        node.provide(1, Q4);
+        Vm vm = Vm.start("survivor", Q4);
+        String instance = vm.runningInstance();
+
+        kubectl(
+                "delete",
+                "--wait=false",
+                "vgpudevice/" + node.slot(0),
+                "sriovgpudevice/" + node.gpu(),
+                "vgpunode/" + node.name());
+
+        eventually(() -> assertThat(
+                        get("vgpudevice", node.slot(0)).at("/status/uuid").asText())
+                .isEqualTo(vm.deviceId()));
+        node.awaitReason(node.slot(0), "Ready");
+        node.awaitReason(node.gpu(), "Ready");
+        assertThat(vm.runningInstance()).isEqualTo(instance);
+    }
+
+    @Test
+    void readinessFailsWithTheReasonWhileLivenessHolds() {
+        node.provide(1, Q4);
+        String address = get(node.agent(), SYSTEM).at("/status/podIP").asText();
+        assertThat(probe(address, "/readyz")).startsWith("HTTP/1.1 200").endsWith("ok\n");
+        String socket = "/var/lib/kubelet/device-plugins/kubelet.sock";
+
+        Lab.onNode(node.name(), "mv", socket, socket + ".away");
+        eventually(() -> assertThat(probe(address, "/readyz"))
+                .startsWith("HTTP/1.1 503")
+                .contains("NVIDIA_A2-4Q is not registered with the kubelet"));
+        assertThat(probe(address, "/healthz")).startsWith("HTTP/1.1 200");
+        node.awaitReason(node.slot(0), "NotRegistered");
+
+        Lab.onNode(node.name(), "mv", socket + ".away", socket);
+        eventually(() -> assertThat(probe(address, "/readyz")).startsWith("HTTP/1.1 200"));
+    }
+
+    @Test
+    void inspectRunsInTheAgentsPod() {
+        JsonNode gpu = json(kubectl(
+                        "exec", SYSTEM, node.agent(), "--", "vgpu", "inspect", "--host-root=/host", "-o", "json"))
+                .at("/gpus/0");
+
+        assertThat(gpu.path("interface").asText()).isEqualTo("mdev-vf");
+        assertThat(gpu.path("slots")).hasSize(16);
+    }
+
+    private static String leader() {
+        return get("lease", SYSTEM, "harvester-vgpu-manager")
+                .at("/spec/holderIdentity")
+                .asText();
+    }
+
+    private static String probe(String address, String path) {
+        return Lab.run(
+                "bash",
+                "-c",
+                "exec 3<>/dev/tcp/$0/8081 && printf 'GET %s HTTP/1.0\\r\\n\\r\\n' $1 >&3 && cat <&3",
+                address,
+                path);
+    }
+}

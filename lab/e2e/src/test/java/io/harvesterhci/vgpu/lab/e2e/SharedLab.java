@@ -1,0 +1,103 @@
+package io.harvesterhci.vgpu.lab.e2e;
+
+import static io.harvesterhci.vgpu.lab.e2e.Lab.SYSTEM;
+import static io.harvesterhci.vgpu.lab.e2e.Lab.ctl;
+import static io.harvesterhci.vgpu.lab.e2e.Lab.eventually;
+import static io.harvesterhci.vgpu.lab.e2e.Lab.get;
+import static io.harvesterhci.vgpu.lab.e2e.Lab.kubectl;
+import static io.harvesterhci.vgpu.lab.e2e.Lab.patch;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.TestInstance;
+import org.junit.jupiter.api.extension.AfterTestExecutionCallback;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+/** Tests that share one lab. Each ends by checking that no vGPU was taken from a VM, and by clearing up. */
+@TestInstance(TestInstance.Lifecycle.PER_CLASS)
+abstract class SharedLab {
+    static final String Q4 = "NVIDIA A2-4Q";
+    static final String Q8 = "NVIDIA A2-8Q";
+    static final String KUBEVIRT = "kubevirt/kubevirt";
+    static final String MANAGER = "deployment/harvester-vgpu-manager";
+
+    final GpuNode node = new GpuNode("node1");
+
+    @RegisterExtension
+    final AfterTestExecutionCallback keepLogsOfFailures = context -> {
+        if (context.getExecutionException().isPresent()) {
+            String test = getClass().getSimpleName() + "."
+                    + context.getRequiredTestMethod().getName();
+            ctl("logs", Lab.DIRECTORY.resolve("target/logs").resolve(test).toString());
+        }
+    };
+
+    /** The arguments of {@code lab/ctl up}. */
+    abstract List<String> lab();
+
+    @BeforeAll
+    void up() {
+        ctl(Stream.concat(Stream.of("up"), lab().stream()).toArray(String[]::new));
+    }
+
+    @AfterAll
+    void down() {
+        ctl("down");
+    }
+
+    @AfterEach
+    void clearUp() {
+        scaleManager(2);
+        kubectl("delete", "vm,vmi", "--all");
+        for (JsonNode slot : get("vgpudevices").path("items")) {
+            if (slot.at("/spec/enabled").asBoolean()) {
+                node.disable(slot.at("/metadata/name").asText());
+            }
+        }
+        eventually(() -> assertThat(node.mdevs()).isEmpty());
+        eventually(() -> assertThat(
+                        get(KUBEVIRT, SYSTEM).at("/metadata/annotations").toString())
+                .doesNotContain("vgpu.harvesterhci.io"));
+        setPermitList("null");
+        node.awaitAllocatable(Q4, 0);
+        assertThat(node.journal()).noneMatch(line -> line.startsWith("VIOLATION"));
+    }
+
+    static JsonNode permitList() {
+        return get(KUBEVIRT, SYSTEM).at("/spec/configuration/permittedHostDevices");
+    }
+
+    static void setPermitList(String list) {
+        patch(KUBEVIRT, "{'spec': {'configuration': {'permittedHostDevices': " + list + "}}}");
+    }
+
+    static String permitFor(String type) {
+        return "{'mdevNameSelector': '%s', 'resourceName': '%s', 'externalResourceProvider': true}"
+                .formatted(type, GpuNode.resourceOf(type));
+    }
+
+    static void scaleManager(int replicas) {
+        kubectl("scale", SYSTEM, MANAGER, "--replicas=" + replicas);
+        eventually(() -> assertThat(get("pods", SYSTEM, "--selector=app.kubernetes.io/component=manager")
+                        .path("items"))
+                .hasSize(replicas));
+    }
+
+    /** "type reason: message" for each Event about an object. */
+    static List<String> eventsOf(String object) {
+        return get("events", "--all-namespaces", "--field-selector=involvedObject.name=" + object)
+                .path("items")
+                .valueStream()
+                .map(event -> "%s %s: %s"
+                        .formatted(
+                                event.path("type").asText(),
+                                event.path("reason").asText(),
+                                event.path("message").asText()))
+                .toList();
+    }
+}

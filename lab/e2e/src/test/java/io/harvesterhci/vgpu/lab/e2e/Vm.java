@@ -1,0 +1,75 @@
+package io.harvesterhci.vgpu.lab.e2e;
+
+import static io.harvesterhci.vgpu.lab.e2e.Lab.apply;
+import static io.harvesterhci.vgpu.lab.e2e.Lab.eventually;
+import static io.harvesterhci.vgpu.lab.e2e.Lab.get;
+import static io.harvesterhci.vgpu.lab.e2e.Lab.kubectl;
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** A VirtualMachine in the default namespace. */
+record Vm(String name) {
+    static Vm create(String name, String runStrategy, String list, String... resources) {
+        String devices = IntStream.range(0, resources.length)
+                .mapToObj(i -> "{name: device%d, deviceName: %s}".formatted(i, resources[i]))
+                .collect(joining(", "));
+        apply("""
+                apiVersion: kubevirt.io/v1
+                kind: VirtualMachine
+                metadata: {name: %s}
+                spec:
+                  runStrategy: %s
+                  template: {spec: {domain: {devices: {%s: [%s]}}}}
+                """.formatted(name, runStrategy, list, devices));
+        return new Vm(name);
+    }
+
+    static Vm start(String name, String... types) {
+        Vm vm = create(
+                name,
+                "Always",
+                "gpus",
+                Arrays.stream(types).map(GpuNode::resourceOf).toArray(String[]::new));
+        eventually(vm::runningInstance);
+        return vm;
+    }
+
+    /** The UID of its instance, which must be running. A VM that was restarted has another. */
+    String runningInstance() {
+        JsonNode instance = get("vmi", name);
+        assertThat(instance.at("/status/phase").asText())
+                .as("%s", instance.path("status"))
+                .isEqualTo("Running");
+        return instance.at("/metadata/uid").asText();
+    }
+
+    List<String> deviceVariables() {
+        return exec("env").stream()
+                .filter(variable -> variable.contains("_RESOURCE_"))
+                .toList();
+    }
+
+    String deviceId() {
+        String variable = deviceVariables().get(0);
+        return variable.substring(variable.indexOf('=') + 1);
+    }
+
+    List<String> exec(String... command) {
+        String pod = kubectl("get", "pods", "--selector=vm.kubevirt.io/name=" + name, "--output=name")
+                .strip();
+        return kubectl(Stream.concat(Stream.of("exec", pod, "--"), Arrays.stream(command))
+                        .toArray(String[]::new))
+                .lines()
+                .toList();
+    }
+
+    void delete() {
+        kubectl("delete", "vm", name);
+    }
+}

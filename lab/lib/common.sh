@@ -1,0 +1,47 @@
+# shellcheck shell=bash
+# Paths and helpers for every lab script.
+
+LAB=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd -P)
+ROOT=$(dirname "$LAB")
+LAB_STATE=$(realpath -m "${LAB_STATE:-$LAB/.state/default}")
+LAB_CACHE=$(realpath -m "${LAB_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/harvester-vgpu-lab}")
+LAB_REAL_DATA=$(realpath -m "${LAB_REAL_DATA:-$ROOT/../shared/real}")
+export LAB ROOT LAB_STATE LAB_CACHE LAB_REAL_DATA
+export NAMESPACE=harvester-system RELEASE=harvester-vgpu
+export JAVA=${JAVA_HOME:+$JAVA_HOME/bin/}java
+export PATH=$PATH:/usr/sbin:/sbin
+
+say() { printf '%s\n' "$*" >&2; }
+
+die() {
+  say "lab: $*"
+  exit 1
+}
+
+# wait_for SECONDS WHAT COMMAND...
+wait_for() {
+  local limit=$1 what=$2 end=$((SECONDS + $1))
+  shift 2
+  until "$@" >/dev/null 2>&1; do
+    ((SECONDS < end)) || die "gave up after $limit s waiting for $what"
+    sleep 0.2
+  done
+}
+
+# True outside a user namespace, where a process can be any user.
+is_real_root() { [[ $(id -u) == 0 ]] && grep -q 4294967295 /proc/self/uid_map; }
+
+# render TEMPLATE NAME=VALUE...: prints the template with each @NAME@ filled in.
+render() {
+  local text pair
+  text=$(<"$1")
+  for pair in "${@:2}"; do text=${text//"@${pair%%=*}@"/"${pair#*=}"}; done
+  printf '%s\n' "$text"
+}
+
+node_dir() { echo "$LAB_STATE/nodes/$1"; }
+
+node_ip() { echo "10.88.0.$((10 + $(<"$(node_dir "$1")/index")))"; }
+
+# A JVM for the lab's own programs, which should take little from the two cores that they share with the product.
+lab_java() { "$JAVA" -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -XX:-UsePerfData -Xmx192m "$@"; }

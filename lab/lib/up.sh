@@ -1,0 +1,141 @@
+# shellcheck shell=bash
+# lab/ctl up: from nothing to a cluster with the add-on ready.
+
+up() {
+  local nodes=() gpus=() host_drivers=() helm_arguments=() stand_in=true stock_schemas=false
+  parse_up "$@"
+  check_prerequisites
+  ensure_tools "${LAB_TOOLS[@]}"
+  ensure_built
+  check_gpus
+  ! lab_pid >/dev/null || say "Replacing the lab that is running"
+  down
+  trap abandon EXIT
+  trap 'exit 130' INT TERM HUP
+  prepare_state
+  say "Starting Kubernetes with ${nodes[*]}"
+  start_namespaces
+  wait_for 120 "the API server" test -e "$LAB_STATE/api-ready"
+  install_surroundings
+  local node
+  for node in "${nodes[@]}"; do await_node "$node"; done
+  say "Installing the add-on"
+  install_addon
+  trap - EXIT INT TERM HUP
+  say "Ready. Try: lab/ctl run -- kubectl get vgpunodes,sriovgpudevices"
+}
+
+parse_up() {
+  while (($#)); do
+    case $1 in
+      --no-kubevirt) stand_in=false ;;
+      --stock-schemas) stock_schemas=true ;;
+      --host-driver | --set)
+        (($# > 1)) || die "$1 needs a value"
+        if [[ $1 == --set ]]; then helm_arguments+=(--set "$2"); else host_drivers+=("$2"); fi
+        shift
+        ;;
+      -*) die "up has no option $1" ;;
+      *=*)
+        [[ ${1%%=*} =~ ^[a-z0-9]([-a-z0-9]{0,48}[a-z0-9])?$ ]] ||
+          die "\"${1%%=*}\" is no node name: use up to 50 lower-case letters, digits and hyphens"
+        [[ " ${nodes[*]} " != *" ${1%%=*} "* ]] || die "node ${1%%=*} is named twice"
+        nodes+=("${1%%=*}")
+        gpus+=("${1#*=}")
+        ;;
+      *) die "expected NODE=GPU[,GPU...], such as node1=a2,a2, and not \"$1\"" ;;
+    esac
+    shift
+  done
+  ((${#nodes[@]} >= 1 && ${#nodes[@]} <= 20)) || die "name 1 to 20 nodes, such as: lab/ctl up node1=a2"
+  local node
+  for node in "${host_drivers[@]}"; do
+    [[ " ${nodes[*]} " == *" $node "* ]] || die "--host-driver $node is not one of the nodes"
+  done
+  ! $stock_schemas || [[ -f $LAB_REAL_DATA/crds/stock-devices.yaml ]] ||
+    die "--stock-schemas needs $LAB_REAL_DATA/crds/stock-devices.yaml"
+}
+
+check_gpus() {
+  local list models problem
+  for list in "${gpus[@]}"; do
+    if [[ $list == @* ]]; then
+      [[ -d ${list#@}/sys ]] || die "there is no directory ${list#@}/sys"
+    else
+      IFS=, read -ra models <<<"$list"
+      problem=$(lab_java -jar "$LAB/simulator/target/simulator.jar" check "${models[@]}" 2>&1) || die "$problem"
+    fi
+  done
+}
+
+abandon() {
+  local status=$?
+  trap '' INT TERM HUP
+  if ((status != 130)) && [[ -d $LAB_STATE/log ]]; then
+    rm -rf "$LAB/target/logs/up"
+    save_logs "$LAB/target/logs/up"
+    say "lab: the logs are in $LAB/target/logs/up"
+  fi
+  down
+}
+
+prepare_state() {
+  local i node program
+  mkdir -p "$LAB_STATE"
+  touch "$LAB_STATE/is-lab-state"
+  mkdir "$LAB_STATE"/{log,images}
+  # Copies, so that a build does not change the programs under a running lab.
+  cp -r "$ROOT/addon/target/dist" "$LAB_STATE/dist"
+  for program in simulator kubevirt; do
+    mkdir "$LAB_STATE/$program"
+    cp -r "$LAB/$program/target/$program.jar" "$LAB/$program/target/lib" "$LAB_STATE/$program/"
+  done
+  cp "$(artifact -image.tar)" "$LAB_STATE/images/addon.tar"
+  make_guest_image "$LAB_STATE/images/guest.tar"
+  for i in "${!nodes[@]}"; do
+    node=$(node_dir "${nodes[i]}")
+    mkdir -p "$node"/{lib,log,cni}
+    echo $((i + 1)) >"$node/index"
+    if [[ ${gpus[i]} == @* ]]; then ln -s "$(realpath "${gpus[i]#@}")" "$node/tree"; else echo "${gpus[i]}" >"$node/gpus"; fi
+  done
+  for node in "${host_drivers[@]}"; do touch "$(node_dir "$node")/host-driver"; done
+  ! $stand_in || touch "$LAB_STATE/with-stand-in"
+  make_pki "${nodes[@]}"
+}
+
+kubectl_quietly() { in_lab kubectl "$@" >/dev/null; }
+
+# What the add-on expects to find in a Harvester cluster.
+install_surroundings() {
+  local kind crds=()
+  for kind in kubevirt virtualmachine virtualmachineinstance; do
+    if [[ -f $LAB_REAL_DATA/crds/$kind.yaml ]]; then crds+=(-f "$LAB_REAL_DATA/crds/$kind.yaml"); else crds+=(-f "$LAB/manifests/crds/$kind.yaml"); fi
+  done
+  ! $stock_schemas || crds+=(-f "$LAB_REAL_DATA/crds/stock-devices.yaml")
+  kubectl_quietly apply --server-side "${crds[@]}"
+  wait_for 60 "the CRDs" kubectl_quietly wait --for condition=Established crd --all
+  kubectl_quietly apply -f "$LAB/manifests/harvester.yaml"
+  touch "$LAB_STATE/crds-ready"
+}
+
+is_node_usable() {
+  in_lab kubectl get node "$1" -o json |
+    jq -e '.spec.taints == null and any(.status.conditions[]; .type == "Ready" and .status == "True")'
+}
+
+# A launcher pod asks for these, which virt-handler and a real disk would provide.
+await_node() {
+  wait_for 180 "node $1" is_node_usable "$1"
+  kubectl_quietly patch node "$1" --subresource status --type merge --patch '{"status": {"capacity": {
+    "devices.kubevirt.io/kvm": "1k", "devices.kubevirt.io/tun": "1k", "devices.kubevirt.io/vhost-net": "1k",
+    "ephemeral-storage": "100Gi"}}}'
+}
+
+install_addon() {
+  # A user namespace maps a single user, so there every pod must run as it.
+  is_real_root || helm_arguments+=(--set 'manager.podSecurityContext.runAsNonRoot=false,manager.podSecurityContext.runAsUser=0')
+  in_lab helm install "$RELEASE" "$(artifact .tgz)" --namespace "$NAMESPACE" \
+    --set agent.hostRoot=/run/gpu-host "${helm_arguments[@]}" >/dev/null
+  kubectl_quietly --namespace "$NAMESPACE" rollout status --timeout 5m deployment/harvester-vgpu-manager
+  kubectl_quietly --namespace "$NAMESPACE" rollout status --timeout 5m daemonset/harvester-vgpu-agent
+}
