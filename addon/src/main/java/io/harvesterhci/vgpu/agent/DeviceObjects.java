@@ -170,8 +170,9 @@ final class DeviceObjects {
                 });
     }
 
+    /** One that waits for someone else's finalizer needs no second request. */
     private boolean delete(Pass pass, HasMetadata object) {
-        return pass.attempt(
+        return object.isMarkedForDeletion() || pass.attempt(
                         "delete " + object.getKind() + " "
                                 + object.getMetadata().getName(),
                         () -> {

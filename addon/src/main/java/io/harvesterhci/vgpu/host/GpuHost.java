@@ -33,9 +33,9 @@ public final class GpuHost {
     /** The cards in address order, without their virtual functions and their audio or USB functions. */
     public List<PciAddress> addresses() throws IOException {
         List<String> functions = files.list(SysfsNode.PCI_DEVICES);
-        // Every machine has some PCI device, so this is a wrong root, and not a node without GPUs.
-        if (functions.isEmpty()) {
-            throw new IOException("/" + SysfsNode.PCI_DEVICES + " is missing or empty");
+        // That is a wrong root, which must not pass for a machine without GPUs.
+        if (functions.isEmpty() && files.list("sys").isEmpty()) {
+            throw new IOException("/sys is missing or empty");
         }
         return functions.stream()
                 .flatMap(name -> PciAddress.parse(name).stream())

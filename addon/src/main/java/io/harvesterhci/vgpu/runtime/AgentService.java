@@ -106,9 +106,9 @@ public final class AgentService implements Service {
         Scope<Pod> pods = Scope.all(Pod.class).where("spec.nodeName", node);
         // Watched only for its changes: a driver that restarts takes the VFs with it.
         gpuLoop.watch(pods.in(driverPod.namespace()).labelled(driverPod.selector()));
-        gpuLoop.onDelete(gpu -> nodeLoop.wake(self -> true));
         return new Cluster(
-                gpuLoop.primaries(),
+                // Watched here too, because the SDK tells a loop nothing when its own object is deleted.
+                nodeLoop.watch(ofThisNode(SRIOVGPUDevice.class), (gpu, self) -> true, gpu -> wakeUps().gpu(gpu.getMetadata().getName())),
                 gpuLoop.watch(ofThisNode(VGPUDevice.class), AgentService::isSlotOf),
                 nodeLoop.watch(Scope.all(VGPUNode.class).named(node)),
                 gpuLoop.watch(Scope.all(KubeVirt.class)

@@ -49,7 +49,7 @@ final class ControlLoop<P extends HasMetadata> implements Reconciler<P> {
     private final CacheStore<P> primaries = new CacheStore<>();
     private final Doorbell<P> doorbell = new Doorbell<>();
     private final List<Function<EventSourceContext<P>, EventSource<?, P>>> watches = new ArrayList<>();
-    private final List<Consumer<P>> deletionListeners = new ArrayList<>();
+    private final Map<String, Lock> turns = new ConcurrentHashMap<>();
     private final Map<String, Long> runningSinceNanos = new ConcurrentHashMap<>();
     private final CompletableFuture<Body<P>> body = new CompletableFuture<>();
 
@@ -93,11 +93,6 @@ final class ControlLoop<P extends HasMetadata> implements Reconciler<P> {
         return store;
     }
 
-    /** A primary that is gone gets no pass, so whoever recreates it is told here. */
-    void onDelete(Consumer<P> listener) {
-        deletionListeners.add(listener);
-    }
-
     void wake(Predicate<P> which) {
         if (doorbell.isRunning()) {
             idsOf(which).forEach(doorbell::ring);
@@ -123,8 +118,7 @@ final class ControlLoop<P extends HasMetadata> implements Reconciler<P> {
                         Map.of(),
                         name,
                         operator.getConfigurationService(),
-                        scope.informer(name),
-                        true,
+                        scope.informer(name), false,
                         null));
     }
 
@@ -151,21 +145,26 @@ final class ControlLoop<P extends HasMetadata> implements Reconciler<P> {
 
     @Override
     public UpdateControl<P> reconcile(P object, Context<P> context) throws ExecutionException {
-        if (context.isPrimaryResourceDeleted()) {
-            deletionListeners.forEach(listener -> listener.accept(object));
-            return UpdateControl.noUpdate();
-        }
-        String objectName = object.getMetadata().getName();
         try {
-            Body<P> pass = body.get();
-            runningSinceNanos.put(objectName, System.nanoTime());
             // The SDK counts in whole milliseconds, and a pass that comes early finds nothing to do.
-            return UpdateControl.<P>noUpdate().rescheduleAfter(pass.run(object).plusMillis(1));
+            return UpdateControl.<P>noUpdate().rescheduleAfter(runAlone(body.get(), object).plusMillis(1));
         } catch (InterruptedException stopping) {
             Thread.currentThread().interrupt();
             return UpdateControl.noUpdate();
+        }
+    }
+
+    /** The SDK forgets a running pass when its object is deleted, and starts another beside it if it comes back. */
+    private Duration runAlone(Body<P> pass, P object) throws InterruptedException {
+        String objectName = object.getMetadata().getName();
+        Lock turn = turns.computeIfAbsent(objectName, key -> new ReentrantLock());
+        turn.lockInterruptibly();
+        try {
+            runningSinceNanos.put(objectName, System.nanoTime());
+            return pass.run(object);
         } finally {
             runningSinceNanos.remove(objectName);
+            turn.unlock();
         }
     }
 

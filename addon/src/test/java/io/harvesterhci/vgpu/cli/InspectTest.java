@@ -80,13 +80,16 @@ class InspectTest {
     }
 
     @Test
-    void aTreeWithNoDevicesIsAnErrorAndNotAMachineWithoutGpus() throws IOException {
+    void anEmptySysIsAnErrorButAMachineWithoutPciIsNot() throws IOException {
         Files.createDirectory(root.resolve("sys"));
 
         Run run = Run.of("inspect", "--host-root", root.toString());
 
         assertThat(run.exitCode()).isEqualTo(1);
-        assertThat(run.errors()).contains("/sys/bus/pci/devices is missing or empty");
+        assertThat(run.errors()).contains("/sys is missing or empty");
+
+        Files.createDirectory(root.resolve("sys/kernel"));
+        assertThat(inspect()).isEmpty();
     }
 
     @ParameterizedTest

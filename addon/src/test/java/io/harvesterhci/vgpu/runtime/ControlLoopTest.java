@@ -1,48 +1,51 @@
 package io.harvesterhci.vgpu.runtime;
 
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
-
-import io.fabric8.kubernetes.api.model.Node;
-import io.fabric8.kubernetes.api.model.NodeBuilder;
-import io.javaoperatorsdk.operator.api.reconciler.Context;
-import java.lang.reflect.Proxy;
-import java.time.Duration;
-import java.util.Optional;
 import java.util.concurrent.FutureTask;
-import java.util.concurrent.Semaphore;
-import org.junit.jupiter.api.Test;
 
 class ControlLoopTest {
-    @Test
-    @SuppressWarnings("unchecked")
-    void aPassCountsAsStuckOnlyWhileItRuns() throws Exception {
-        ControlLoop<Node> loop = new ControlLoop<>("node", Scope.all(Node.class));
-        Semaphore mayEnd = new Semaphore(0);
+    private final ControlLoop<Node> loop = new ControlLoop<>("node", Scope.all(Node.class));
+    private final Semaphore mayEnd = new Semaphore(0);
+    private final List<String> started = new CopyOnWriteArrayList<>();
+    private final List<Thread> threads = new ArrayList<>();
+
+    @BeforeEach
+    void open() {
         loop.open(node -> {
+            started.add(node.getMetadata().getName());
             mayEnd.acquire();
             return Duration.ofSeconds(10);
         });
-        Node node = new NodeBuilder()
-                .withNewMetadata()
-                .withName("node1")
-                .endMetadata()
-                .build();
-        // The loop asks its context only whether the object has been deleted.
-        Context<Node> context = (Context<Node>) Proxy.newProxyInstance(
-                getClass().getClassLoader(), new Class<?>[] {Context.class}, (proxy, method, arguments) -> false);
-        FutureTask<Optional<Long>> pass =
-                new FutureTask<>(() -> loop.reconcile(node, context).getScheduleDelay());
+    }
 
-        new Thread(pass).start();
-        await().untilAsserted(() -> assertThat(loop.stuckFor(Duration.ZERO))
-                .singleElement()
-                .asString()
-                .contains("node1"));
+    @Test
+    void aPassCountsAsStuckOnlyWhileItRuns() throws Exception {
+        Future<Optional<Long>> pass = start("node1");
+        await().untilAsserted(() -> assertThat(loop.stuckFor(Duration.ZERO)).singleElement().asString().contains("node1"));
         assertThat(loop.stuckFor(Duration.ofHours(1))).isEmpty();
 
         mayEnd.release();
+
         assertThat(pass.get()).contains(10_001L);
         assertThat(loop.stuckFor(Duration.ZERO)).isEmpty();
+    }
+
+    @Test
+    void passesForOneNameTakeTurnsAndOthersRunBesideThem() {
+        Stream.of("same", "same", "other").forEach(this::start);
+        await().until(() -> threads.stream().allMatch(thread -> thread.getState() == Thread.State.WAITING) && started.size() >= 2);
+        assertThat(started).containsExactlyInAnyOrder("same", "other");
+
+        mayEnd.release(3);
+
+        await().until(() -> started.size() == 3);
+    }
+
+    private Future<Optional<Long>> start(String name) {
+        Node node = new NodeBuilder().withNewMetadata().withName(name).endMetadata().build();
+        FutureTask<Optional<Long>> pass = new FutureTask<>(() -> loop.reconcile(node, null).getScheduleDelay());
+        Thread thread = new Thread(pass);
+        threads.add(thread);
+        thread.start();
+        return pass;
     }
 }

@@ -112,6 +112,16 @@ class DiscoveryTest {
     }
 
     @Test
+    void anObjectThatWaitsForAnothersFinalizerIsNotDeletedAgainAndAgain() {
+        World world = World.withGpuEnabled("a2");
+        world.api.edit(VGPUDevice.class, slot(0), "metadata: {deletionTimestamp: '2030-01-01T00:00:00Z'}");
+
+        world.setGpuEnabled(false);
+
+        assertThat(world.settle().api.writes).contains("delete VGPUDevice " + slot(1)).doesNotContain("delete VGPUDevice " + slot(0));
+    }
+
+    @Test
     void aGpuObjectThatIsDeletedDuringARebootComesBackEnabled() {
         World world = World.withGpuEnabled("a2").ask(Q4, 0).settle();
 

@@ -170,6 +170,17 @@ class OperationsIT extends SharedLab {
     }
 
     @Test
+    void aCardIsStillManagedHoweverItsObjectIsDeletedAndComesBack() {
+        for (int round = 0; round < 5; round++) {
+            kubectl("delete", "--wait=false", "sriovgpudevice/" + node.gpu(), "vgpunode/" + node.name());
+
+            eventually(() -> assertThat(get("sriovgpudevice", node.gpu()).at("/status/vfAddresses")).hasSize(16));
+        }
+
+        node.provide(1, Q4);
+    }
+
+    @Test
     void readinessFailsWithTheReasonWhileLivenessHolds() {
         node.provide(1, Q4);
         String address = get(node.agent(), SYSTEM).at("/status/podIP").asText();

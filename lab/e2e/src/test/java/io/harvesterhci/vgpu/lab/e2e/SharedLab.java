@@ -15,7 +15,8 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.TestInstance;
-import org.junit.jupiter.api.extension.AfterTestExecutionCallback;
+import org.junit.jupiter.api.extension.ExtensionContext;
+import org.junit.jupiter.api.extension.TestWatcher;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** Tests that share one lab. Each ends by checking that no vGPU was taken from a VM, and by clearing up. */
@@ -29,10 +30,10 @@ abstract class SharedLab {
     final GpuNode node = new GpuNode("node1");
 
     @RegisterExtension
-    final AfterTestExecutionCallback keepLogsOfFailures = context -> {
-        if (context.getExecutionException().isPresent()) {
-            String test = getClass().getSimpleName() + "."
-                    + context.getRequiredTestMethod().getName();
+    final TestWatcher keepLogsOfFailures = new TestWatcher() {
+        @Override
+        public void testFailed(ExtensionContext context, Throwable cause) {
+            String test = context.getRequiredTestClass().getSimpleName() + "." + context.getRequiredTestMethod().getName();
             ctl("logs", Lab.DIRECTORY.resolve("target/logs").resolve(test).toString());
         }
     };
