@@ -24,6 +24,20 @@ labels:
   {{- include "vgpu.labels" . | nindent 2 }}
 {{- end }}
 
+{{/* A flag whose value must have a form, or the pod would not start. Takes (list FLAG NAME VALUE PATTERN HINT). */}}
+{{- define "vgpu.flag" -}}
+{{- $value := toString (index . 2) -}}
+{{- if not (regexMatch (index . 3) $value) -}}
+{{- fail (printf "%s is %q, but must be %s" (index . 1) $value (index . 4)) -}}
+{{- end -}}
+{{ printf "%s=%s" (index . 0) $value | quote }}
+{{- end }}
+
+{{/* Takes (list FLAG NAME VALUE). */}}
+{{- define "vgpu.duration" -}}
+{{ include "vgpu.flag" (concat . (list "^[1-9][0-9]{0,4}[sm]$" "seconds or minutes, such as 30s or 2m")) }}
+{{- end }}
+
 {{/* The fields of a pod spec that both components have. */}}
 {{- define "vgpu.pod" -}}
 {{- $root := index . 0 -}}
@@ -62,7 +76,7 @@ args:
   - --health-address=$(POD_IP)
   - --health-port=8081
   - {{ printf "--kubevirt=%s/%s" $root.Values.kubevirt.namespace $root.Values.kubevirt.name | quote }}
-  - {{ printf "--log-level=%s" $root.Values.logLevel | quote }}
+  - {{ include "vgpu.flag" (list "--log-level" "logLevel" $root.Values.logLevel "^(error|warn|info|debug)$" "error, warn, info or debug") }}
 {{- end }}
 
 {{/* A Role and its binding. Takes (list ROOT COMPONENT PURPOSE NAMESPACE), and ends inside rules. */}}

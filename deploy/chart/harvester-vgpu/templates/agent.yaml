@@ -24,8 +24,8 @@ spec:
             - --node-name=$(NODE_NAME)
             - --host-root=/host
             - --kubelet-dir=/kubelet
-            - {{ printf "--rescan-interval=%v" .Values.agent.rescanInterval | quote }}
-            - {{ printf "--driver-timeout=%v" .Values.driver.timeout | quote }}
+            - {{ include "vgpu.duration" (list "--rescan-interval" "agent.rescanInterval" .Values.agent.rescanInterval) }}
+            - {{ include "vgpu.duration" (list "--driver-timeout" "driver.timeout" .Values.driver.timeout) }}
             - {{ printf "--driver-namespace=%s" .Values.driver.namespace | quote }}
             - {{ printf "--driver-selector=%s" .Values.driver.selector | quote }}
             - {{ printf "--driver-container=%s" .Values.driver.container | quote }}

@@ -5,11 +5,13 @@ import io.harvesterhci.vgpu.host.DriverCommands;
 import io.harvesterhci.vgpu.host.GpuHost;
 import io.harvesterhci.vgpu.host.HostException;
 import io.harvesterhci.vgpu.host.VgpuBackend;
+import io.harvesterhci.vgpu.model.Finding;
 import io.harvesterhci.vgpu.model.Gpu;
 import io.harvesterhci.vgpu.model.PciAddress;
 import io.harvesterhci.vgpu.model.Reason;
 import io.harvesterhci.vgpu.model.Step;
 import java.io.IOException;
+import java.util.Optional;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -46,15 +48,28 @@ final class Actuator {
         }
     }
 
-    private void switchVfs(PciAddress gpu, boolean on) throws HostException, InterruptedException {
-        CommandResult result = commands.switchVfs(gpu, on);
-        if (host.observe(gpu).hasVfs() != on) {
+    private void switchVfs(PciAddress address, boolean on) throws HostException, InterruptedException {
+        CommandResult result = commands.switchVfs(
+                        address, on, () -> !halted && host.observe(address).maySwitchVfs(on))
+                .orElse(null);
+        if (result == null) {
+            return;
+        }
+        Gpu after = host.observe(address);
+        if (after.hasVfs() != on) {
             throw new HostException(
                     on && result.exitCode() == 0 ? Reason.VFS_MISSING : Reason.SCRIPT_FAILED,
                     "The virtual functions are still " + (on ? "off" : "on") + ": sriov-manage " + result.describe()
                             + ". Trying again; the driver's log and the kernel's may say more.");
         }
-        LOG.info("Switched the virtual functions of {} {}", gpu, on ? "on" : "off");
+        Optional<Finding> outage = after.outage();
+        if (result.exitCode() != 0 && outage.isPresent()) {
+            throw new HostException(
+                    Reason.SCRIPT_FAILED,
+                    "sriov-manage " + result.describe() + ", and left the card unusable. "
+                            + outage.get().message());
+        }
+        LOG.info("Switched the virtual functions of {} {}", address, on ? "on" : "off");
     }
 
     private void create(VgpuBackend backend, Step.Create step) throws HostException {

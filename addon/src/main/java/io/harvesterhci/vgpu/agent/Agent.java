@@ -92,7 +92,7 @@ public final class Agent {
     }
 
     private CardReconciler newCard(PciAddress address) {
-        CardStatus status = new CardStatus(newPublisher(), entry -> {
+        CardStatus status = new CardStatus(newPublisher(), events, entry -> {
             if (!entry.equals(entries.put(address, entry))) {
                 wakeUps.node();
             }

@@ -60,7 +60,7 @@ final class CardReconciler {
             CardIntent intent = deviceObjects.intentOf(address, objects);
             Surroundings surroundings = lookout.around(pass, gpu, intent);
             Plan plan = Planner.plan(gpu, intent, surroundings);
-            setbacks.retain(plan.steps());
+            setbacks.retain(plan.steps()).forEach(failure -> status.warn(objects, failure));
             CardView view = new CardView(gpu, objects, intent, surroundings, plan.explainedBy(setbacks.findings()));
             offers.update(pass, address, Offer.allOf(view));
             return view;

@@ -6,6 +6,7 @@ import io.fabric8.kubernetes.api.model.Condition;
 import io.harvesterhci.vgpu.api.SRIOVGPUDevice;
 import io.harvesterhci.vgpu.api.VGPUDevice;
 import io.harvesterhci.vgpu.api.VGPUNode;
+import io.harvesterhci.vgpu.kube.Events;
 import io.harvesterhci.vgpu.kube.Pass;
 import io.harvesterhci.vgpu.kube.StatusPublisher;
 import io.harvesterhci.vgpu.model.Finding;
@@ -23,11 +24,13 @@ import java.util.stream.Stream;
 /** Writes the statuses of a card's objects, and hands on the same facts for the VGPUNode. */
 final class CardStatus {
     private final StatusPublisher publisher;
+    private final Events events;
     private final Consumer<VGPUNode.GpuEntry> onEntry;
     private Optional<VGPUNode.GpuEntry> lastEntry = Optional.empty();
 
-    CardStatus(StatusPublisher publisher, Consumer<VGPUNode.GpuEntry> onEntry) {
+    CardStatus(StatusPublisher publisher, Events events, Consumer<VGPUNode.GpuEntry> onEntry) {
         this.publisher = publisher;
+        this.events = events;
         this.onEntry = onEntry;
     }
 
@@ -55,6 +58,10 @@ final class CardStatus {
         VGPUNode.GpuEntry entry = Entries.of(gpu, objects.gpu().getMetadata().getName(), slots.values(), conditions);
         lastEntry = Optional.of(entry);
         onEntry.accept(entry);
+    }
+
+    void warn(CardObjects objects, Finding failure) {
+        events.warning(objects.gpu(), failure.reason().code(), failure.message());
     }
 
     private static SRIOVGPUDevice.Status gpuStatus(Gpu gpu, CardObjects objects, List<Condition> conditions) {

@@ -20,8 +20,11 @@ import io.harvesterhci.vgpu.model.Names;
 import io.harvesterhci.vgpu.model.PciAddress;
 import io.harvesterhci.vgpu.model.Slot;
 import io.harvesterhci.vgpu.model.SlotIntent;
+import io.harvesterhci.vgpu.model.Text;
 import io.harvesterhci.vgpu.model.Vgpu;
 import io.harvesterhci.vgpu.model.VgpuIdentity;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
@@ -87,9 +90,10 @@ final class DeviceObjects {
         SortedMap<PciAddress, VGPUDevice> slots = new TreeMap<>(view.objects().slots());
         slots.replaceAll((address, object) -> {
             SlotIntent intent = requireNonNull(view.intent().slots().get(address));
+            Optional<Slot> slot = view.gpu().slot(address);
             Optional<VgpuIdentity> next =
-                    view.gpu().slot(address).map(Slot::vgpu).map(Vgpu::identity).or(intent::toRestore);
-            if (intent.invalid() != null || next.equals(Optional.ofNullable(intent.remembered()))) {
+                    slot.map(Slot::vgpu).map(Vgpu::identity).or(() -> intent.toRestore(slot));
+            if (next.equals(Optional.ofNullable(intent.remembered()))) {
                 return object;
             }
             ObjectNode patch = Patches.against(object);
@@ -117,6 +121,19 @@ final class DeviceObjects {
         }
         SortedMap<PciAddress, VGPUDevice> slots = new TreeMap<>(objects.slots());
         slots.values().removeIf(object -> delete(pass, object));
+        List<String> dropped = objects.slots().entrySet().stream()
+                .filter(slot -> !slots.containsKey(slot.getKey()))
+                .map(Map.Entry::getValue)
+                .filter(slot -> slot.getSpec().enabled() && !slot.isMarkedForDeletion())
+                .map(slot -> slot.getMetadata().getName())
+                .toList();
+        if (!dropped.isEmpty()) {
+            events.warning(
+                    objects.gpu(),
+                    "RequestsDropped",
+                    "The GPU is off, so its VGPUDevices were deleted, and these were enabled: " + Text.some(dropped)
+                            + ". Enable the GPU before asking for vGPUs.");
+        }
         if (gpu.isGone() && slots.isEmpty()) {
             delete(pass, objects.gpu());
         }
@@ -172,14 +189,15 @@ final class DeviceObjects {
 
     /** One that waits for someone else's finalizer needs no second request. */
     private boolean delete(Pass pass, HasMetadata object) {
-        return object.isMarkedForDeletion() || pass.attempt(
-                        "delete " + object.getKind() + " "
-                                + object.getMetadata().getName(),
-                        () -> {
-                            cluster.writer().delete(object);
-                            return object;
-                        })
-                .isPresent();
+        return object.isMarkedForDeletion()
+                || pass.attempt(
+                                "delete " + object.getKind() + " "
+                                        + object.getMetadata().getName(),
+                                () -> {
+                                    cluster.writer().delete(object);
+                                    return object;
+                                })
+                        .isPresent();
     }
 
     private SortedMap<PciAddress, VGPUDevice> slotsOf(PciAddress card) {

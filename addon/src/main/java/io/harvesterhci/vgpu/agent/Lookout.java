@@ -7,6 +7,7 @@ import io.harvesterhci.vgpu.deviceplugin.Advertiser;
 import io.harvesterhci.vgpu.kube.Pass;
 import io.harvesterhci.vgpu.model.CardIntent;
 import io.harvesterhci.vgpu.model.Gpu;
+import io.harvesterhci.vgpu.model.SlotIntent;
 import io.harvesterhci.vgpu.model.Surroundings;
 import io.harvesterhci.vgpu.model.Usage;
 import io.harvesterhci.vgpu.model.Vgpu;
@@ -47,7 +48,7 @@ final class Lookout {
     private static Set<String> typesOf(Gpu gpu, CardIntent intent) {
         return Stream.concat(
                         gpu.vgpus().stream().map(Vgpu::typeName),
-                        intent.slots().values().stream().flatMap(slot -> Stream.ofNullable(slot.typeName())))
+                        intent.slots().values().stream().flatMap(SlotIntent::typeNames))
                 .collect(toSet());
     }
 

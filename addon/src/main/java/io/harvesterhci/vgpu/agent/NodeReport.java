@@ -8,32 +8,28 @@ import io.fabric8.kubernetes.api.model.ObjectMetaBuilder;
 import io.fabric8.kubernetes.api.model.OwnerReference;
 import io.fabric8.kubernetes.api.model.OwnerReferenceBuilder;
 import io.harvesterhci.vgpu.api.HasConditions;
-import io.harvesterhci.vgpu.api.SRIOVGPUDevice;
-import io.harvesterhci.vgpu.api.VGPUDevice;
 import io.harvesterhci.vgpu.api.VGPUNode;
 import io.harvesterhci.vgpu.api.VGPUNode.GpuEntry;
 import io.harvesterhci.vgpu.kube.Pass;
 import io.harvesterhci.vgpu.kube.StatusPublisher;
 import io.harvesterhci.vgpu.model.Finding;
-import io.harvesterhci.vgpu.model.Names;
 import io.harvesterhci.vgpu.model.PciAddress;
 import io.harvesterhci.vgpu.model.Reason;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.function.Predicate;
-import java.util.stream.Stream;
 
-/** Writes the node's VGPUNode, and tells the objects that no card answers for why nothing happens to them. */
+/** Writes the node's VGPUNode. */
 final class NodeReport {
     private final Cluster cluster;
     private final StatusPublisher publisher;
+    private final Strays strays;
 
     NodeReport(Cluster cluster, StatusPublisher publisher) {
         this.cluster = cluster;
         this.publisher = publisher;
+        this.strays = new Strays(cluster, publisher);
     }
 
     /** Everything that we make for a node is collected with it. */
@@ -62,7 +58,7 @@ final class NodeReport {
 
     private void write(Pass pass, Node node, List<GpuEntry> gpus, Finding finding) {
         List<HasMetadata> written =
-                new ArrayList<>(flagStrays(pass, node.getMetadata().getName()));
+                new ArrayList<>(strays.flag(pass, node.getMetadata().getName(), gpus));
         stored(node).or(() -> create(pass, node)).ifPresent(object -> {
             written.add(object);
             publisher.publish(
@@ -73,21 +69,6 @@ final class NodeReport {
                             gpus.size(), Entries.count(gpus), Entries.types(gpus), gpus, conditions));
         });
         publisher.retain(written);
-    }
-
-    private List<HasMetadata> flagStrays(Pass pass, String node) {
-        Finding stray = Reason.INVALID_SPEC.because("Its name stands for no PCI address of node " + node
-                + ". Delete it, and edit the object that the agent made for the device.");
-        Predicate<HasMetadata> isStray =
-                object -> Names.addressOf(node, object.getMetadata().getName()).isEmpty();
-        List<SRIOVGPUDevice> gpus =
-                cluster.gpus().list().stream().filter(isStray).toList();
-        List<VGPUDevice> slots = cluster.slots().list().stream().filter(isStray).toList();
-        gpus.forEach(gpu ->
-                publisher.publish(pass, gpu, stray, ready -> new SRIOVGPUDevice.Status(List.of(), List.of(), ready)));
-        slots.forEach(slot -> publisher.publish(
-                pass, slot, stray, ready -> new VGPUDevice.Status(null, null, null, Map.of(), ready)));
-        return Stream.<HasMetadata>concat(gpus.stream(), slots.stream()).toList();
     }
 
     /** Faults come before waits. A card without an object was never ours to make work, and does not count. */

@@ -25,7 +25,7 @@ record Offer(Gpu gpu, PciAddress slot, VgpuIdentity identity, boolean healthy, b
         if (view.intent().enabled()) {
             view.intent()
                     .slots()
-                    .forEach((slot, intent) -> intent.toRestore()
+                    .forEach((slot, intent) -> intent.toRestore(gpu.slot(slot))
                             .ifPresent(lost -> offers.put(slot, new Offer(gpu, slot, lost, false, false))));
         }
         for (Slot slot : gpu.slots()) {

@@ -11,8 +11,10 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /** A card's failed steps, and when each may be tried again. Losing this only makes a retry come sooner. */
 final class Setbacks {
@@ -25,8 +27,10 @@ final class Setbacks {
     private record Setback(Finding finding, Duration delay, Instant retryAt) {}
 
     private final Map<Step, Setback> setbacks = new HashMap<>();
+    private final Set<Step> fresh = new LinkedHashSet<>();
 
     void add(Step step, Finding finding, Instant now) {
+        fresh.add(step);
         Setback last = setbacks.get(step);
         boolean again = last != null && last.finding().is(finding.reason());
         Duration doubled = again ? requireNonNull(last).delay().multipliedBy(2) : FIRST_DELAY;
@@ -39,9 +43,18 @@ final class Setbacks {
         return setback == null || pass.reached(setback.retryAt());
     }
 
-    /** A step that is no longer planned has succeeded or is no longer wanted. */
-    void retain(List<Step> planned) {
+    /**
+     * Forgets the steps that are no longer planned. Returns the failures among them that no condition has shown,
+     * because the failure itself left nothing to try again.
+     */
+    List<Finding> retain(List<Step> planned) {
+        List<Finding> unseen = fresh.stream()
+                .filter(step -> !planned.contains(step))
+                .map(findings()::get)
+                .toList();
+        fresh.clear();
         setbacks.keySet().retainAll(planned);
+        return unseen;
     }
 
     Map<Step, Finding> findings() {

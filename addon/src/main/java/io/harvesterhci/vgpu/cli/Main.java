@@ -27,7 +27,13 @@ public final class Main {
     private Main() {}
 
     public static void main(String[] arguments) {
-        System.exit(commandLine().execute(arguments));
+        int exitCode = commandLine().execute(arguments);
+        // A PrintStream keeps its errors to itself, and a script must not take half a report for a whole one.
+        if (System.out.checkError()) {
+            System.err.println("vgpu: cannot write to standard output");
+            exitCode = CommandLine.ExitCode.SOFTWARE;
+        }
+        System.exit(exitCode);
     }
 
     static CommandLine commandLine() {

@@ -5,8 +5,10 @@ import io.harvesterhci.vgpu.model.Reason;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -28,8 +30,12 @@ public final class DriverCommands {
         this.limit = limit;
     }
 
-    /** The script can exit with 0 and do nothing, so the caller judges by sysfs and uses the result only to explain. */
-    public CommandResult switchVfs(PciAddress gpu, boolean on) throws HostException, InterruptedException {
+    /**
+     * The script can exit with 0 and do nothing, so the caller judges by sysfs and uses the result only to explain.
+     * The wait for its turn can be long, so it runs only if it is {@code stillRight} then; otherwise this is empty.
+     */
+    public Optional<CommandResult> switchVfs(PciAddress gpu, boolean on, BooleanSupplier stillRight)
+            throws HostException, InterruptedException {
         List<String> command = List.of(SRIOV_MANAGE, on ? "-e" : "-d", gpu.toString());
         turn.lockInterruptibly();
         try {
@@ -38,12 +44,15 @@ public final class DriverCommands {
                             Reason.NO_DRIVER,
                             "No driver pod runs on this node, and the node has no " + SRIOV_MANAGE + ". Enable the"
                                     + " nvidia-driver-toolkit add-on, or install NVIDIA's vGPU host driver."));
+            if (!stillRight.getAsBoolean()) {
+                return Optional.empty();
+            }
             LOG.info("Running {}", String.join(" ", command));
             CommandResult result = shell.run(limited(command), limit.plus(GRACE));
             if (result.exitCode() == KILLED) {
                 throw new IOException("killed, as happens after " + limit.toSeconds() + " s; it " + result.describe());
             }
-            return result;
+            return Optional.of(result);
         } catch (IOException e) {
             throw new HostException(Reason.SCRIPT_FAILED, "sriov-manage did not finish: " + e.getMessage() + ".");
         } finally {

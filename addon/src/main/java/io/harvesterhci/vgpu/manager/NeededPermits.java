@@ -29,9 +29,10 @@ final class NeededPermits {
         Map<String, Set<String>> askedByGpu = new HashMap<>();
         for (VGPUDevice slot : fleet.slots().list()) {
             String parent = slot.getMetadata().getLabels().get(Keys.PARENT_LABEL);
-            slot.getSpec()
-                    .wantedType()
-                    .ifPresent(type -> askedByGpu
+            // The remembered type is what comes back after a reboot if the spec cannot be followed.
+            String remembered = slot.getMetadata().getAnnotations().get(Keys.DEVICE_TYPE_ANNOTATION);
+            Stream.concat(slot.getSpec().wantedType().stream(), Stream.ofNullable(remembered))
+                    .forEach(type -> askedByGpu
                             .computeIfAbsent(parent, key -> new HashSet<>())
                             .add(type));
         }

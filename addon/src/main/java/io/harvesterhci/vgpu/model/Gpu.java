@@ -39,6 +39,15 @@ public record Gpu(
         return vfCount != null && !Drivers.isPassthrough(driver);
     }
 
+    /** Whether sriov-manage has work to do, and would end no vGPU: it rebinds the driver, whichever way it switches. */
+    public boolean maySwitchVfs(boolean on) {
+        return fault == null
+                && isShareable()
+                && hasVfs() != on
+                && vgpus().isEmpty()
+                && slots.stream().noneMatch(Slot::isOpaque);
+    }
+
     /** Whether it has left the bus or been given away whole. Not being able to read it is neither. */
     public boolean isGone() {
         return (fault != null && fault.is(Reason.GPU_MISSING)) || Drivers.isPassthrough(driver);

@@ -32,8 +32,7 @@ public final class Planner {
     }
 
     private static Decision up(Gpu gpu) {
-        // Never on a card that has VFs: sriov-manage rebinds the driver, which can end running vGPUs.
-        if (gpu.isShareable() && !gpu.hasVfs()) {
+        if (gpu.maySwitchVfs(true)) {
             return Decision.take(
                     new Step.SwitchVfs(true), Reason.ENABLING.because("Switching the virtual functions on."));
         }
@@ -43,7 +42,8 @@ public final class Planner {
 
     private static Decision down(Gpu gpu, Usage usage) {
         if (!gpu.hasVfs()) {
-            return Decision.stay(Reason.DISABLED.because("Set spec.enabled to share this GPU."));
+            String unbound = gpu.outage().map(outage -> " " + outage.message()).orElse("");
+            return Decision.stay(Reason.DISABLED.because("Set spec.enabled to share this GPU." + unbound));
         }
         List<String> holds = gpu.slots().stream()
                 .flatMap(slot -> holdOn(slot, usage).map(hold -> slot.address() + " is " + hold).stream())
@@ -51,7 +51,7 @@ public final class Planner {
         if (!holds.isEmpty()) {
             return Decision.stay(Reason.IN_USE.because("The GPU stays on until it is idle: " + Text.some(holds) + "."));
         }
-        if (!gpu.vgpus().isEmpty()) {
+        if (!gpu.maySwitchVfs(false)) {
             return Decision.stay(Reason.DISABLING.because("Waiting for its vGPUs to be removed; see its VGPUDevices."));
         }
         return Decision.take(

@@ -1,6 +1,7 @@
 package io.harvesterhci.vgpu.model;
 
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,6 +24,14 @@ public record Slot(
     /** A slot of which nothing is known but what is wrong with it. */
     public static Slot unusable(PciAddress address, Finding problem) {
         return new Slot(address, List.of(), List.of(), null, problem);
+    }
+
+    public boolean supports(String typeName) {
+        return supported.stream().anyMatch(type -> type.name().equals(typeName));
+    }
+
+    public Optional<VgpuType> creatable(String typeName) {
+        return creatable.stream().filter(type -> type.name().equals(typeName)).findFirst();
     }
 
     /** Whether a VM could be using it in a way that we cannot see. */

@@ -1,6 +1,7 @@
 package io.harvesterhci.vgpu.model;
 
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,8 +17,25 @@ public record SlotIntent(
         String deviceId,
         @Nullable VgpuIdentity remembered,
         @Nullable Finding invalid) {
-    /** The remembered vGPU, if it is still the one that is asked for. */
-    public Optional<VgpuIdentity> toRestore() {
-        return Optional.ofNullable(remembered).filter(vgpu -> vgpu.typeName().equals(typeName));
+    /** The types that may have to be created here. */
+    public Stream<String> typeNames() {
+        return Stream.concat(
+                Stream.ofNullable(typeName), Stream.ofNullable(remembered).map(VgpuIdentity::typeName));
+    }
+
+    /**
+     * The remembered vGPU, unless the spec has let go of it. An edit that cannot be followed does not, so a reboot
+     * costs no more than the edit did.
+     */
+    public Optional<VgpuIdentity> toRestore(Optional<Slot> slot) {
+        if (invalid != null) {
+            return Optional.ofNullable(remembered);
+        }
+        if (typeName == null) {
+            return Optional.empty();
+        }
+        boolean followable = slot.filter(found -> found.supports(typeName)).isPresent();
+        return Optional.ofNullable(remembered)
+                .filter(vgpu -> !followable || vgpu.typeName().equals(typeName));
     }
 }

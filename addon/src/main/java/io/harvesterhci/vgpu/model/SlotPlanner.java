@@ -20,9 +20,24 @@ final class SlotPlanner {
     }
 
     Decision decide(PciAddress address, SlotIntent intent) {
-        if (intent.invalid() != null) {
-            return Decision.stay(intent.invalid());
-        }
+        Decision decision = intent.invalid() == null ? follow(address, intent) : Decision.stay(intent.invalid());
+        boolean followed = intent.invalid() == null && !decision.finding().is(Reason.UNKNOWN_TYPE);
+        return followed
+                ? decision
+                : new Decision(decision.finding(), restore(address, intent).orElse(null), false);
+    }
+
+    /** Brings back the vGPU that a slot had before its spec went wrong. */
+    private Optional<Step> restore(PciAddress address, SlotIntent intent) {
+        Optional<Slot> slot =
+                gpu.slot(address).filter(found -> card.enabled() && card.invalid() == null && gpu.isHealthy(found));
+        return intent.toRestore(slot)
+                .filter(lost -> permitWait(lost.typeName()).isEmpty())
+                .flatMap(lost -> slot.flatMap(found -> found.creatable(lost.typeName())))
+                .map(type -> new Step.Create(address, type, intent.deviceId(), true));
+    }
+
+    private Decision follow(PciAddress address, SlotIntent intent) {
         Slot slot = gpu.slot(address).orElse(null);
         Vgpu vgpu = slot == null ? null : slot.vgpu();
         String wanted = card.enabled() ? intent.typeName() : null;
@@ -47,13 +62,13 @@ final class SlotPlanner {
         if (obstacle.isPresent()) {
             return Decision.stay(obstacle.get());
         }
-        return named(slot.creatable(), wanted)
+        return slot.creatable(wanted)
                 .map(type -> Decision.take(
                         new Step.Create(
                                 slot.address(),
                                 type,
                                 intent.deviceId(),
-                                intent.toRestore().isPresent()),
+                                intent.toRestore(Optional.of(slot)).isPresent()),
                         Reason.ENABLING.because("Creating " + wanted + ".")))
                 .orElseGet(() -> Decision.stay(noRoom(slot, wanted)));
     }
@@ -97,7 +112,7 @@ final class SlotPlanner {
     }
 
     private static Optional<Finding> unknownType(Slot slot, String typeName) {
-        if (named(slot.supported(), typeName).isPresent()) {
+        if (slot.supports(typeName)) {
             return Optional.empty();
         }
         return Optional.of(Reason.UNKNOWN_TYPE.because("The card has no type \"" + typeName
@@ -126,10 +141,6 @@ final class SlotPlanner {
                 .map(problem ->
                         Reason.GPU_NOT_READY.because("Waiting for GPU " + gpu.address() + ". " + problem.message()))
                 .orElse(Reason.VFS_MISSING.because("The card has no such virtual function. Delete this object."));
-    }
-
-    private static Optional<VgpuType> named(List<VgpuType> types, String name) {
-        return types.stream().filter(type -> type.name().equals(name)).findFirst();
     }
 
     private static String names(List<VgpuType> types) {

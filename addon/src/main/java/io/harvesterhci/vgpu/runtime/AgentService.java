@@ -108,7 +108,10 @@ public final class AgentService implements Service {
         gpuLoop.watch(pods.in(driverPod.namespace()).labelled(driverPod.selector()));
         return new Cluster(
                 // Watched here too, because the SDK tells a loop nothing when its own object is deleted.
-                nodeLoop.watch(ofThisNode(SRIOVGPUDevice.class), (gpu, self) -> true, gpu -> wakeUps().gpu(gpu.getMetadata().getName())),
+                nodeLoop.watch(
+                        ofThisNode(SRIOVGPUDevice.class),
+                        (gpu, self) -> true,
+                        gpu -> wakeUps().gpu(gpu.getMetadata().getName())),
                 gpuLoop.watch(ofThisNode(VGPUDevice.class), AgentService::isSlotOf),
                 nodeLoop.watch(Scope.all(VGPUNode.class).named(node)),
                 gpuLoop.watch(Scope.all(KubeVirt.class)
@@ -140,6 +143,7 @@ public final class AgentService implements Service {
     /** Only what a restart can cure. A lost API server or a card stuck in the kernel is for readiness to show. */
     private List<String> whyNotAlive() {
         List<String> reasons = new ArrayList<>(nodeLoop.stuckFor(STUCK));
+        Stream.of(nodeLoop, gpuLoop).forEach(loop -> reasons.addAll(loop.overdueFor(STUCK)));
         if (Optional.ofNullable(plugins).filter(DevicePlugins::isRunning).isEmpty()) {
             reasons.add("the device plugins' supervisor has ended");
         }

@@ -29,6 +29,8 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.BiPredicate;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -49,6 +51,7 @@ final class ControlLoop<P extends HasMetadata> implements Reconciler<P> {
     private final CacheStore<P> primaries = new CacheStore<>();
     private final Doorbell<P> doorbell = new Doorbell<>();
     private final List<Function<EventSourceContext<P>, EventSource<?, P>>> watches = new ArrayList<>();
+    private final Map<String, Long> dueAtNanos = new ConcurrentHashMap<>();
     private final Map<String, Lock> turns = new ConcurrentHashMap<>();
     private final Map<String, Long> runningSinceNanos = new ConcurrentHashMap<>();
     private final CompletableFuture<Body<P>> body = new CompletableFuture<>();
@@ -118,7 +121,8 @@ final class ControlLoop<P extends HasMetadata> implements Reconciler<P> {
                         Map.of(),
                         name,
                         operator.getConfigurationService(),
-                        scope.informer(name), false,
+                        scope.informer(name),
+                        false,
                         null));
     }
 
@@ -129,10 +133,18 @@ final class ControlLoop<P extends HasMetadata> implements Reconciler<P> {
 
     /** The passes that have been running for longer than a limit, in words. */
     List<String> stuckFor(Duration limit) {
-        return runningSinceNanos.entrySet().stream()
-                .filter(pass -> System.nanoTime() - pass.getValue() > limit.toNanos())
-                .map(pass -> "the " + name + " pass for " + pass.getKey() + " has run for over " + limit.toMinutes()
-                        + " min")
+        return olderThan(limit, runningSinceNanos)
+                .map(object -> "the " + name + " pass for " + object + " is stuck")
+                .toList();
+    }
+
+    /** The passes that the SDK should have started longer ago than a limit, in words. */
+    List<String> overdueFor(Duration limit) {
+        return olderThan(limit, dueAtNanos)
+                .filter(object -> !idsOf(
+                                primary -> primary.getMetadata().getName().equals(object))
+                        .isEmpty())
+                .map(object -> "the " + name + " pass for " + object + " is overdue")
                 .toList();
     }
 
@@ -147,7 +159,8 @@ final class ControlLoop<P extends HasMetadata> implements Reconciler<P> {
     public UpdateControl<P> reconcile(P object, Context<P> context) throws ExecutionException {
         try {
             // The SDK counts in whole milliseconds, and a pass that comes early finds nothing to do.
-            return UpdateControl.<P>noUpdate().rescheduleAfter(runAlone(body.get(), object).plusMillis(1));
+            return UpdateControl.<P>noUpdate()
+                    .rescheduleAfter(runAlone(body.get(), object).plusMillis(1));
         } catch (InterruptedException stopping) {
             Thread.currentThread().interrupt();
             return UpdateControl.noUpdate();
@@ -159,13 +172,23 @@ final class ControlLoop<P extends HasMetadata> implements Reconciler<P> {
         String objectName = object.getMetadata().getName();
         Lock turn = turns.computeIfAbsent(objectName, key -> new ReentrantLock());
         turn.lockInterruptibly();
+        Duration wait = Duration.ZERO;
         try {
+            dueAtNanos.remove(objectName);
             runningSinceNanos.put(objectName, System.nanoTime());
-            return pass.run(object);
+            wait = pass.run(object);
+            return wait;
         } finally {
+            dueAtNanos.put(objectName, System.nanoTime() + wait.toNanos());
             runningSinceNanos.remove(objectName);
             turn.unlock();
         }
+    }
+
+    private static Stream<String> olderThan(Duration limit, Map<String, Long> nanosByName) {
+        return nanosByName.entrySet().stream()
+                .filter(entry -> System.nanoTime() - entry.getValue() > limit.toNanos())
+                .map(Map.Entry::getKey);
     }
 
     private Set<ResourceID> idsOf(Predicate<P> which) {

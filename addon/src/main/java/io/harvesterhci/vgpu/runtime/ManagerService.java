@@ -105,7 +105,8 @@ public final class ManagerService implements Service {
     }
 
     private List<String> whyNotAlive() {
-        return Stream.concat(permitLoop.stuckFor(STUCK).stream(), nodeLoop.stuckFor(STUCK).stream())
+        return Stream.of(permitLoop, nodeLoop)
+                .flatMap(loop -> Stream.concat(loop.stuckFor(STUCK).stream(), loop.overdueFor(STUCK).stream()))
                 .toList();
     }
 

@@ -32,8 +32,8 @@ class DriverCommandsTest {
                 },
                 LIMIT);
 
-        commands.switchVfs(CARD, true);
-        commands.switchVfs(CARD, false);
+        commands.switchVfs(CARD, true, () -> true);
+        commands.switchVfs(CARD, false, () -> true);
 
         assertThat(seen)
                 .containsExactly(
@@ -52,7 +52,8 @@ class DriverCommandsTest {
                     return new CommandResult(0, "");
                 }),
                 LIMIT);
-        List<Thread> cards = Stream.generate(() -> new Thread(new FutureTask<>(() -> commands.switchVfs(CARD, true))))
+        List<Thread> cards = Stream.generate(
+                        () -> new Thread(new FutureTask<>(() -> commands.switchVfs(CARD, true, () -> true))))
                 .limit(2)
                 .toList();
 

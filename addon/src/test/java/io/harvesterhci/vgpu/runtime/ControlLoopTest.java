@@ -1,6 +1,24 @@
 package io.harvesterhci.vgpu.runtime;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import io.fabric8.kubernetes.api.model.Node;
+import io.fabric8.kubernetes.api.model.NodeBuilder;
+import io.javaoperatorsdk.operator.api.reconciler.EventSourceContext;
+import io.javaoperatorsdk.operator.processing.event.source.IndexerResourceCache;
+import java.lang.reflect.Proxy;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
+import java.util.concurrent.Semaphore;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
 
 class ControlLoopTest {
     private final ControlLoop<Node> loop = new ControlLoop<>("node", Scope.all(Node.class));
@@ -20,7 +38,10 @@ class ControlLoopTest {
     @Test
     void aPassCountsAsStuckOnlyWhileItRuns() throws Exception {
         Future<Optional<Long>> pass = start("node1");
-        await().untilAsserted(() -> assertThat(loop.stuckFor(Duration.ZERO)).singleElement().asString().contains("node1"));
+        await().untilAsserted(() -> assertThat(loop.stuckFor(Duration.ZERO))
+                .singleElement()
+                .asString()
+                .contains("node1"));
         assertThat(loop.stuckFor(Duration.ofHours(1))).isEmpty();
 
         mayEnd.release();
@@ -32,7 +53,8 @@ class ControlLoopTest {
     @Test
     void passesForOneNameTakeTurnsAndOthersRunBesideThem() {
         Stream.of("same", "same", "other").forEach(this::start);
-        await().until(() -> threads.stream().allMatch(thread -> thread.getState() == Thread.State.WAITING) && started.size() >= 2);
+        await().until(() ->
+                threads.stream().allMatch(thread -> thread.getState() == Thread.State.WAITING) && started.size() >= 2);
         assertThat(started).containsExactlyInAnyOrder("same", "other");
 
         mayEnd.release(3);
@@ -40,9 +62,34 @@ class ControlLoopTest {
         await().until(() -> started.size() == 3);
     }
 
+    @Test
+    @SuppressWarnings("unchecked")
+    void aPassIsOverdueOnlyWhileItsObjectExists() throws Exception {
+        List<Node> existing = new ArrayList<>(List.of(node("node1")));
+        // The loop only ever lists its cache here.
+        IndexerResourceCache<Node> cache = (IndexerResourceCache<Node>) Proxy.newProxyInstance(
+                getClass().getClassLoader(),
+                new Class<?>[] {IndexerResourceCache.class},
+                (proxy, method, arguments) -> existing.stream());
+        loop.prepareEventSources(new EventSourceContext<>(cache, null, null, Node.class));
+        Duration aMinuteFromNow = Duration.ofMinutes(-1);
+        mayEnd.release();
+        start("node1").get();
+
+        assertThat(loop.overdueFor(Duration.ofMinutes(5))).isEmpty();
+        assertThat(loop.overdueFor(aMinuteFromNow)).containsExactly("the node pass for node1 is overdue");
+        existing.clear();
+        assertThat(loop.overdueFor(aMinuteFromNow)).isEmpty();
+    }
+
+    private static Node node(String name) {
+        return new NodeBuilder().withNewMetadata().withName(name).endMetadata().build();
+    }
+
     private Future<Optional<Long>> start(String name) {
-        Node node = new NodeBuilder().withNewMetadata().withName(name).endMetadata().build();
-        FutureTask<Optional<Long>> pass = new FutureTask<>(() -> loop.reconcile(node, null).getScheduleDelay());
+
+        FutureTask<Optional<Long>> pass =
+                new FutureTask<>(() -> loop.reconcile(node(name), null).getScheduleDelay());
         Thread thread = new Thread(pass);
         threads.add(thread);
         thread.start();

@@ -10,10 +10,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.harvesterhci.vgpu.api.SRIOVGPUDevice;
 import io.harvesterhci.vgpu.api.VGPUDevice;
+import io.harvesterhci.vgpu.lab.simulator.Fault;
 import io.harvesterhci.vgpu.lab.simulator.SriovManage;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class DiscoveryTest {
     private static final String FOUND_ID = "11111111-2222-3333-4444-555555555555";
@@ -82,6 +86,59 @@ class DiscoveryTest {
         assertThat(world.settle().kubelet.healthy(Q4)).containsExactly(FOUND_ID);
     }
 
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void aVgpuThatAppearsWhileTheScriptWaitsItsTurnStopsTheScript(boolean enabling) {
+        World world = enabling ? new World("a2").settle() : World.withGpuEnabled("a2");
+        world.commands.clear();
+        world.beforeCommand = () -> {
+            world.beforeCommand = () -> {};
+            makeVgpuByHand(world);
+        };
+
+        world.setGpuEnabled(enabling);
+
+        assertThat(world.run(Duration.ZERO).mdevs()).containsKey(FOUND_ID);
+        assertThat(world.commands).isEmpty();
+    }
+
+    @Test
+    void aScriptThatDiesAfterSwitchingOffIsNotCalledASuccess() {
+        World world = World.withGpuEnabled("a2");
+        world.host.setFault(Fault.SCRIPT_DIES, true);
+
+        world.setGpuEnabled(false);
+
+        assertThat(world.settle().state(GPU)).startsWith("Disabled").contains("No driver is bound");
+        assertThat(world.api.events)
+                .anyMatch(event -> event.startsWith("Warning ScriptFailed " + GPU) && event.contains("No such device"));
+    }
+
+    @Test
+    void requestsThatGoWithADisabledGpuAreNamed() {
+        World world = World.withGpuEnabled("a2").ask(Q4, 2).settle();
+
+        world.setGpuEnabled(false);
+
+        assertThat(world.settle().api.events)
+                .filteredOn(event -> event.startsWith("Warning RequestsDropped"))
+                .singleElement()
+                .asString()
+                .contains("enabled: " + slot(2) + ".");
+    }
+
+    @Test
+    void slotsWhoseCardAndItsObjectAreBothGoneSaySoAndWorkAgainWhenItReturns() {
+        World world = World.withGpuEnabled("a2").ask(Q4, 0).settle();
+        world.host.setOnBus(CARD, false);
+        world.api.remove(SRIOVGPUDevice.class, GPU);
+        assertThat(world.settle().state(slot(0))).startsWith("GPUMissing").contains("Delete this object");
+
+        world.host.setOnBus(CARD, true);
+
+        assertThat(world.settle().state(slot(0))).startsWith("Ready");
+    }
+
     @Test
     void aPassedThroughCardIsListedButGetsNoObject() {
         World world = new World("a2");
@@ -118,7 +175,9 @@ class DiscoveryTest {
 
         world.setGpuEnabled(false);
 
-        assertThat(world.settle().api.writes).contains("delete VGPUDevice " + slot(1)).doesNotContain("delete VGPUDevice " + slot(0));
+        assertThat(world.settle().api.writes)
+                .contains("delete VGPUDevice " + slot(1))
+                .doesNotContain("delete VGPUDevice " + slot(0));
     }
 
     @Test
@@ -164,7 +223,10 @@ class DiscoveryTest {
     }
 
     private static World worldWithAVgpu() {
-        World world = new World("a2");
+        return makeVgpuByHand(new World("a2"));
+    }
+
+    private static World makeVgpuByHand(World world) {
         new SriovManage(world.host, time -> {}).run(List.of("-e", CARD));
         world.writeSysfs("bus/pci/devices/0000:08:00.5/mdev_supported_types/nvidia-746/create", FOUND_ID);
         return world;

@@ -14,6 +14,7 @@ import io.harvesterhci.vgpu.lab.simulator.Fault;
 import io.harvesterhci.vgpu.lab.simulator.NvidiaHost.DriverState;
 import java.time.Duration;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -45,6 +46,29 @@ class RestoreTest {
         world.ask(Q8, 0).settle().reboot();
 
         assertThat(world.settle().mdevs()).isEqualTo(before);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"vGPUTypeName: a2-8q, UnknownType", "vGPUTypeName: null, InvalidSpec", "address: typo, InvalidSpec"})
+    void anEditThatCannotBeFollowedCostsNoVgpuAtAReboot(String edit, String reason) {
+        Stream.of(1, 2).forEach(index -> world.api.edit(VGPUDevice.class, slot(index), "spec: {" + edit + "}"));
+        world.settle().reboot();
+        world.host.setDriver(DriverState.STOPPED);
+        world.settle().managerUp = false;
+
+        world.host.setDriver(DriverState.READY);
+
+        assertThat(world.settle().mdevs()).isEqualTo(before);
+        assertThat(world.state(slot(1))).startsWith(reason);
+    }
+
+    @Test
+    void aRetypeThatWaitedForAVmIsMadeAtTheReboot() {
+        world.disable(2).settle().startVm("desktop", Q4);
+        world.ask(Q8, 1).settle().reboot();
+
+        assertThat(world.settle().mdevs().values()).containsExactly(Q8);
+        assertThat(world.permitted()).containsExactly(Q8);
     }
 
     @Test

@@ -79,6 +79,7 @@ final class World implements WakeUps {
     final List<String> commands = new ArrayList<>();
     final SimulatedFiles files = new SimulatedFiles(() -> this.host);
     Consumer<String> afterHardwareChange = line -> {};
+    Runnable beforeCommand = () -> {};
     NvidiaHost host;
     Agent agent;
     boolean managerUp = true;
@@ -312,6 +313,7 @@ final class World implements WakeUps {
     }
 
     private Optional<DriverShell> locateDriver() throws HostException {
+        beforeCommand.run();
         if (host.driver() == DriverState.STARTING) {
             throw new HostException(Reason.DRIVER_NOT_READY, "The driver is starting.");
         }

@@ -64,6 +64,10 @@ class CaptureIT {
         assertThat(Lab.onNode(node.name(), "cat", "/var/lib/kubelet/device-plugins/kubelet_internal_checkpoint"))
                 .contains(VGPUS.keySet());
 
+        assertThat(Lab.attempt("run", "--", "sh", "-c", "vgpu inspect --host-root $0 >/dev/full", tree.toString())
+                        .errors())
+                .contains("cannot write to standard output");
+
         Lab.run("helm", "uninstall", SYSTEM, "harvester-vgpu", "--wait");
         eventually(() -> assertThat(node.agent()).isEmpty());
 

@@ -13,6 +13,8 @@ import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** What goes on around the add-on: other writers, faults, and nodes of other kinds. */
 class OperationsIT extends SharedLab {
@@ -172,9 +174,10 @@ class OperationsIT extends SharedLab {
     @Test
     void aCardIsStillManagedHoweverItsObjectIsDeletedAndComesBack() {
         for (int round = 0; round < 5; round++) {
-            kubectl("delete", "--wait=false", "sriovgpudevice/" + node.gpu(), "vgpunode/" + node.name());
+            kubectl("delete", "--wait=false", "vgpunodes,vgpudevices,sriovgpudevices", "--all");
 
-            eventually(() -> assertThat(get("sriovgpudevice", node.gpu()).at("/status/vfAddresses")).hasSize(16));
+            eventually(() -> assertThat(get("sriovgpudevice", node.gpu()).at("/status/vfAddresses"))
+                    .hasSize(16));
         }
 
         node.provide(1, Q4);
@@ -206,6 +209,27 @@ class OperationsIT extends SharedLab {
 
         assertThat(gpu.path("interface").asText()).isEqualTo("mdev-vf");
         assertThat(gpu.path("slots")).hasSize(16);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"driver.timeout, 1h", "agent.rescanInterval, 10", "logLevel, loud"})
+    void aValueThatWouldStopThePodsIsRefusedByName(String name, String value) {
+        String chart = Lab.DIRECTORY.resolve("../deploy/chart/harvester-vgpu").toString();
+
+        Command upgrade = Lab.attempt(
+                "run",
+                "--",
+                "helm",
+                "upgrade",
+                SYSTEM,
+                "harvester-vgpu",
+                chart,
+                "--reuse-values",
+                "--set",
+                name + "=" + value);
+
+        assertThat(upgrade.exitCode()).isNotZero();
+        assertThat(upgrade.errors()).contains(name + " is \"" + value + "\", but must be");
     }
 
     private static String leader() {

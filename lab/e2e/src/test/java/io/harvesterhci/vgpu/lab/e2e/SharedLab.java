@@ -16,8 +16,8 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.api.extension.ExtensionContext;
-import org.junit.jupiter.api.extension.TestWatcher;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.extension.TestWatcher;
 
 /** Tests that share one lab. Each ends by checking that no vGPU was taken from a VM, and by clearing up. */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
@@ -33,7 +33,8 @@ abstract class SharedLab {
     final TestWatcher keepLogsOfFailures = new TestWatcher() {
         @Override
         public void testFailed(ExtensionContext context, Throwable cause) {
-            String test = context.getRequiredTestClass().getSimpleName() + "." + context.getRequiredTestMethod().getName();
+            String test = context.getRequiredTestClass().getSimpleName() + "."
+                    + context.getRequiredTestMethod().getName();
             ctl("logs", Lab.DIRECTORY.resolve("target/logs").resolve(test).toString());
         }
     };

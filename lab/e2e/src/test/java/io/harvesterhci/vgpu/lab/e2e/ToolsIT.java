@@ -1,5 +1,18 @@
 package io.harvesterhci.vgpu.lab.e2e;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.List;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
 /** How the lab gets its programs, tried with a made-up one whose makers publish it in a local folder. */
 class ToolsIT {
     @TempDir
@@ -11,8 +24,15 @@ class ToolsIT {
     void publish() throws IOException {
         Path release = Files.createDirectories(directory.resolve("release/widget-2"));
         writeWidget(release, "2");
-        checksum = Command.run("", List.of("sh", "-c", "cd $0 && tar -czf ../w.tar.gz widget-2 && sha256sum ../w.tar.gz | tee ../w.tar.gz.sha256", release.getParent().toString()))
-                .succeeded().substring(0, 64);
+        checksum = Command.run(
+                        "",
+                        List.of(
+                                "sh",
+                                "-c",
+                                "cd $0 && tar -czf ../w.tar.gz widget-2 && sha256sum ../w.tar.gz | tee ../w.tar.gz.sha256",
+                                release.getParent().toString()))
+                .succeeded()
+                .substring(0, 64);
     }
 
     @Test
@@ -21,7 +41,8 @@ class ToolsIT {
 
         ensureWidget("wrong").succeeded();
 
-        assertThat(Files.readSymbolicLink(directory.resolve("cache/bin/widget"))).isEqualTo(directory.resolve("widget"));
+        assertThat(Files.readSymbolicLink(directory.resolve("cache/bin/widget")))
+                .isEqualTo(directory.resolve("widget"));
     }
 
     @ParameterizedTest
@@ -31,7 +52,9 @@ class ToolsIT {
 
         ensureWidget(pinned ? checksum : "published").succeeded();
 
-        assertThat(Command.run("", List.of(directory.resolve("cache/bin/widget").toString())).succeeded()).isEqualTo("2\n");
+        assertThat(Command.run("", List.of(directory.resolve("cache/bin/widget").toString()))
+                        .succeeded())
+                .isEqualTo("2\n");
     }
 
     @Test
@@ -44,7 +67,8 @@ class ToolsIT {
     }
 
     private Command ensureWidget(String expectedChecksum) {
-        return Command.run("""
+        return Command.run(
+                """
                 set -euo pipefail
                 PATH=$PATH:$2 LAB_CACHE=$2/cache release="file://$2/w.tar.gz $3"
                 . "$1/lib/common.sh"

@@ -1,0 +1,70 @@
+package io.harvesterhci.vgpu.agent;
+
+import static java.util.stream.Collectors.toSet;
+
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.harvesterhci.vgpu.api.Keys;
+import io.harvesterhci.vgpu.api.SRIOVGPUDevice;
+import io.harvesterhci.vgpu.api.VGPUDevice;
+import io.harvesterhci.vgpu.api.VGPUNode;
+import io.harvesterhci.vgpu.kube.Pass;
+import io.harvesterhci.vgpu.kube.StatusPublisher;
+import io.harvesterhci.vgpu.model.Finding;
+import io.harvesterhci.vgpu.model.Names;
+import io.harvesterhci.vgpu.model.PciAddress;
+import io.harvesterhci.vgpu.model.Reason;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/** Tells the node's objects that no card answers for why nothing happens to them. */
+final class Strays {
+    private final Cluster cluster;
+    private final StatusPublisher publisher;
+
+    Strays(Cluster cluster, StatusPublisher publisher) {
+        this.cluster = cluster;
+        this.publisher = publisher;
+    }
+
+    /** Returns the objects that it has told. */
+    List<HasMetadata> flag(Pass pass, String node, List<VGPUNode.GpuEntry> cards) {
+        Set<String> parents = cards.stream()
+                .flatMap(card -> PciAddress.parse(card.address()).stream())
+                .map(address -> Names.labelValue(Names.object(node, address)))
+                .collect(toSet());
+        List<HasMetadata> flagged = new ArrayList<>();
+        for (SRIOVGPUDevice gpu : cluster.gpus().list()) {
+            misnamed(node, gpu).ifPresent(finding -> {
+                publisher.publish(pass, gpu, finding, ready -> new SRIOVGPUDevice.Status(List.of(), List.of(), ready));
+                flagged.add(gpu);
+            });
+        }
+        for (VGPUDevice slot : cluster.slots().list()) {
+            misnamed(node, slot).or(() -> orphaned(parents, slot)).ifPresent(finding -> {
+                publisher.publish(
+                        pass, slot, finding, ready -> new VGPUDevice.Status(null, null, null, Map.of(), ready));
+                flagged.add(slot);
+            });
+        }
+        return flagged;
+    }
+
+    private static Optional<Finding> misnamed(String node, HasMetadata object) {
+        if (Names.addressOf(node, object.getMetadata().getName()).isPresent()) {
+            return Optional.empty();
+        }
+        return Optional.of(Reason.INVALID_SPEC.because("Its name stands for no PCI address of node " + node
+                + ". Delete it, and edit the object that the agent made for the device."));
+    }
+
+    private static Optional<Finding> orphaned(Set<String> parents, VGPUDevice slot) {
+        if (parents.contains(String.valueOf(slot.getMetadata().getLabels().get(Keys.PARENT_LABEL)))) {
+            return Optional.empty();
+        }
+        return Optional.of(Reason.GPU_MISSING.because("Its label " + Keys.PARENT_LABEL
+                + " names no GPU of this node. Delete this object, or put the GPU back."));
+    }
+}
