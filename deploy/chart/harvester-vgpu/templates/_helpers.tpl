@@ -26,7 +26,7 @@ labels:
 
 {{/* A flag whose value must have a form, or the pod would not start. Takes (list FLAG NAME VALUE PATTERN HINT). */}}
 {{- define "vgpu.flag" -}}
-{{- $value := toString (index . 2) -}}
+{{- $value := index . 2 | default "" | toString -}}
 {{- if not (regexMatch (index . 3) $value) -}}
 {{- fail (printf "%s is %q, but must be %s" (index . 1) $value (index . 4)) -}}
 {{- end -}}
@@ -36,6 +36,11 @@ labels:
 {{/* Takes (list FLAG NAME VALUE). */}}
 {{- define "vgpu.duration" -}}
 {{ include "vgpu.flag" (concat . (list "^[1-9][0-9]{0,4}[sm]$" "seconds or minutes, such as 30s or 2m")) }}
+{{- end }}
+
+{{/* Takes (list FLAG NAME VALUE). */}}
+{{- define "vgpu.objectName" -}}
+{{ include "vgpu.flag" (concat . (list "^[a-z0-9][-a-z0-9]*$" "a name of lower-case letters, digits and hyphens")) }}
 {{- end }}
 
 {{/* The fields of a pod spec that both components have. */}}
@@ -75,7 +80,8 @@ args:
   - {{ $component }}
   - --health-address=$(POD_IP)
   - --health-port=8081
-  - {{ printf "--kubevirt=%s/%s" $root.Values.kubevirt.namespace $root.Values.kubevirt.name | quote }}
+  {{- $kubevirt := list $root.Values.kubevirt.namespace $root.Values.kubevirt.name | join "/" }}
+  - {{ include "vgpu.flag" (list "--kubevirt" "kubevirt.namespace/kubevirt.name" $kubevirt "^[a-z0-9][-a-z0-9]*/[a-z0-9][-.a-z0-9]*$" "two names, such as harvester-system/kubevirt") }}
   - {{ include "vgpu.flag" (list "--log-level" "logLevel" $root.Values.logLevel "^(error|warn|info|debug)$" "error, warn, info or debug") }}
 {{- end }}
 

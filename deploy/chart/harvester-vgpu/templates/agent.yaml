@@ -26,9 +26,9 @@ spec:
             - --kubelet-dir=/kubelet
             - {{ include "vgpu.duration" (list "--rescan-interval" "agent.rescanInterval" .Values.agent.rescanInterval) }}
             - {{ include "vgpu.duration" (list "--driver-timeout" "driver.timeout" .Values.driver.timeout) }}
-            - {{ printf "--driver-namespace=%s" .Values.driver.namespace | quote }}
-            - {{ printf "--driver-selector=%s" .Values.driver.selector | quote }}
-            - {{ printf "--driver-container=%s" .Values.driver.container | quote }}
+            - {{ include "vgpu.objectName" (list "--driver-namespace" "driver.namespace" .Values.driver.namespace) }}
+            - {{ include "vgpu.flag" (list "--driver-selector" "driver.selector" .Values.driver.selector "^[^[]*[a-zA-Z0-9][^[]*$" "a label selector as text, such as app=driver") }}
+            - {{ include "vgpu.objectName" (list "--driver-container" "driver.container" .Values.driver.container) }}
             - {{ printf "--driver-ready-file=%s" (.Values.driver.readyFile | default "") | quote }}
           env:
             - name: NODE_NAME

@@ -19,6 +19,7 @@ public final class Pass {
     private final InstantSource clock;
     private final Duration longestWait;
     private Instant due = Instant.MAX;
+    private boolean cutOff;
 
     public Pass(InstantSource clock, Duration longestWait) {
         this.clock = clock;
@@ -46,8 +47,19 @@ public final class Pass {
         comeBackIn(RETRY);
     }
 
-    /** Makes one API call. A failure is left to the next pass, so that one bad object stalls no other. */
+    /** Whether the API server has failed to answer in this pass. */
+    public boolean isCutOff() {
+        return cutOff;
+    }
+
+    /**
+     * Makes one API call. A failure is left to the next pass, so that one bad object stalls no other. Once the server
+     * has not answered, the pass asks no more: a time-out for each object would hold up the hardware for minutes.
+     */
     public <T> Optional<T> attempt(String what, Supplier<T> call) {
+        if (cutOff) {
+            return Optional.empty();
+        }
         try {
             return Optional.of(call.get());
         } catch (KubernetesClientException e) {
@@ -56,6 +68,7 @@ public final class Pass {
             } else {
                 LOG.warn("Could not {}: {}", what, describe(e));
             }
+            cutOff = e.getCode() <= 0;
             retrySoon();
             return Optional.empty();
         }

@@ -51,7 +51,6 @@ public final class StatusPublisher {
                 .or(() -> Optional.ofNullable(object.getStatus()).flatMap(HasConditions::ready));
         Condition ready = condition(finding, before, pass.now());
         ready.setObservedGeneration(metadata.getGeneration());
-        lastReady.put(metadata.getUid(), ready);
 
         S status = build.apply(List.of(ready));
         Sent sent = lastSent.get(metadata.getUid());
@@ -63,7 +62,11 @@ public final class StatusPublisher {
                     .ifPresent(version ->
                             lastSent.put(metadata.getUid(), new Sent(status, metadata.getResourceVersion(), version)));
         }
-        announce(object, finding, before);
+        // Left as it was, the change is announced by the first pass that gets through.
+        if (!pass.isCutOff()) {
+            lastReady.put(metadata.getUid(), ready);
+            announce(object, finding, before);
+        }
         return status.conditions();
     }
 

@@ -1,11 +1,14 @@
 package io.harvesterhci.vgpu.scenario;
 
+import static io.harvesterhci.vgpu.scenario.World.CARD;
+import static io.harvesterhci.vgpu.scenario.World.GPU;
 import static io.harvesterhci.vgpu.scenario.World.Q4;
 import static io.harvesterhci.vgpu.scenario.World.Q8;
 import static io.harvesterhci.vgpu.scenario.World.slot;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.harvesterhci.vgpu.api.VGPUDevice;
 import java.time.Duration;
 import java.util.stream.IntStream;
@@ -74,6 +77,22 @@ class StatusTest {
 
         assertThat(after.path("observedGeneration").asInt()).isEqualTo(2);
         assertThat(after.path("lastTransitionTime")).isEqualTo(before.path("lastTransitionTime"));
+    }
+
+    @Test
+    void aSilentApiServerIsAskedOncePerPassAndStopsNoRestore() {
+        world.ask(Q4, 0).settle().api.beforeWrite = write -> {
+            throw new KubernetesClientException("request timed out");
+        };
+        world.api.writes.clear();
+
+        world.host.setOnBus(CARD, false);
+        world.gpu(GPU);
+        assertThat(world.run(Duration.ZERO).api.writes)
+                .containsExactly("status VGPUDevice " + slot(0), "status VGPUNode node1");
+
+        world.host.setOnBus(CARD, true);
+        assertThat(world.settle().kubelet.healthy(Q4)).hasSize(1);
     }
 
     @Test

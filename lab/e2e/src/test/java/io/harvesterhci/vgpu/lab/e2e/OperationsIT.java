@@ -212,7 +212,7 @@ class OperationsIT extends SharedLab {
     }
 
     @ParameterizedTest
-    @CsvSource({"driver.timeout, 1h", "agent.rescanInterval, 10", "logLevel, loud"})
+    @CsvSource({"driver.timeout, 1h", "agent.rescanInterval, 10", "logLevel, loud", "driver.selector, ''"})
     void aValueThatWouldStopThePodsIsRefusedByName(String name, String value) {
         String chart = Lab.DIRECTORY.resolve("../deploy/chart/harvester-vgpu").toString();
 

@@ -29,7 +29,7 @@ class ToolsIT {
                         List.of(
                                 "sh",
                                 "-c",
-                                "cd $0 && tar -czf ../w.tar.gz widget-2 && sha256sum ../w.tar.gz | tee ../w.tar.gz.sha256",
+                                "cd $0/.. && tar -czf w.tar.gz release && sha256sum w.tar.gz | tee w.tar.gz.sha256",
                                 release.getParent().toString()))
                 .succeeded()
                 .substring(0, 64);
