@@ -97,7 +97,8 @@ public final class Agent {
                 wakeUps.node();
             }
         });
-        return new CardReconciler(address, host, objects, lookout, offers, actuator, status);
+        ObjectUpkeep upkeep = new ObjectUpkeep(cluster.writer(), events);
+        return new CardReconciler(address, host, objects, upkeep, lookout, offers, actuator, status);
     }
 
     private StatusPublisher newPublisher() {

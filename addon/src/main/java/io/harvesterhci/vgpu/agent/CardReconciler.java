@@ -20,6 +20,7 @@ final class CardReconciler {
     private final PciAddress address;
     private final GpuHost host;
     private final DeviceObjects deviceObjects;
+    private final ObjectUpkeep upkeep;
     private final Lookout lookout;
     private final Offers offers;
     private final Actuator actuator;
@@ -30,6 +31,7 @@ final class CardReconciler {
             PciAddress address,
             GpuHost host,
             DeviceObjects deviceObjects,
+            ObjectUpkeep upkeep,
             Lookout lookout,
             Offers offers,
             Actuator actuator,
@@ -37,6 +39,7 @@ final class CardReconciler {
         this.address = address;
         this.host = host;
         this.deviceObjects = deviceObjects;
+        this.upkeep = upkeep;
         this.lookout = lookout;
         this.offers = offers;
         this.actuator = actuator;
@@ -93,8 +96,7 @@ final class CardReconciler {
     }
 
     private void finish(Pass pass, CardView view) {
-        CardObjects remembered = deviceObjects.rememberVgpus(pass, view);
-        CardObjects remaining = deviceObjects.deleteObsolete(pass, view, remembered);
+        CardObjects remaining = upkeep.after(pass, view);
         status.publish(pass, new CardView(view.gpu(), remaining, view.intent(), view.surroundings(), view.plan()));
         // The driver lists its types a moment after the VFs appear, and no event tells of it.
         if (view.plan().card().finding().is(Reason.NO_TYPES_OFFERED)) {

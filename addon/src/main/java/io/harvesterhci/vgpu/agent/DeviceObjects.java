@@ -1,7 +1,5 @@
 package io.harvesterhci.vgpu.agent;
 
-import static java.util.Objects.requireNonNull;
-
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.Node;
@@ -19,19 +17,14 @@ import io.harvesterhci.vgpu.model.Gpu;
 import io.harvesterhci.vgpu.model.Names;
 import io.harvesterhci.vgpu.model.PciAddress;
 import io.harvesterhci.vgpu.model.Slot;
-import io.harvesterhci.vgpu.model.SlotIntent;
-import io.harvesterhci.vgpu.model.Text;
 import io.harvesterhci.vgpu.model.Vgpu;
-import io.harvesterhci.vgpu.model.VgpuIdentity;
-import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 
-/** Keeps one SRIOVGPUDevice per card and one VGPUDevice per slot. It never changes a spec that exists. */
+/** Finds or creates the SRIOVGPUDevice of each card and the VGPUDevice of each slot. It changes no spec. */
 final class DeviceObjects {
     private final String node;
     private final Cluster cluster;
@@ -85,61 +78,6 @@ final class DeviceObjects {
         return new CardObjects(objects.gpu(), slots);
     }
 
-    /** Notes each vGPU on its object, so that the same one comes back after a reboot, and forgets removed ones. */
-    CardObjects rememberVgpus(Pass pass, CardView view) {
-        SortedMap<PciAddress, VGPUDevice> slots = new TreeMap<>(view.objects().slots());
-        slots.replaceAll((address, object) -> {
-            SlotIntent intent = requireNonNull(view.intent().slots().get(address));
-            Optional<Slot> slot = view.gpu().slot(address);
-            Optional<VgpuIdentity> next =
-                    slot.map(Slot::vgpu).map(Vgpu::identity).or(() -> intent.toRestore(slot));
-            if (next.equals(Optional.ofNullable(intent.remembered()))) {
-                return object;
-            }
-            ObjectNode patch = Patches.against(object);
-            Patches.annotations(patch)
-                    .put(
-                            Keys.DEVICE_ID_ANNOTATION,
-                            next.map(VgpuIdentity::deviceId).orElse(null))
-                    .put(
-                            Keys.DEVICE_TYPE_ANNOTATION,
-                            next.map(VgpuIdentity::typeName).orElse(null));
-            return pass.attempt(
-                            "annotate " + nameOf(address),
-                            () -> cluster.writer().patch(object, patch))
-                    .orElse(object);
-        });
-        return new CardObjects(view.objects().gpu(), slots);
-    }
-
-    /** Only a disabled card loses objects: hardware that is absent for now must lose no intent. */
-    CardObjects deleteObsolete(Pass pass, CardView view, CardObjects objects) {
-        Gpu gpu = view.gpu();
-        boolean off = gpu.isGone() || (gpu.fault() == null && !gpu.hasVfs());
-        if (view.intent().enabled() || view.intent().invalid() != null || !off) {
-            return objects;
-        }
-        SortedMap<PciAddress, VGPUDevice> slots = new TreeMap<>(objects.slots());
-        slots.values().removeIf(object -> delete(pass, object));
-        List<String> dropped = objects.slots().entrySet().stream()
-                .filter(slot -> !slots.containsKey(slot.getKey()))
-                .map(Map.Entry::getValue)
-                .filter(slot -> slot.getSpec().enabled() && !slot.isMarkedForDeletion())
-                .map(slot -> slot.getMetadata().getName())
-                .toList();
-        if (!dropped.isEmpty()) {
-            events.warning(
-                    objects.gpu(),
-                    "RequestsDropped",
-                    "The GPU is off, so its VGPUDevices were deleted, and these were enabled: " + Text.some(dropped)
-                            + ". Enable the GPU before asking for vGPUs.");
-        }
-        if (gpu.isGone() && slots.isEmpty()) {
-            delete(pass, objects.gpu());
-        }
-        return new CardObjects(objects.gpu(), slots);
-    }
-
     private Optional<VGPUDevice> addSlot(Pass pass, SRIOVGPUDevice parent, Gpu gpu, Slot slot) {
         Vgpu found = slot.vgpu();
         ObjectMetaBuilder metadata = metadata(slot.address())
@@ -168,36 +106,24 @@ final class DeviceObjects {
         });
     }
 
-    /** An object that exists unseen has lost the labels by which we watch, or was made by hand without them. */
     private <T extends HasMetadata> Optional<T> create(Pass pass, T object, Consumer<T> onCreated) {
-        return pass.attempt(
-                "create " + object.getKind() + " " + object.getMetadata().getName(), () -> {
-                    try {
-                        T created = cluster.writer().create(object);
-                        onCreated.accept(created);
-                        return created;
-                    } catch (KubernetesClientException e) {
-                        if (!Pass.isConflict(e)) {
-                            throw e;
-                        }
-                        ObjectNode patch = Patches.empty();
-                        object.getMetadata().getLabels().forEach(Patches.labels(patch)::put);
-                        return cluster.writer().patch(object, patch);
-                    }
-                });
+        return pass.attempt("create " + object.getMetadata().getName(), () -> createOrRelabel(object, onCreated));
     }
 
-    /** One that waits for someone else's finalizer needs no second request. */
-    private boolean delete(Pass pass, HasMetadata object) {
-        return object.isMarkedForDeletion()
-                || pass.attempt(
-                                "delete " + object.getKind() + " "
-                                        + object.getMetadata().getName(),
-                                () -> {
-                                    cluster.writer().delete(object);
-                                    return object;
-                                })
-                        .isPresent();
+    /** An object that exists unseen has lost the labels by which we watch, or was made by hand without them. */
+    private <T extends HasMetadata> T createOrRelabel(T object, Consumer<T> onCreated) {
+        try {
+            T created = cluster.writer().create(object);
+            onCreated.accept(created);
+            return created;
+        } catch (KubernetesClientException e) {
+            if (!Pass.isConflict(e)) {
+                throw e;
+            }
+            ObjectNode patch = Patches.empty();
+            object.getMetadata().getLabels().forEach(Patches.labels(patch)::put);
+            return cluster.writer().patch(object, patch);
+        }
     }
 
     private SortedMap<PciAddress, VGPUDevice> slotsOf(PciAddress card) {

@@ -69,10 +69,13 @@ final class Offers {
         advertiser.advertise(snapshot());
     }
 
-    /** Whether the kubelet was given this vGPU so recently that it must count as held. */
+    /**
+     * Whether the kubelet was given this vGPU so recently that it must count as held. Call it before asking the
+     * kubelet: an allocation is forgotten only here, so one after the question always stops {@link #condemn}.
+     */
     synchronized boolean isJustAllocated(Pass pass, String deviceId) {
-        Instant at = allocatedAt.get(deviceId);
-        return at != null && !pass.reached(at.plus(ALLOCATION_GRACE));
+        allocatedAt.computeIfPresent(deviceId, (id, at) -> pass.reached(at.plus(ALLOCATION_GRACE)) ? null : at);
+        return allocatedAt.containsKey(deviceId);
     }
 
     /** Whether the kubelet has had its time since this vGPU was withdrawn. */
@@ -83,9 +86,7 @@ final class Offers {
 
     /** Refuses allocations of a vGPU from now on. False if one got in first. */
     synchronized boolean condemn(String deviceId) {
-        Instant at = allocatedAt.get(deviceId);
-        boolean idle = at == null || !clock.instant().isBefore(at.plus(ALLOCATION_GRACE));
-        return idle && condemned.add(deviceId);
+        return !allocatedAt.containsKey(deviceId) && condemned.add(deviceId);
     }
 
     synchronized void reprieve(String deviceId) {

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * @param typeName null when it is disabled
  * @param deviceId the id that a vGPU made here gets
  * @param remembered the vGPU that was last seen here, unless it was removed on purpose
- * @param invalid why the spec cannot be followed; the slot is then left as it is
+ * @param invalid why the spec cannot be followed; the slot then keeps the vGPU that it had
  */
 public record SlotIntent(
         @Nullable String typeName,

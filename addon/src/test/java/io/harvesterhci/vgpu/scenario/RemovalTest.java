@@ -12,13 +12,17 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.harvesterhci.vgpu.api.VGPUDevice;
 import io.harvesterhci.vgpu.deviceplugin.AllocationException;
+import io.harvesterhci.vgpu.deviceplugin.Assignment;
 import io.harvesterhci.vgpu.lab.simulator.Errno;
 import io.harvesterhci.vgpu.lab.simulator.Fault;
+import io.harvesterhci.vgpu.model.Names;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class RemovalTest {
     private final World world = World.withGpuEnabled("a2").ask(Q4, 0).settle();
@@ -111,8 +115,9 @@ class RemovalTest {
         assertThat(world.run(Duration.ofSeconds(3)).mdevs()).isEmpty();
     }
 
-    @Test
-    void anAllocationAfterTheLastIdleCheckStillWins() {
+    @ParameterizedTest
+    @ValueSource(ints = {0, 60})
+    void anAllocationAfterTheLastIdleCheckWinsHoweverLongTheRemovalThenTakesToStart(int seconds) {
         world.host.setFault(Fault.NO_VM_NAMES, true);
         world.disable(0).run(Duration.ofMillis(900));
         world.kubelet.afterAnswering = () -> {
@@ -120,12 +125,14 @@ class RemovalTest {
             try {
                 world.kubelet.allocate(Q4, id);
                 world.host.open(id, "racer");
+                world.kubelet.assignments.add(new Assignment("default", "racer", Names.resource(Q4), id));
+                world.stall(Duration.ofSeconds(seconds));
             } catch (AllocationException | Errno e) {
                 throw new AssertionError(e);
             }
         };
 
-        world.run(Duration.ofSeconds(2));
+        world.settle();
 
         assertThat(world.journal).contains("open " + id + " racer");
         assertThat(world.kubelet.healthy(Q4)).containsExactly(id);

@@ -150,6 +150,11 @@ final class World implements WakeUps {
                 + api.writes.subList(Math.max(0, api.writes.size() - 5), api.writes.size()));
     }
 
+    /** Lets time go by in the middle of a pass. */
+    void stall(Duration duration) {
+        now = now.plus(duration);
+    }
+
     void setGpuEnabled(boolean enabled) {
         api.edit(SRIOVGPUDevice.class, GPU, "spec: {enabled: " + enabled + "}");
     }
@@ -322,7 +327,7 @@ final class World implements WakeUps {
                 : Optional.of((command, limit) -> {
                     List<String> arguments = command.subList(command.size() - 2, command.size());
                     commands.add(String.join(" ", arguments));
-                    Reply reply = new SriovManage(host, time -> now = now.plus(time)).run(arguments);
+                    Reply reply = new SriovManage(host, this::stall).run(arguments);
                     return new CommandResult(reply.exitCode(), reply.output());
                 });
     }
