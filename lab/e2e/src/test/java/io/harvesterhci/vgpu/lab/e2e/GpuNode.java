@@ -97,8 +97,11 @@ record GpuNode(String name) {
 
     /** Type by device id, read from sysfs without the product. */
     Map<String, String> mdevs() {
-        String script = "for d in " + SYSFS
-                + "/bus/mdev/devices/*; do [ ! -e $d ] || echo ${d##*/}=$(cat $d/mdev_type/name); done";
+        // An mdev can go between the listing and the read, and then does not count.
+        String script = """
+                for mdev in %s/bus/mdev/devices/*; do
+                  if type=$(cat "$mdev/mdev_type/name"); then echo "${mdev##*/}=$type"; fi
+                done""".formatted(SYSFS);
         return Lab.onNode(name, "sh", "-c", script)
                 .lines()
                 .map(line -> line.split("="))

@@ -25,11 +25,11 @@ class OwnSchemasIT extends CoreScenarios {
                 .contains(
                         "NAME NODE ADDRESS ENABLED READY REASON AGE",
                         "node1-000008000 node1 0000:08:00.0 true True Ready");
-        assertThat(table("vgpudevices"))
+        eventually(() -> assertThat(table("vgpudevices"))
                 .contains(
                         "NAME NODE ADDRESS ENABLED TYPE READY REASON AGE",
                         "node1-000008004 node1 0000:08:00.4 true NVIDIA A2-4Q True Ready",
-                        "node1-000008005 node1 0000:08:00.5 true False UnknownType");
+                        "node1-000008005 node1 0000:08:00.5 true False UnknownType"));
         eventually(() -> assertThat(table("vgpunodes"))
                 .contains("NAME GPUS VGPUS USED FREE READY REASON AGE", "node1 1 1 0 1 False UnknownType"));
     }
