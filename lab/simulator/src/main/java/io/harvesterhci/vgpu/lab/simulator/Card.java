@@ -1,48 +1,83 @@
 package io.harvesterhci.vgpu.lab.simulator;
 
-import java.util.SortedMap;
-import java.util.TreeMap;
+import io.harvesterhci.vgpu.lab.simulator.CardModel.Attachment;
+import io.harvesterhci.vgpu.lab.simulator.NvidiaHost.Kernel;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** One card's state. The host's lock guards it. */
 final class Card {
     static final String NVIDIA = "nvidia";
+    static final String ROOT_BUS = "devices/pci0000:00";
+
+    private static final int GROUPS_PER_CARD = 50;
 
     final int index;
     final CardModel model;
-    final SortedMap<Integer, Mdev> mdevsByVf = new TreeMap<>();
+    final Attachment attachment;
+    final String bridge;
+    final PciFunction physical;
+    /** The VFs that it has while they are on. */
+    final List<PciFunction> virtuals;
+
+    final List<Vgpu> vgpus = new ArrayList<>();
+    final MigState mig;
     boolean onBus = true;
+    boolean fallen;
     boolean vfsOn;
     boolean locked;
+    boolean mixedSizes;
 
     @Nullable
     String driver;
 
-    Card(int index, CardModel model) {
+    Card(int index, CardModel model, Kernel kernel, boolean migOn) {
         this.index = index;
         this.model = model;
+        attachment = model.attachmentUnder(kernel);
+        mig = new MigState(migOn);
+        bridge = "0000:00:%02x.0".formatted(3 + index);
+        physical = function(0, 0);
+        virtuals = IntStream.range(0, attachment.usesVfs() ? model.identity().totalVfs() : 0)
+                .mapToObj(vf -> function(model.identity().vfOffset() + vf, 1 + vf))
+                .toList();
     }
 
     String address() {
-        return function(0);
+        return physical.address();
     }
 
-    String vfAddress(int vf) {
-        return function(CardModel.VF_OFFSET + vf);
+    /** The address as nvidia-smi spells it. */
+    String busId() {
+        return "0000" + address().toUpperCase(Locale.ROOT);
     }
 
-    int vfCount() {
-        return vfsOn ? model.virtualFunctions() : 0;
+    boolean isOnNvidia() {
+        return onBus && NVIDIA.equals(driver);
     }
 
-    /** The first vGPU fixes the size, though not the type, of all the others. */
-    boolean hasRoom(int vf, Profile profile) {
-        return !mdevsByVf.containsKey(vf)
-                && mdevsByVf.size() < profile.maxInstances()
-                && mdevsByVf.values().stream().allMatch(mdev -> mdev.profile.gigabytes() == profile.gigabytes());
+    List<PciFunction> vfs() {
+        return vfsOn ? virtuals : List.of();
     }
 
-    private String function(int number) {
-        return "0000:%02x:%02x.%d".formatted(0x08 + 0x10 * index, number / 8, number % 8);
+    String subsystemOf(PciFunction function) {
+        return function.equals(physical) ? model.identity().subsystemId() : "0000";
+    }
+
+    List<Vgpu> vgpusOn(PciFunction parent) {
+        return vgpus.stream().filter(vgpu -> vgpu.parent.equals(parent)).toList();
+    }
+
+    List<Vgpu> vgpusIn(GpuInstance instance) {
+        return vgpus.stream().filter(vgpu -> instance.equals(vgpu.instance)).toList();
+    }
+
+    private PciFunction function(int number, int ordinal) {
+        String address = "0000:%02x:%02x.%d".formatted(0x08 + 0x10 * index, number / 8, number % 8);
+        return new PciFunction(
+                address, ROOT_BUS + "/" + bridge + "/" + address, 10 + GROUPS_PER_CARD * index + ordinal);
     }
 }

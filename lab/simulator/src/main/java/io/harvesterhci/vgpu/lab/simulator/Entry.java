@@ -1,18 +1,25 @@
 package io.harvesterhci.vgpu.lab.simulator;
 
-import java.util.SortedMap;
+import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
 /** A directory, link or attribute in the simulated sysfs. */
-public sealed interface Entry {
-    /** Its entries by name. */
-    record Directory(SortedMap<String, Entry> children) implements Entry {}
+sealed interface Entry permits Directory, Entry.Link, Entry.Attribute {
+    /** A symbolic link in one directory to another. Both paths are relative to {@code /sys}. */
+    record Link(String from, String to) implements Entry {
+        String target() {
+            return Path.of(from).relativize(Path.of(to)).toString();
+        }
+    }
 
-    /** A relative symbolic link. */
-    record Link(String target) implements Entry {}
+    /** A file; one without a show is write-only, and one without a store is read-only. */
+    record Attribute(@Nullable Show show, @Nullable Store store) implements Entry {}
 
-    /** A file; one without text is write-only, and one without a store is read-only. */
-    record Attribute(@Nullable String text, @Nullable Store store) implements Entry {}
+    /** What a read of an attribute gives. */
+    @FunctionalInterface
+    interface Show {
+        String text() throws Errno;
+    }
 
     /** What a write to an attribute does. */
     @FunctionalInterface

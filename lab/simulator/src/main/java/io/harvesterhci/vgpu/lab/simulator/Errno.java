@@ -8,8 +8,11 @@ public final class Errno extends IOException {
 
     /** Linux's numbers, and glibc's words for them. */
     public enum Code {
+        EPERM(1, "Operation not permitted"),
         ENOENT(2, "No such file or directory"),
+        EINTR(4, "Interrupted system call"),
         EIO(5, "Input/output error"),
+        ENXIO(6, "No such device or address"),
         EACCES(13, "Permission denied"),
         EBUSY(16, "Device or resource busy"),
         EEXIST(17, "File exists"),
@@ -33,6 +36,12 @@ public final class Errno extends IOException {
     Errno(Code code) {
         super(code.text);
         this.code = code;
+    }
+
+    static void throwIf(boolean refuse, Code code) throws Errno {
+        if (refuse) {
+            throw new Errno(code);
+        }
     }
 
     public Code code() {

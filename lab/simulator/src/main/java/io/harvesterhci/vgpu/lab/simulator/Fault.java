@@ -10,12 +10,30 @@ public enum Fault {
     SCRIPT_DIES,
     /** sriov-manage never ends. */
     SCRIPT_HANGS,
-    /** Writing to {@code create} fails. */
+    /** Creating a vGPU fails. */
     CREATE_FAILS,
-    /** Writing to {@code create} succeeds and does nothing. */
+    /** Creating a vGPU succeeds and does nothing. */
     CREATE_LIES,
-    /** Writing to {@code remove} fails. */
+    /** Removing a vGPU fails. */
     REMOVE_FAILS,
-    /** The driver does not say which VM has a vGPU open. */
-    NO_VM_NAMES
+    /** Neither the driver nor {@code /proc} says who has a vGPU open. */
+    NO_VM_NAMES,
+    /** No PCI function has an IOMMU group. */
+    NO_IOMMU,
+    /** nvidia-smi exits with 255. */
+    SMI_FAILS,
+    /** nvidia-smi never ends. */
+    SMI_HANGS,
+    /** nvidia-smi prints nonsense, does nothing, and exits with 0. */
+    SMI_GARBAGE,
+    /** A card that has a MIG instance has no room for another. */
+    SECOND_INSTANCE_FAILS,
+    /** No compute instance can be made, so {@code -cgi -C} leaves a GPU instance without one. */
+    COMPUTE_INSTANCE_FAILS,
+    /** No MIG instance can be destroyed, as while DCGM watches it. */
+    INSTANCE_IN_USE,
+    /** Sysfs has only the first half of the VFs that {@code sriov_numvfs} counts. */
+    SOME_VFS_MISSING,
+    /** Sysfs offers no vGPU type. */
+    NO_TYPES
 }

@@ -1,28 +1,29 @@
 package io.harvesterhci.vgpu.lab.simulator;
 
+import static java.util.Comparator.comparingInt;
 import static java.util.stream.Collectors.toSet;
 
-import io.harvesterhci.vgpu.lab.simulator.Errno.Code;
-import java.util.ArrayList;
-import java.util.EnumSet;
+import io.harvesterhci.vgpu.lab.simulator.CardModel.Attachment;
 import java.util.List;
-import java.util.Locale;
+import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.Consumer;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * One boot of a server with NVIDIA cards. It protects nothing that real drivers are not known to protect: a vGPU can
  * be removed under its VM, and the journal then has a line that starts with {@link #VIOLATION}.
+ *
+ * <p>Its monitor guards all of its state. The journal and the listeners are called with it held.
  */
 public final class NvidiaHost {
     public static final String VIOLATION = "VIOLATION";
 
-    private static final Pattern UUID_TEXT = Pattern.compile("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}\n?");
     private static final int MAX_CARDS = 16;
-    private static final int FIRST_MDEV_GROUP = 1000;
+    /** The kernel cuts a command's name to 15 characters. */
+    private static final String QEMU = "qemu-system-x86";
 
     /** Where the driver is in its life. */
     public enum DriverState {
@@ -32,181 +33,179 @@ public final class NvidiaHost {
         READY
     }
 
-    private final List<Card> cards = new ArrayList<>();
-    private final Set<Fault> faults = EnumSet.noneOf(Fault.class);
-    private final Consumer<String> journal;
-    private DriverState driver = DriverState.STOPPED;
-    private int nextGroup = FIRST_MDEV_GROUP;
-    private @Nullable Entry tree;
+    /** The interface that the cards with VFs have. By default each has the one that it is best known with. */
+    public enum Kernel {
+        DEFAULT,
+        MDEV,
+        VENDOR_VFIO
+    }
+
+    final Machine machine;
+    final VgpuManager manager;
+    final PciBus bus;
+    private final List<String> models;
+    private @Nullable Directory tree;
+    private long treeRevision;
 
     /** The cards sit at 0000:08:00.0, 0000:18:00.0 and so on, on NUMA nodes 0 and 1 in turn. */
     public NvidiaHost(List<String> models, Consumer<String> journal) {
+        this(models, Persistent.FACTORY, journal);
+    }
+
+    NvidiaHost(List<String> models, Persistent kept, Consumer<String> journal) {
         if (models.size() > MAX_CARDS) {
             throw new IllegalArgumentException("a simulated node takes at most " + MAX_CARDS + " GPUs");
         }
-        this.journal = journal;
-        models.forEach(model -> cards.add(new Card(cards.size(), CardModel.named(model))));
+        this.models = List.copyOf(models);
+        machine = new Machine(models.stream().map(Catalogue::named).toList(), kept, journal);
+        manager = new VgpuManager(machine, this);
+        bus = new PciBus(machine, manager);
+    }
+
+    /** The next boot. It has the journal, the kernel choice, the quirks and lasting MIG modes, and no listeners. */
+    public synchronized NvidiaHost reboot() {
+        return new NvidiaHost(models, persistent(), machine.journal);
+    }
+
+    public synchronized void setNextKernel(Kernel kernel) {
+        machine.nextKernel = kernel;
+        machine.changed("kernel " + kernel);
+    }
+
+    public synchronized DriverState driver() {
+        return machine.driver;
     }
 
     public synchronized void setDriver(DriverState state) {
-        driver = state;
-        for (Card card : cards) {
-            if (state == DriverState.STOPPED && Card.NVIDIA.equals(card.driver)) {
-                rebind(card, null, "the driver stopped");
-            } else if (state != DriverState.STOPPED && card.driver == null) {
-                card.driver = Card.NVIDIA;
-            }
-        }
-        changed("driver " + state);
+        bus.setDriver(state);
     }
 
     public synchronized void setFault(Fault fault, boolean on) {
-        if (on) {
-            faults.add(fault);
-        } else {
-            faults.remove(fault);
-        }
-        changed("fault " + fault + (on ? " on" : " off"));
+        set(machine.faults, "fault", fault, on);
+    }
+
+    public synchronized void setQuirk(Quirk quirk, boolean on) {
+        set(machine.quirks, "quirk", quirk, on);
     }
 
     /** Gives a card to another driver, or with null to none. Its VFs and vGPUs go. */
     public synchronized void bind(String address, @Nullable String newDriver) {
-        rebind(card(address), newDriver, "the card was rebound");
-        changed("bind " + address + " " + newDriver);
+        bus.rebind(machine.card(address), newDriver);
     }
 
     public synchronized void setOnBus(String address, boolean onBus) {
-        Card card = card(address);
-        rebind(card, driver == DriverState.STOPPED ? null : Card.NVIDIA, "the card left the bus");
-        card.onBus = onBus;
-        changed((onBus ? "plug " : "unplug ") + address);
+        bus.setOnBus(machine.card(address), onBus);
     }
 
-    /** A VM opens a vGPU, which only one can. The result closes it. */
-    public synchronized Runnable open(String uuid, String vm) throws Errno {
-        Mdev mdev =
-                mdevs().filter(each -> each.uuid.equals(uuid)).findFirst().orElseThrow(() -> new Errno(Code.ENODEV));
-        if (mdev.vm != null) {
-            journal.accept(VIOLATION + ": " + vm + " was given " + uuid + ", which " + mdev.vm + " has open");
-            throw new Errno(Code.EBUSY);
+    /** Logs an XID, and does nothing to the card. */
+    public synchronized void xid(String card, int code) {
+        machine.kernelLog.xid(machine.card(card), code);
+        machine.changed("xid " + card + " " + code);
+    }
+
+    /** The card stops answering until the driver is next loaded. As on real kernels, sysfs shows nothing of it. */
+    public synchronized void fallOffBus(String card, boolean withXid) {
+        Card fallen = machine.card(card);
+        fallen.fallen = true;
+        if (withXid) {
+            machine.kernelLog.xid(fallen, 79);
+        } else {
+            machine.kernelLog.fallenWithoutXid(fallen, machine.has(Quirk.LOG_LINES_SHARE_A_RECORD));
         }
-        mdev.vm = vm;
-        changed("open " + uuid + " " + vm);
-        return () -> close(mdev);
+        machine.changed("fall " + card);
     }
 
-    /** What {@code /sys} holds at this moment. */
-    synchronized Entry tree() {
-        if (tree == null) {
-            tree = new SysfsLayout(this).of(cards);
+    /** A VM opens a vGPU, by its UUID or its VF's address, which only one can. The result closes it. */
+    public synchronized Runnable open(String id, String vm) throws Errno {
+        return manager.open(id, vm);
+    }
+
+    /** The name of each vGPU's type, by its UUID or its VF's address, in their order. */
+    public synchronized Map<String, String> vgpus() {
+        Map<String, String> types = new TreeMap<>();
+        machine.vgpus().forEach(vgpu -> types.put(vgpu.id, vgpu.profile.name()));
+        return types;
+    }
+
+    /** A card's MIG instances, such as {@code 3g.20gb@4}, by their start. */
+    public synchronized List<String> instances(String card) {
+        return machine.card(card).mig.instances().stream()
+                .sorted(comparingInt(instance -> instance.start))
+                .map(GpuInstance::toString)
+                .toList();
+    }
+
+    /** One of {@code equal}, {@code mixed} and {@code mig}. */
+    public synchronized String mode(String card) {
+        Card found = machine.card(card);
+        if (found.mig.on) {
+            return "mig";
+        }
+        return found.mixedSizes ? "mixed" : "equal";
+    }
+
+    /** One QEMU for each open vGPU. */
+    public synchronized List<Opener> openers() {
+        if (machine.has(Fault.NO_VM_NAMES)) {
+            return List.of();
+        }
+        return machine.vgpus()
+                .flatMap(vgpu ->
+                        Stream.ofNullable(vgpu.holder).map(holder -> new Opener(holder.pid(), QEMU, vgpu.iommuGroup)))
+                .toList();
+    }
+
+    /** This boot's records, as {@code /dev/kmsg} gives them but for the newline. */
+    public synchronized List<String> kernelLog() {
+        return machine.kernelLog.records();
+    }
+
+    /** The listener gets the records that are logged from now on. */
+    public synchronized void onKernelLog(Consumer<String> listener) {
+        machine.kernelLog.feed.listen(listener);
+    }
+
+    /** The listener gets each uevent as the kernel sends it, once sysfs shows the change. */
+    public synchronized void onUevent(Consumer<String> listener) {
+        machine.uevents.feed.listen(listener);
+    }
+
+    synchronized Persistent persistent() {
+        return machine.persistent();
+    }
+
+    synchronized boolean isOpenIn(String id, String vm) {
+        return manager.find(id)
+                .map(vgpu -> vgpu.holder)
+                .filter(holder -> holder.vm().equals(vm))
+                .isPresent();
+    }
+
+    /** The groups in {@code /dev/vfio}: each mdev's, and each vendor-VFIO VF's even while it has no vGPU. */
+    synchronized Set<Integer> vfioGroups() {
+        Stream<Integer> ofVfs = machine.cards.stream()
+                .filter(card -> card.attachment == Attachment.VENDOR_VFIO)
+                .flatMap(card -> card.vfs().stream())
+                .map(PciFunction::iommuGroup);
+        return Stream.concat(ofVfs, machine.vgpus().map(vgpu -> vgpu.iommuGroup))
+                .collect(toSet());
+    }
+
+    /** What {@code /sys} holds at this moment. It is filled in as it is walked, so walk it under the lock. */
+    synchronized Directory tree() {
+        if (tree == null || treeRevision != machine.revision()) {
+            tree = new SysfsLayout(machine, bus, manager).root();
+            treeRevision = machine.revision();
         }
         return tree;
     }
 
-    synchronized void create(Card card, int vf, Profile profile, String text) throws Errno {
-        String uuid = text.strip().toLowerCase(Locale.ROOT);
-        refuseIf(!UUID_TEXT.matcher(text).matches(), Code.EINVAL);
-        refuseIf(!card.vfsOn, Code.ENODEV);
-        refuseIf(mdevs().anyMatch(mdev -> mdev.uuid.equals(uuid)), Code.EEXIST);
-        refuseIf(!card.hasRoom(vf, profile), Code.ENOSPC);
-        refuseIf(has(Fault.CREATE_FAILS), Code.EIO);
-        if (!has(Fault.CREATE_LIES)) {
-            card.mdevsByVf.put(vf, new Mdev(uuid, profile, nextGroup++));
-            changed("create " + card.vfAddress(vf) + " " + uuid + " " + profile.name());
+    private <T> void set(Set<T> switches, String kind, T which, boolean on) {
+        if (on) {
+            switches.add(which);
+        } else {
+            switches.remove(which);
         }
-    }
-
-    synchronized void remove(Card card, Mdev mdev, String text) throws Errno {
-        refuseIf(!text.strip().matches("[0-9]+"), Code.EINVAL);
-        refuseIf(!card.mdevsByVf.containsValue(mdev), Code.ENODEV);
-        if (text.strip().matches("0+")) {
-            return;
-        }
-        checkIdle(mdev, "a write to remove");
-        refuseIf(has(Fault.REMOVE_FAILS), Code.EBUSY);
-        card.mdevsByVf.values().remove(mdev);
-        changed("remove " + mdev.uuid);
-    }
-
-    /** Takes a card from its driver for sriov-manage, if nothing else has it. */
-    synchronized boolean lock(Card card, String command) {
-        if (card.locked || has(Fault.SCRIPT_LOCKED_OUT)) {
-            return false;
-        }
-        card.locked = true;
-        rebind(card, null, command);
-        changed(command);
-        return true;
-    }
-
-    synchronized void unlock(Card card, @Nullable String newDriver, boolean vfsOn) {
-        card.locked = false;
-        card.driver = driver == DriverState.STOPPED ? null : newDriver;
-        card.vfsOn = vfsOn && card.driver != null;
-        changed(card.address() + " has " + card.vfCount() + " VFs");
-    }
-
-    synchronized boolean has(Fault fault) {
-        return faults.contains(fault);
-    }
-
-    public synchronized DriverState driver() {
-        return driver;
-    }
-
-    /** The cards that sriov-manage would work on: one, or with {@code ALL} each that no other driver has. */
-    synchronized List<Card> select(String target) {
-        return cards.stream()
-                .filter(card -> card.onBus && (card.driver == null || card.driver.equals(Card.NVIDIA)))
-                .filter(card -> target.equals("ALL") || card.address().equals(target))
-                .toList();
-    }
-
-    synchronized boolean hasVfs(Card card) {
-        return card.vfsOn;
-    }
-
-    synchronized Set<Integer> vfioGroups() {
-        return mdevs().map(mdev -> mdev.iommuGroup).collect(toSet());
-    }
-
-    private synchronized void close(Mdev mdev) {
-        mdev.vm = null;
-        changed("close " + mdev.uuid);
-    }
-
-    private void rebind(Card card, @Nullable String newDriver, String cause) {
-        card.mdevsByVf.values().forEach(mdev -> checkIdle(mdev, cause));
-        card.mdevsByVf.clear();
-        card.vfsOn = false;
-        card.driver = newDriver;
-    }
-
-    private void checkIdle(Mdev mdev, String cause) {
-        if (mdev.vm != null) {
-            journal.accept(VIOLATION + ": " + mdev.uuid + " was taken from " + mdev.vm + " by " + cause);
-        }
-    }
-
-    private void changed(String event) {
-        tree = null;
-        journal.accept(event);
-    }
-
-    private Stream<Mdev> mdevs() {
-        return cards.stream().flatMap(card -> card.mdevsByVf.values().stream());
-    }
-
-    private Card card(String address) {
-        return cards.stream()
-                .filter(card -> card.address().equals(address))
-                .findFirst()
-                .orElseThrow(() -> new IllegalArgumentException("there is no card at " + address));
-    }
-
-    private static void refuseIf(boolean refuse, Code code) throws Errno {
-        if (refuse) {
-            throw new Errno(code);
-        }
+        machine.changed(kind + " " + which + (on ? " on" : " off"));
     }
 }

@@ -1,22 +1,47 @@
 package io.harvesterhci.vgpu.lab.simulator;
 
-/** A vGPU type in the driver's catalogue. */
-record Profile(int id, String name, char series, int gigabytes, int maxInstances) {
+import java.util.List;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** A vGPU type in the driver's catalogue. One with a backing needs a MIG instance, and has no placements. */
+record Profile(
+        int id,
+        String name,
+        char series,
+        int gigabytes,
+        int maxInstances,
+        List<Integer> mixedPlacements,
+        @Nullable InstanceProfile backing) {
+    record Display(int heads, int framesPerSecond, int width, int height) {}
+
+    boolean isMigBacked() {
+        return backing != null;
+    }
+
+    List<Integer> equalPlacements() {
+        return IntStream.range(0, isMigBacked() ? 0 : maxInstances)
+                .mapToObj(i -> i * gigabytes)
+                .toList();
+    }
+
     String directory() {
         return "nvidia-" + id;
     }
 
-    String description() {
+    Display display() {
         return switch (series) {
-            case 'Q' -> describe(4, 60, gigabytes == 1 ? "5120x2880" : "7680x4320");
-            case 'B' -> describe(4, 45, "5120x2880");
-            case 'A' -> describe(1, 60, "1280x1024");
-            default -> describe(1, 60, "4096x2400");
+            case 'Q' -> gigabytes == 1 ? new Display(4, 60, 5120, 2880) : new Display(4, 60, 7680, 4320);
+            case 'B' -> new Display(4, 45, 5120, 2880);
+            case 'A' -> new Display(1, 60, 1280, 1024);
+            default -> new Display(1, 60, 4096, 2400);
         };
     }
 
-    private String describe(int heads, int framesPerSecond, String resolution) {
-        return "num_heads=%d, frl_config=%d, framebuffer=%dM, max_resolution=%s, max_instance=%d"
-                .formatted(heads, framesPerSecond, gigabytes * 1024, resolution, maxInstances);
+    String description() {
+        Display display = display();
+        return "num_heads=" + display.heads() + ", frl_config=" + display.framesPerSecond() + ", framebuffer="
+                + gigabytes * 1024 + "M, max_resolution=" + display.width() + "x" + display.height()
+                + ", max_instance=" + maxInstances;
     }
 }

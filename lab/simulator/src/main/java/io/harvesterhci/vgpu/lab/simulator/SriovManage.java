@@ -3,6 +3,7 @@ package io.harvesterhci.vgpu.lab.simulator;
 import io.harvesterhci.vgpu.lab.simulator.NvidiaHost.DriverState;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 
@@ -11,11 +12,13 @@ public final class SriovManage {
     private static final Duration TIME_PER_CARD = Duration.ofSeconds(4);
 
     private final NvidiaHost host;
+    private final Machine machine;
     private final Consumer<Duration> wait;
 
     /** Takes the way in which time passes: a sleep, or a step of a virtual clock. */
     public SriovManage(NvidiaHost host, Consumer<Duration> wait) {
         this.host = host;
+        this.machine = host.machine;
         this.wait = wait;
     }
 
@@ -23,41 +26,70 @@ public final class SriovManage {
         if (arguments.size() != 2 || !Set.of("-e", "-d").contains(arguments.get(0))) {
             return new Reply(1, "Usage: sriov-manage <-e|-d> <ssss:bb:dd.f|ALL>\n");
         }
-        if (host.has(Fault.SCRIPT_HANGS)) {
-            return Reply.HANGS;
+        List<Card> cards;
+        synchronized (host) {
+            if (machine.has(Fault.SCRIPT_HANGS)) {
+                return Reply.HANGS;
+            }
+            if (machine.driver == DriverState.STOPPED) {
+                return new Reply(1, "The nvidia driver is not loaded\n");
+            }
+            cards = select(arguments.get(1));
         }
-        if (host.driver() == DriverState.STOPPED) {
-            return new Reply(1, "The nvidia driver is not loaded\n");
-        }
-        List<Card> cards = host.select(arguments.get(1));
         if (cards.isEmpty()) {
             return new Reply(1, "No NVIDIA GPU matches " + arguments.get(1) + "\n");
         }
-        StringBuilder output = new StringBuilder();
-        for (Card card : cards) {
-            Reply reply = switchVfs(card, arguments.get(0).equals("-e"));
-            output.append(reply.output());
-            if (reply.exitCode() != 0) {
-                return new Reply(reply.exitCode(), output.toString());
-            }
-        }
-        return new Reply(0, output.toString());
+        return Reply.ofEach(cards, card -> switchVfs(card, arguments.get(0).equals("-e")));
+    }
+
+    /** One card, or with {@code ALL} each that uses VFs; never one that another driver has. */
+    private List<Card> select(String target) {
+        return machine.cards.stream()
+                .filter(card -> card.onBus && (card.driver == null || card.isOnNvidia()))
+                .filter(card -> target.equals("ALL")
+                        ? card.attachment.usesVfs()
+                        : card.address().equals(target))
+                .toList();
     }
 
     private Reply switchVfs(Card card, boolean on) {
         String banner = (on ? "Enabling" : "Disabling") + " VFs on " + card.address() + "\n";
-        if (host.driver() == DriverState.STARTING || host.has(Fault.SCRIPT_LIES) || (!on && !host.hasVfs(card))) {
-            return new Reply(0, banner);
-        }
-        if (!host.lock(card, "sriov-manage " + (on ? "-e " : "-d ") + card.address())) {
-            return new Reply(1, banner + "Cannot obtain unbindLock for " + card.address() + "\n");
+        String command = "sriov-manage " + (on ? "-e " : "-d ") + card.address();
+        synchronized (host) {
+            Optional<Reply> earlyEnd = earlyEnd(card, on);
+            if (earlyEnd.isPresent()) {
+                return earlyEnd.get().after(banner);
+            }
+            if (on && card.vfsOn && machine.has(Quirk.SECOND_ENABLE_IS_HARMLESS)) {
+                machine.changed(command);
+                return new Reply(0, "GPU at " + card.address() + " already has VFs enabled.\n");
+            }
+            host.bus.lock(card, command);
         }
         wait.accept(TIME_PER_CARD);
-        if (host.has(Fault.SCRIPT_DIES)) {
-            host.unlock(card, null, false);
-            return new Reply(1, banner + "awk: warning: File exists\nawk: warning: No such device\n");
+        synchronized (host) {
+            boolean dies = machine.has(Fault.SCRIPT_DIES);
+            host.bus.unlock(card, !dies, on && !dies);
+            return dies
+                    ? new Reply(1, banner + "awk: warning: File exists\nawk: warning: No such device\n")
+                    : new Reply(0, banner);
         }
-        host.unlock(card, Card.NVIDIA, on);
-        return new Reply(0, banner);
+    }
+
+    /** How a run ends that does not get as far as taking the card. */
+    private Optional<Reply> earlyEnd(Card card, boolean on) {
+        if (machine.driver == DriverState.STARTING || machine.has(Fault.SCRIPT_LIES)) {
+            return Optional.of(Reply.OK);
+        }
+        if (card.driver == null && !card.locked && !machine.has(Quirk.SCRIPT_WORKS_UNBOUND)) {
+            return Optional.of(new Reply(1, "No driver is bound to " + card.address() + "\n"));
+        }
+        if (!on && !card.vfsOn && card.attachment.usesVfs()) {
+            return Optional.of(Reply.OK);
+        }
+        if (card.locked || machine.has(Fault.SCRIPT_LOCKED_OUT)) {
+            return Optional.of(new Reply(1, "Cannot obtain unbindLock for " + card.address() + "\n"));
+        }
+        return Optional.empty();
     }
 }

@@ -158,7 +158,7 @@ final class SysfsFuse extends FuseStubFS {
 
     private static int modeOf(Entry entry) {
         if (entry instanceof Entry.Attribute attribute) {
-            return FileStat.S_IFREG | (attribute.text() == null ? 0 : 0444) | (attribute.store() == null ? 0 : 0200);
+            return FileStat.S_IFREG | (attribute.show() == null ? 0 : 0444) | (attribute.store() == null ? 0 : 0200);
         }
         return entry instanceof Entry.Link ? FileStat.S_IFLNK | 0777 : FileStat.S_IFDIR | 0755;
     }

@@ -1,134 +1,115 @@
 package io.harvesterhci.vgpu.lab.simulator;
 
-import io.harvesterhci.vgpu.lab.simulator.Entry.Attribute;
-import io.harvesterhci.vgpu.lab.simulator.Entry.Directory;
-import io.harvesterhci.vgpu.lab.simulator.Entry.Link;
-import java.nio.file.Path;
+import io.harvesterhci.vgpu.lab.simulator.NvidiaHost.DriverState;
 import java.util.List;
-import java.util.Optional;
-import java.util.TreeMap;
+import java.util.stream.Stream;
 
 /** Lays the host's state out as the kernel does under {@code /sys}. */
 final class SysfsLayout {
-    private static final String BUS = "devices/pci0000:00/";
-    private static final String GPU_CLASS = "0x030200";
-    private static final int GROUPS_PER_CARD = 50;
+    private static final PciFunction HOST_BRIDGE = new PciFunction("0000:00:00.0", Card.ROOT_BUS + "/0000:00:00.0", 0);
+    /** Like most servers, it has a display controller that is not NVIDIA's. */
+    private static final PciFunction CONSOLE = new PciFunction("0000:00:1c.0", Card.ROOT_BUS + "/0000:00:1c.0", 1);
 
-    private final NvidiaHost host;
-    private final Directory root = new Directory(new TreeMap<>());
+    private final Machine machine;
+    private final PciBus bus;
+    private final List<CardLayout> cards;
 
-    SysfsLayout(NvidiaHost host) {
-        this.host = host;
+    SysfsLayout(Machine machine, PciBus bus, VgpuManager manager) {
+        this.machine = machine;
+        this.bus = bus;
+        cards = machine.cards.stream()
+                .filter(card -> card.onBus)
+                .map(card -> new CardLayout(machine, manager, card))
+                .toList();
     }
 
-    Entry of(List<Card> cards) {
-        function(BUS + "0000:00:00.0", "8086", "2f00", "0x060000", 0, 0);
-        // Like most servers, it has a display controller that is not NVIDIA's.
-        function(BUS + "0000:00:1c.0", "102b", "0533", "0x030000", 0, 1);
-        cards.stream().filter(card -> card.onBus).forEach(this::card);
-        return root;
+    Directory root() {
+        return new Directory("", root -> {
+            root.directory("bus", this::buses);
+            root.directory("class", this::classes);
+            root.directory("devices", devices -> devices.directory("pci0000:00", this::rootBus));
+            root.directory("kernel", kernel -> kernel.directory("iommu_groups", this::iommuGroups));
+            root.directory("module", this::modules);
+        });
     }
 
-    private void card(Card card) {
-        String bridge = BUS + "0000:00:%02x.0/".formatted(3 + card.index);
-        String path = bridge + card.address();
-        int firstGroup = 10 + GROUPS_PER_CARD * card.index;
-        gpuFunction(card, path, card.model.subsystemId(), firstGroup);
-        text(path + "/sriov_totalvfs", card.model.virtualFunctions());
-        text(path + "/sriov_offset", CardModel.VF_OFFSET);
-        text(path + "/sriov_stride", 1);
-        text(path + "/sriov_vf_device", card.model.deviceId());
-        put(path + "/sriov_numvfs", new Attribute(card.vfCount() + "\n", written -> {
-            throw new Errno(Errno.Code.ENOENT);
-        }));
-        for (int vf = 0; vf < card.vfCount(); vf++) {
-            String vfPath = bridge + card.vfAddress(vf);
-            gpuFunction(card, vfPath, "0000", firstGroup + 1 + vf);
-            link(path + "/virtfn" + vf, vfPath);
-            link(vfPath + "/physfn", path);
-            mdevParent(card, vf, vfPath);
+    private void rootBus(Directory directory) {
+        directory.directory(
+                HOST_BRIDGE.address(),
+                bridge -> new PciAttributes("8086", "2f00", "060000", 0).fill(bridge, machine, HOST_BRIDGE));
+        directory.directory(
+                CONSOLE.address(),
+                console -> new PciAttributes("102b", "0533", "030000", 0).fill(console, machine, CONSOLE));
+        cards.forEach(layout -> directory.directory(layout.card.bridge, layout::fillBridge));
+    }
+
+    private void buses(Directory buses) {
+        buses.directory("pci", pci -> {
+            pci.directory("devices", devices -> functions().forEach(function -> devices.linkTo(function.path())));
+            pci.directory("drivers", this::pciDrivers);
+        });
+        if (mdevParents().findAny().isPresent()) {
+            buses.directory("mdev", mdev -> {
+                mdev.directory("devices", this::linkMdevs);
+                mdev.directory("drivers", drivers -> drivers.directory(MdevLayout.DRIVER, this::linkMdevs));
+            });
         }
     }
 
-    private void gpuFunction(Card card, String path, String subsystemId, int group) {
-        function(path, "10de", card.model.deviceId(), GPU_CLASS, card.index % 2, group);
-        text(path + "/subsystem_vendor", "0x10de");
-        text(path + "/subsystem_device", "0x" + subsystemId);
-        if (card.driver != null) {
-            directory("bus/pci/drivers/" + card.driver);
-            link(path + "/driver", "bus/pci/drivers/" + card.driver);
+    private void pciDrivers(Directory drivers) {
+        Stream.concat(
+                        cards.stream().flatMap(layout -> Stream.ofNullable(layout.card.driver)),
+                        machine.isDriverLoaded() ? Stream.of(Card.NVIDIA) : Stream.empty())
+                .forEach(name -> drivers.directory(name, driver -> pciDriver(driver, name)));
+    }
+
+    private void pciDriver(Directory driver, String name) {
+        cards.stream()
+                .filter(layout -> name.equals(layout.card.driver))
+                .flatMap(CardLayout::functions)
+                .forEach(function -> driver.linkTo(function.path()));
+        if (name.equals(Card.NVIDIA) && machine.isDriverLoaded()) {
+            driver.attribute("bind", null, bus::writeBind);
         }
     }
 
-    private void function(String path, String vendor, String device, String pciClass, int numaNode, int group) {
-        text(path + "/vendor", "0x" + vendor);
-        text(path + "/device", "0x" + device);
-        text(path + "/class", pciClass);
-        text(path + "/numa_node", numaNode);
-        iommuGroup(path, group);
-        link("bus/pci/devices/" + nameOf(path), path);
-    }
-
-    private void mdevParent(Card card, int vf, String path) {
-        link("class/mdev_bus/" + nameOf(path), path);
-        directory("bus/mdev/devices");
-        for (Profile profile : card.model.profiles()) {
-            String type = path + "/mdev_supported_types/" + profile.directory();
-            text(type + "/name", profile.name());
-            text(type + "/description", profile.description());
-            text(type + "/device_api", "vfio-pci");
-            text(type + "/available_instances", card.hasRoom(vf, profile) ? 1 : 0);
-            put(type + "/create", new Attribute(null, written -> host.create(card, vf, profile, written)));
-            directory(type + "/devices");
+    /** A host with vendor VFIO has the class too, though empty. */
+    private void classes(Directory classes) {
+        if (mdevParents().findAny().isPresent() || cards.stream().anyMatch(layout -> layout.card.vfsOn)) {
+            classes.directory("mdev_bus", parents -> mdevParents().forEach(parent -> parents.linkTo(parent.path())));
         }
-        Optional.ofNullable(card.mdevsByVf.get(vf)).ifPresent(mdev -> mdev(card, mdev, path));
     }
 
-    private void mdev(Card card, Mdev mdev, String parent) {
-        String path = parent + "/" + mdev.uuid;
-        String type = parent + "/mdev_supported_types/" + mdev.profile.directory();
-        text(path + "/nvidia/vm_name", mdev.vm == null || host.has(Fault.NO_VM_NAMES) ? "" : mdev.vm);
-        text(path + "/nvidia/vgpu_params", "");
-        put(path + "/remove", new Attribute(null, written -> host.remove(card, mdev, written)));
-        iommuGroup(path, mdev.iommuGroup);
-        directory("bus/mdev/drivers/nvidia-vgpu-vfio");
-        link(path + "/driver", "bus/mdev/drivers/nvidia-vgpu-vfio");
-        link(path + "/mdev_type", type);
-        link(type + "/devices/" + mdev.uuid, path);
-        link("bus/mdev/devices/" + mdev.uuid, path);
-    }
-
-    private void iommuGroup(String path, int group) {
-        link("kernel/iommu_groups/" + group + "/devices/" + nameOf(path), path);
-        link(path + "/iommu_group", "kernel/iommu_groups/" + group);
-    }
-
-    private void text(String path, Object value) {
-        put(path, new Attribute(value + "\n", null));
-    }
-
-    private void link(String path, String target) {
-        put(path, new Link(Path.of(parentOf(path)).relativize(Path.of(target)).toString()));
-    }
-
-    private void put(String path, Entry entry) {
-        directory(parentOf(path)).children().put(nameOf(path), entry);
-    }
-
-    private Directory directory(String path) {
-        Directory directory = root;
-        for (Path name : Path.of(path)) {
-            directory = (Directory)
-                    directory.children().computeIfAbsent(name.toString(), key -> new Directory(new TreeMap<>()));
+    private void iommuGroups(Directory groups) {
+        if (!machine.has(Fault.NO_IOMMU)) {
+            functions().forEach(function -> iommuGroup(groups, function.iommuGroup(), function.path()));
         }
-        return directory;
+        machine.vgpus().filter(Vgpu::isMdev).forEach(mdev -> iommuGroup(groups, mdev.iommuGroup, mdev.path()));
     }
 
-    private static String parentOf(String path) {
-        return path.substring(0, path.lastIndexOf('/'));
+    private void modules(Directory modules) {
+        if (machine.isDriverLoaded()) {
+            modules.directory("nvidia", module -> module.text("initstate", "live"));
+        }
+        if (machine.modules == DriverState.READY) {
+            modules.directory("nvidia_vgpu_vfio", module -> module.text("initstate", "live"));
+        }
     }
 
-    private static String nameOf(String path) {
-        return path.substring(path.lastIndexOf('/') + 1);
+    private void linkMdevs(Directory directory) {
+        machine.vgpus().filter(Vgpu::isMdev).forEach(mdev -> directory.linkTo(mdev.path()));
+    }
+
+    private Stream<PciFunction> functions() {
+        return Stream.concat(Stream.of(HOST_BRIDGE, CONSOLE), cards.stream().flatMap(CardLayout::functions));
+    }
+
+    private Stream<PciFunction> mdevParents() {
+        return cards.stream().flatMap(layout -> layout.mdevParents().stream());
+    }
+
+    private static void iommuGroup(Directory groups, int number, String member) {
+        groups.directory(
+                String.valueOf(number), group -> group.directory("devices", devices -> devices.linkTo(member)));
     }
 }

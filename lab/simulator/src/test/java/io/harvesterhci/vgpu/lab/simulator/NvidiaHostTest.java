@@ -52,6 +52,8 @@ class NvidiaHostTest {
                             .toString());
             files.addAll(filesUnder(CARD + "virtfn" + vf + "/"));
         }
+        // The captured driver is older than these two.
+        files.removeIf(file -> file.endsWith("/placement_id") || file.endsWith("/gpu_instance_id"));
 
         assertThat(files)
                 .hasSizeGreaterThan(1000)
@@ -133,9 +135,9 @@ class NvidiaHostTest {
         List<String> files = new ArrayList<>();
         for (String name : sysfs.list(directory)) {
             Entry entry = sysfs.find(directory + name, false);
-            if (entry instanceof Entry.Directory) {
+            if (entry instanceof Directory) {
                 files.addAll(filesUnder(directory + name + "/"));
-            } else if (entry instanceof Entry.Attribute attribute && attribute.text() != null) {
+            } else if (entry instanceof Entry.Attribute attribute && attribute.show() != null) {
                 files.add(directory + name);
             }
         }

@@ -1,0 +1,96 @@
+package io.harvesterhci.vgpu.lab.simulator;
+
+import io.harvesterhci.vgpu.lab.simulator.CardModel.Attachment;
+import io.harvesterhci.vgpu.lab.simulator.Errno.Code;
+import io.harvesterhci.vgpu.lab.simulator.NvidiaHost.DriverState;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** The sysfs directories of one card and its VFs. */
+final class CardLayout {
+    final Card card;
+    private final Machine machine;
+    private final VgpuManager manager;
+
+    CardLayout(Machine machine, VgpuManager manager, Card card) {
+        this.machine = machine;
+        this.manager = manager;
+        this.card = card;
+    }
+
+    Stream<PciFunction> functions() {
+        return Stream.concat(Stream.of(card.physical), vfs().stream());
+    }
+
+    List<PciFunction> mdevParents() {
+        return switch (card.attachment) {
+            case MDEV_ON_VFS -> vfs();
+            case MDEV_ON_CARD -> isRegistered() ? List.of(card.physical) : List.of();
+            case NONE, VENDOR_VFIO -> List.of();
+        };
+    }
+
+    void fillBridge(Directory bridge) {
+        Room room = new Room(machine, card);
+        MdevLayout mdevs = new MdevLayout(machine, manager, card, room);
+        bridge.directory(card.address(), directory -> {
+            function(directory, card.physical);
+            sriov(directory);
+            if (card.attachment == Attachment.MDEV_ON_CARD && isRegistered()) {
+                mdevs.fill(directory, card.physical);
+            }
+        });
+        for (PciFunction vf : vfs()) {
+            bridge.directory(vf.address(), directory -> {
+                function(directory, vf);
+                directory.link("physfn", card.physical.path());
+                if (card.attachment == Attachment.VENDOR_VFIO) {
+                    new VendorVfioLayout(machine, manager, card, room).fill(directory, vf);
+                } else {
+                    mdevs.fill(directory, vf);
+                }
+            });
+        }
+    }
+
+    private boolean isRegistered() {
+        return card.isOnNvidia() && (machine.modules == DriverState.READY || !card.vgpus.isEmpty());
+    }
+
+    /** A VF with a vGPU never goes missing, since that would take the vGPU without a word. */
+    private List<PciFunction> vfs() {
+        List<PciFunction> all = card.vfs();
+        if (!machine.has(Fault.SOME_VFS_MISSING)) {
+            return all;
+        }
+        return all.stream()
+                .filter(vf ->
+                        all.indexOf(vf) < all.size() / 2 || !card.vgpusOn(vf).isEmpty())
+                .toList();
+    }
+
+    private void function(Directory directory, PciFunction function) {
+        new PciAttributes("10de", card.model.identity().deviceId(), card.model.pciClass(), card.index % 2)
+                .fill(directory, machine, function);
+        directory.text("subsystem_vendor", "0x10de");
+        directory.text("subsystem_device", "0x" + card.subsystemOf(function));
+        if (card.driver != null) {
+            directory.link("driver", "bus/pci/drivers/" + card.driver);
+        }
+    }
+
+    private void sriov(Directory directory) {
+        CardModel.Identity identity = card.model.identity();
+        if (identity.totalVfs() == 0) {
+            return;
+        }
+        directory.text("sriov_totalvfs", identity.totalVfs());
+        directory.text("sriov_offset", identity.vfOffset());
+        directory.text("sriov_stride", 1);
+        directory.text("sriov_vf_device", identity.deviceId());
+        directory.attribute("sriov_numvfs", () -> card.vfs().size() + "\n", written -> {
+            throw new Errno(Code.ENOENT);
+        });
+        vfs().forEach(vf -> directory.link("virtfn" + card.virtuals.indexOf(vf), vf.path()));
+    }
+}

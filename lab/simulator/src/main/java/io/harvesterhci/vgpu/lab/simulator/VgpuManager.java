@@ -1,0 +1,176 @@
+package io.harvesterhci.vgpu.lab.simulator;
+
+import io.harvesterhci.vgpu.lab.simulator.Errno.Code;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.regex.Pattern;
+
+/** Creates, opens and removes vGPUs. Its callers hold the host's lock. */
+final class VgpuManager {
+    private static final Pattern UUID_TEXT = Pattern.compile("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}\n?");
+    private static final Pattern NUMBER = Pattern.compile("[0-9]{1,9}");
+    private static final int IGNORED_REMOVALS = 3;
+
+    private final Machine machine;
+    private final Object lock;
+    private int nextMdevGroup = 1000;
+    private int nextPid = 4000;
+
+    VgpuManager(Machine machine, Object lock) {
+        this.machine = machine;
+        this.lock = lock;
+    }
+
+    void writeCreate(Card card, PciFunction parent, Profile profile, String text) throws Errno {
+        String uuid = text.strip().toLowerCase(Locale.ROOT);
+        Errno.throwIf(!UUID_TEXT.matcher(text).matches(), Code.EINVAL);
+        Errno.throwIf(find(uuid).isPresent(), Code.EEXIST);
+        create(card, new Vgpu(uuid, parent, profile, nextMdevGroup++));
+    }
+
+    void writeRemove(Card card, Vgpu mdev, String text) throws Errno {
+        if (number(text) != 0) {
+            remove(card, mdev, "a write to remove");
+        }
+    }
+
+    void writeCurrentType(Card card, PciFunction vf, String text) throws Errno {
+        int id = number(text);
+        Optional<Profile> profile =
+                card.model.profiles().stream().filter(each -> each.id() == id).findFirst();
+        if (id == 0) {
+            for (Vgpu vgpu : card.vgpusOn(vf)) {
+                remove(card, vgpu, "a write to current_vgpu_type");
+            }
+        } else if (profile.isPresent()) {
+            create(card, new Vgpu(vf.address(), vf, profile.get(), vf.iommuGroup()));
+        } else {
+            refuse(vf, Refusal.UNKNOWN_TYPE);
+        }
+    }
+
+    Optional<Vgpu> find(String id) {
+        return machine.vgpus().filter(vgpu -> vgpu.id.equals(id)).findFirst();
+    }
+
+    /** The result takes the lock itself. */
+    Runnable open(String id, String vm) throws Errno {
+        Vgpu vgpu = find(id).orElseThrow(() -> new Errno(Code.ENODEV));
+        if (vgpu.holder != null) {
+            machine.violation(vm + " was given " + id + ", which " + vgpu.holder.vm() + " has open");
+            throw new Errno(Code.EBUSY);
+        }
+        Vgpu.Holder holder = new Vgpu.Holder(vm, nextPid++);
+        vgpu.holder = holder;
+        machine.changed("open " + id + " " + vm);
+        return () -> close(vgpu, holder);
+    }
+
+    /** Journals a violation for each that is open. An attempt counts, since no driver is known to refuse it. */
+    void checkIdle(List<Vgpu> vgpus, String cause) {
+        for (Vgpu vgpu : List.copyOf(vgpus)) {
+            if (vgpu.holder != null) {
+                machine.violation(vgpu.id + " was taken from " + vgpu.holder.vm() + " by " + cause);
+            }
+        }
+    }
+
+    /** Ends vGPUs as part of a larger change, which the caller journals. */
+    void discard(Card card, List<Vgpu> vgpus) {
+        for (Vgpu vgpu : List.copyOf(vgpus)) {
+            card.vgpus.remove(vgpu);
+            machine.uevents.vgpu("remove", vgpu);
+        }
+        wakeRemovals();
+    }
+
+    private void create(Card card, Vgpu vgpu) throws Errno {
+        Errno.throwIf(card.fallen, Code.EIO);
+        Room room = new Room(machine, card);
+        Optional<Refusal> refusal = room.refusal(vgpu.parent, vgpu.profile);
+        if (refusal.isPresent()) {
+            refuse(vgpu.parent, refusal.get());
+            return;
+        }
+        Errno.throwIf(machine.has(Fault.CREATE_FAILS), Code.EIO);
+        if (!machine.has(Fault.CREATE_LIES)) {
+            vgpu.placement = room.freePlacement(vgpu.profile).orElse(null);
+            vgpu.instance = room.freeInstance(vgpu.profile).orElse(null);
+            card.vgpus.add(vgpu);
+            machine.uevents.vgpu("add", vgpu);
+            machine.changed("create " + vgpu.parent.address() + " " + vgpu.id + " " + vgpu.profile.name());
+        }
+    }
+
+    private void refuse(PciFunction parent, Refusal refusal) throws Errno {
+        if (refusal == Refusal.NO_INSTANCE) {
+            machine.kernelLog.noInstance(parent);
+            machine.kernelLog.feed.flush();
+        } else if (machine.has(Quirk.REFUSALS_ARE_SILENT)) {
+            return;
+        }
+        throw new Errno(machine.has(Quirk.OTHER_ERRNOS) ? refusal.other : refusal.usual);
+    }
+
+    private void remove(Card card, Vgpu vgpu, String cause) throws Errno {
+        checkIdle(List.of(vgpu), cause);
+        Errno.throwIf(machine.has(Fault.REMOVE_FAILS), Code.EBUSY);
+        Errno.throwIf(vgpu.holder != null && machine.has(Quirk.BUSY_REMOVAL_FAILS), Code.EBUSY);
+        if (vgpu.holder == null && vgpu.lingering > 0 && machine.has(Quirk.SLOW_RELEASE)) {
+            vgpu.lingering--;
+            return;
+        }
+        if (machine.has(Quirk.BUSY_REMOVAL_BLOCKS)) {
+            awaitClose(card, vgpu);
+        }
+        if (card.vgpus.contains(vgpu)) {
+            discard(card, List.of(vgpu));
+            machine.changed("remove " + vgpu.id);
+        }
+    }
+
+    private void awaitClose(Card card, Vgpu vgpu) throws Errno {
+        try {
+            while (vgpu.holder != null && card.vgpus.contains(vgpu)) {
+                lock.wait();
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new Errno(Code.EINTR);
+        }
+    }
+
+    private void wakeRemovals() {
+        lock.notifyAll();
+    }
+
+    private void close(Vgpu vgpu, Vgpu.Holder holder) {
+        synchronized (lock) {
+            if (!holder.equals(vgpu.holder)) {
+                return;
+            }
+            vgpu.holder = null;
+            vgpu.lingering = IGNORED_REMOVALS;
+            wakeRemovals();
+            machine.changed("close " + vgpu.id);
+            if (vgpu.isMdev() && machine.has(Quirk.REMOVES_MDEV_AT_EXIT)) {
+                removeAtExit(vgpu);
+            }
+        }
+    }
+
+    private void removeAtExit(Vgpu mdev) {
+        for (Card card : machine.cards) {
+            if (card.vgpus.contains(mdev)) {
+                discard(card, List.of(mdev));
+                machine.changed("driver removed " + mdev.id);
+            }
+        }
+    }
+
+    private static int number(String text) throws Errno {
+        Errno.throwIf(!NUMBER.matcher(text.strip()).matches(), Code.EINVAL);
+        return Integer.parseInt(text.strip());
+    }
+}
