@@ -10,7 +10,8 @@ make_guest_root() {
   for applet in $("$1/bin/busybox" --list); do
     [[ $applet == busybox ]] || ln -s busybox "$1/bin/$applet"
   done
-  install "$LAB"/guest/{simulator,driver,launcher} "$1/bin/"
+  install "$LAB"/guest/{simulator,driver,launcher,nvidia-smi} "$1/bin/"
+  install -D "$LAB/guest/nvidia-smi" "$1/usr/bin/nvidia-smi"
   install -D "$LAB/guest/sriov-manage" "$1/usr/lib/nvidia/sriov-manage"
 }
 

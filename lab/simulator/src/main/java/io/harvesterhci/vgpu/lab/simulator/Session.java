@@ -1,27 +1,50 @@
 package io.harvesterhci.vgpu.lab.simulator;
 
+import static java.util.stream.Collectors.joining;
+
 import io.harvesterhci.vgpu.lab.simulator.NvidiaHost.DriverState;
+import io.harvesterhci.vgpu.lab.simulator.NvidiaHost.Kernel;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 
 /** The commands of one open handle on the control file. vGPUs that it opened stay open until it is closed. */
 final class Session implements AutoCloseable {
     private static final String USAGE = """
             sriov-manage -e|-d ADDRESS|ALL
+            nvidia-smi ARGUMENT...
             driver stopped|starting|ready
             fault FAULT on|off
+            quirk QUIRK [on|off]
+            kernel default|mdev|vendor-vfio
             bind ADDRESS DRIVER|none
             plug|unplug ADDRESS
-            open UUID VM
+            xid ADDRESS CODE
+            fall ADDRESS [no-xid]
+            vgpus
+            instances|mode ADDRESS
+            open UUID|ADDRESS VM
+            lost
             """;
+
+    private record Opened(String id, String vm, Runnable closer) {}
+
+    private enum Switch {
+        ON,
+        OFF
+    }
+
+    private enum FallOption {
+        NO_XID
+    }
 
     private final NvidiaHost host;
     private final SriovManage script;
-    private final List<Runnable> closers = new ArrayList<>();
+    private final List<Opened> opened = new ArrayList<>();
 
     Session(NvidiaHost host, SriovManage script) {
         this.host = host;
@@ -30,22 +53,14 @@ final class Session implements AutoCloseable {
 
     Reply run(String line) {
         List<String> words = List.of(line.strip().split("\\s+", -1));
-        if (words.get(0).equals("sriov-manage")) {
-            return script.run(words.subList(1, words.size()));
-        }
+        List<String> arguments = words.subList(1, words.size());
+        String form = words.get(0) + "/" + arguments.size();
         try {
-            switch (words.get(0) + "/" + (words.size() - 1)) {
-                case "driver/1" -> host.setDriver(constant(DriverState.class, words.get(1)));
-                case "fault/2" ->
-                    host.setFault(
-                            constant(Fault.class, words.get(1)), constant(Switch.class, words.get(2)) == Switch.ON);
-                case "bind/2" -> host.bind(words.get(1), words.get(2).equals("none") ? null : words.get(2));
-                case "plug/1" -> host.setOnBus(words.get(1), true);
-                case "unplug/1" -> host.setOnBus(words.get(1), false);
-                case "open/2" -> closers.add(host.open(words.get(1), words.get(2)));
-                default -> throw new IllegalArgumentException("the commands are:\n" + USAGE.stripTrailing());
-            }
-            return Reply.OK;
+            return switch (words.get(0)) {
+                case "sriov-manage" -> script.run(arguments);
+                case "nvidia-smi" -> new NvidiaSmi(host).run(arguments);
+                default -> answer(form, arguments);
+            };
         } catch (IllegalArgumentException | Errno e) {
             return new Reply(1, e.getMessage() + "\n");
         }
@@ -53,12 +68,56 @@ final class Session implements AutoCloseable {
 
     @Override
     public void close() {
-        closers.forEach(Runnable::run);
+        opened.forEach(each -> each.closer().run());
     }
 
-    private enum Switch {
-        ON,
-        OFF
+    private Reply answer(String form, List<String> arguments) throws Errno {
+        Stream<String> lines = switch (form) {
+            case "vgpus/0" -> host.vgpus().entrySet().stream().map(vgpu -> vgpu.getKey() + "=" + vgpu.getValue());
+            case "instances/1" -> host.instances(arguments.get(0)).stream();
+            case "mode/1" -> Stream.of(host.mode(arguments.get(0)));
+            case "quirk/1" ->
+                Stream.of(host.persistent().quirks().contains(constant(Quirk.class, arguments.get(0))) ? "on" : "off");
+            case "lost/0" ->
+                opened.stream()
+                        .filter(each -> !host.isOpenIn(each.id(), each.vm()))
+                        .map(Opened::id);
+            default -> {
+                act(form, arguments);
+                yield Stream.empty();
+            }
+        };
+        return new Reply(0, lines.map(line -> line + "\n").collect(joining()));
+    }
+
+    private void act(String form, List<String> arguments) throws Errno {
+        String first = arguments.isEmpty() ? "" : arguments.get(0);
+        String second = arguments.size() < 2 ? "" : arguments.get(1);
+        switch (form) {
+            case "driver/1" -> host.setDriver(constant(DriverState.class, first));
+            case "fault/2" -> host.setFault(constant(Fault.class, first), isOn(second));
+            case "quirk/2" -> host.setQuirk(constant(Quirk.class, first), isOn(second));
+            case "kernel/1" -> host.setNextKernel(constant(Kernel.class, first));
+            case "bind/2" -> host.bind(first, second.equals("none") ? null : second);
+            case "plug/1" -> host.setOnBus(first, true);
+            case "unplug/1" -> host.setOnBus(first, false);
+            case "xid/2" -> host.xid(first, xidCode(second));
+            case "fall/1" -> host.fallOffBus(first, true);
+            case "fall/2" -> host.fallOffBus(first, constant(FallOption.class, second) != FallOption.NO_XID);
+            case "open/2" -> opened.add(new Opened(first, second, host.open(first, second)));
+            default -> throw new IllegalArgumentException("the commands are:\n" + USAGE.stripTrailing());
+        }
+    }
+
+    private static int xidCode(String word) {
+        if (!word.matches("[0-9]{1,4}")) {
+            throw new IllegalArgumentException("\"" + word + "\" is no XID, such as 79");
+        }
+        return Integer.parseInt(word);
+    }
+
+    private static boolean isOn(String word) {
+        return constant(Switch.class, word) == Switch.ON;
     }
 
     private static <E extends Enum<E>> E constant(Class<E> type, String word) {

@@ -2,13 +2,16 @@ package io.harvesterhci.vgpu.lab.simulator;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
 
-/** {@code check GPU...} tests the names; {@code mount SYS VFIO GPU...} runs a host and prints its journal. */
+/**
+ * {@code check GPU...} tests the names. {@code mount ROOT VFIO NETNS STATE GPU...} runs a host and prints its journal:
+ * it fills the node's GPU root and its VFIO directory, sends uevents into the network namespaces in NETNS, and keeps
+ * in the file STATE what outlives a boot.
+ */
 public final class SimulatorMain {
     /**
      * Like sysfs, it must show every change at once. Only names that exist are cached, which hides nothing: every
@@ -18,22 +21,26 @@ public final class SimulatorMain {
         "-o", "allow_other,direct_io,attr_timeout=0,negative_timeout=0,entry_timeout=60"
     };
 
-    private final Path vfioDirectory;
+    private final NodeFiles files;
+    private final StateFile state;
     private final NvidiaHost host;
-    private Set<Integer> groups = Set.of();
 
-    private SimulatorMain(Path vfioDirectory, List<String> models) {
-        this.vfioDirectory = vfioDirectory;
-        this.host = new NvidiaHost(models, this::onChange);
+    private SimulatorMain(NodeFiles files, StateFile state, List<String> models) throws IOException {
+        this.files = files;
+        this.state = state;
+        this.host = new NvidiaHost(models, state.load(), this::onChange);
     }
 
-    public static void main(String[] arguments) {
+    public static void main(String[] arguments) throws IOException {
         List<String> words = List.of(arguments);
         try {
             if (words.get(0).equals("check")) {
                 new NvidiaHost(words.subList(1, words.size()), line -> {}).tree();
             } else {
-                new SimulatorMain(Path.of(words.get(2)), words.subList(3, words.size())).mount(Path.of(words.get(1)));
+                Path root = Path.of(words.get(1));
+                NodeFiles files = new NodeFiles(root, Path.of(words.get(2)));
+                new SimulatorMain(files, new StateFile(Path.of(words.get(4))), words.subList(5, words.size()))
+                        .mount(root.resolve("sys"), new UeventBroadcaster(Path.of(words.get(3))));
             }
         } catch (IllegalArgumentException e) {
             System.err.println(e.getMessage());
@@ -41,31 +48,25 @@ public final class SimulatorMain {
         }
     }
 
-    private void mount(Path mountPoint) {
+    private void mount(Path mountPoint, UeventBroadcaster uevents) throws IOException {
         System.out.println("boot");
+        // A MIG mode that was pending is now in force, and may not last another boot.
+        state.save(host.persistent());
+        host.onKernelLog(files::log);
+        host.onUevent(uevents::send);
         SriovManage script = new SriovManage(host, SimulatorMain::sleep);
         new SysfsFuse(new Sysfs(host), () -> new Session(host, script)).mount(mountPoint, true, false, OPTIONS);
     }
 
-    /** The container runtime needs a real character device for each group, and any will do. */
     private void onChange(String event) {
         System.out.println(event);
-        Set<Integer> next = host.vfioGroups();
         try {
-            for (int group : next) {
-                if (!groups.contains(group)) {
-                    Files.createSymbolicLink(vfioDirectory.resolve(String.valueOf(group)), Path.of("/dev/null"));
-                }
-            }
-            for (int group : groups) {
-                if (!next.contains(group)) {
-                    Files.delete(vfioDirectory.resolve(String.valueOf(group)));
-                }
-            }
+            files.showGroups(host.vfioGroups());
+            files.showOpeners(Set.copyOf(host.openers()));
+            state.save(host.persistent());
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
-        groups = next;
     }
 
     private static void sleep(Duration duration) {

@@ -1,0 +1,50 @@
+package io.harvesterhci.vgpu.lab.simulator;
+
+import static java.util.stream.Collectors.toSet;
+
+import io.harvesterhci.vgpu.lab.simulator.NvidiaHost.Kernel;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** Keeps on a node's disk what outlives a boot, one fact a line. */
+final class StateFile {
+    private final Path file;
+    private Persistent saved = Persistent.FACTORY;
+
+    StateFile(Path file) {
+        this.file = file;
+    }
+
+    Persistent load() throws IOException {
+        if (Files.exists(file)) {
+            List<String> lines = Files.readAllLines(file);
+            saved = new Persistent(
+                    values(lines, "kernel ").map(Kernel::valueOf).findFirst().orElse(Kernel.DEFAULT),
+                    values(lines, "quirk ").map(Quirk::valueOf).collect(toSet()),
+                    values(lines, "mig ").map(Integer::valueOf).collect(toSet()));
+        }
+        return saved;
+    }
+
+    /** The power can go at any moment, so the file is replaced whole. */
+    void save(Persistent state) throws IOException {
+        if (state.equals(saved)) {
+            return;
+        }
+        List<String> lines = new ArrayList<>(List.of("kernel " + state.kernel()));
+        state.quirks().forEach(quirk -> lines.add("quirk " + quirk));
+        state.migCards().forEach(card -> lines.add("mig " + card));
+        Path draft = Files.write(file.resolveSibling(file.getFileName() + ".new"), lines);
+        Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
+        saved = state;
+    }
+
+    private static Stream<String> values(List<String> lines, String key) {
+        return lines.stream().filter(line -> line.startsWith(key)).map(line -> line.substring(key.length()));
+    }
+}

@@ -1,0 +1,54 @@
+package io.harvesterhci.vgpu.lab.simulator;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.harvesterhci.vgpu.lab.simulator.NvidiaHost.Kernel;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Set;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class LabNodeTest {
+    @TempDir
+    private Path disk;
+
+    @Test
+    void theNextBootFindsWhatTheLastOneSaved() throws IOException {
+        Bench bench = new Bench("a100", Quirk.WIDE_COLUMNS).inMigMode();
+        bench.host.setNextKernel(Kernel.VENDOR_VFIO);
+
+        new StateFile(disk.resolve("state")).save(bench.host.persistent());
+
+        assertThat(new StateFile(disk.resolve("state")).load())
+                .isEqualTo(new Persistent(Kernel.VENDOR_VFIO, Set.of(Quirk.WIDE_COLUMNS), Set.of(0)));
+    }
+
+    @Test
+    void aProcessIsThereWhileItHasAGroupOpen() throws IOException {
+        NodeFiles files = new NodeFiles(disk, disk.resolve("vfio"));
+
+        files.showOpeners(Set.of(new Opener(4000, "qemu", 11)));
+        assertThat(disk.resolve("proc/4000/comm")).hasContent("qemu");
+        assertThat(Files.readSymbolicLink(disk.resolve("proc/4000/fd/24"))).hasToString("/dev/vfio/11");
+
+        files.showOpeners(Set.of());
+        assertThat(disk.resolve("proc")).isEmptyDirectory();
+    }
+
+    @Test
+    void aSessionKnowsThatItsVgpuWasReplaced() throws Errno {
+        Bench bench = new Bench("l40s").withVfs();
+        Session session = new Session(bench.host, new SriovManage(bench.host, time -> {}));
+        bench.setType(0, 1150);
+        session.run("open " + Bench.VF0 + " desktop");
+        assertThat(session.run("lost").output()).isEmpty();
+
+        bench.setType(0, 0);
+        bench.setType(0, 1150);
+
+        assertThat(session.run("lost").output()).isEqualTo(Bench.VF0 + "\n");
+        assertThat(session.run("vgpus").output()).isEqualTo(Bench.VF0 + "=NVIDIA L40S-4Q\n");
+    }
+}
