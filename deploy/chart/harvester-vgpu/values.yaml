@@ -27,6 +27,8 @@ agent:
   kubeletDir: /var/lib/kubelet
   # The longest time between two looks at sysfs, in s or m.
   rescanInterval: 10s
+  # The XID errors in the kernel log that make a GPU's vGPUs unhealthy. Others are only counted.
+  fatalXids: [48, 62, 64, 79, 95, 119, 120, 140]
   nodeSelector: {}
   affinity: {}
   # A tainted node's VMs need their vGPUs too.

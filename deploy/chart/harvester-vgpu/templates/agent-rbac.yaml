@@ -1,9 +1,9 @@
 {{ include "vgpu.account" (list . "agent") }}
   - apiGroups: [devices.harvesterhci.io]
-    resources: [sriovgpudevices, vgpudevices]
+    resources: [sriovgpudevices, vgpudevices, migconfigurations]
     verbs: [get, list, watch, create, patch, delete]
   - apiGroups: [devices.harvesterhci.io]
-    resources: [sriovgpudevices/status, vgpudevices/status]
+    resources: [sriovgpudevices/status, vgpudevices/status, migconfigurations/status]
     verbs: [update]
   - apiGroups: [vgpu.harvesterhci.io]
     resources: [vgpunodes]

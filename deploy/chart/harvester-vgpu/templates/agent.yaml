@@ -30,6 +30,10 @@ spec:
             - {{ include "vgpu.flag" (list "--driver-selector" "driver.selector" .Values.driver.selector "^[^[]*[a-zA-Z0-9][^[]*$" "a label selector as text, such as app=driver") }}
             - {{ include "vgpu.objectName" (list "--driver-container" "driver.container" .Values.driver.container) }}
             - {{ printf "--driver-ready-file=%s" (.Values.driver.readyFile | default "") | quote }}
+            {{- /* Absent after an upgrade with --reuse-values, and the program's default then holds. */}}
+            {{- if not (kindIs "invalid" .Values.agent.fatalXids) }}
+            - {{ include "vgpu.flag" (list "--fatal-xids" "agent.fatalXids" (join "," .Values.agent.fatalXids) "^([0-9]{1,3}(,[0-9]{1,3})*)?$" "a list of numbers, such as [48, 79]") }}
+            {{- end }}
           env:
             - name: NODE_NAME
               valueFrom: {fieldRef: {fieldPath: spec.nodeName}}

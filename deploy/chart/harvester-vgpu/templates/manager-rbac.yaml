@@ -2,12 +2,13 @@
   - apiGroups: [apiextensions.k8s.io]
     resources: [customresourcedefinitions]
     resourceNames:
+      - migconfigurations.devices.harvesterhci.io
       - sriovgpudevices.devices.harvesterhci.io
       - vgpudevices.devices.harvesterhci.io
       - vgpunodes.vgpu.harvesterhci.io
     verbs: [create, patch]
   - apiGroups: [devices.harvesterhci.io]
-    resources: [sriovgpudevices, vgpudevices]
+    resources: [sriovgpudevices, vgpudevices, migconfigurations]
     verbs: [list, watch]
   - apiGroups: [vgpu.harvesterhci.io]
     resources: [vgpunodes]

@@ -30,12 +30,12 @@ spec:
               properties:
                 address: {type: string, nullable: true, description: The card's PCI address. Do not change it.}
                 nodeName: {type: string, nullable: true, description: The card's node. Do not change it.}
-                enabled: {type: boolean, description: Switches the card's virtual functions on.}
+                enabled: {type: boolean, description: "Shares the card, and switches its virtual functions on."}
             status:
               type: object
               properties:
                 vfAddresses:
-                  description: The virtual functions that exist now.
+                  description: The virtual functions that exist now, or the card's own address if it uses none.
                   type: array
                   nullable: true
                   items: {type: string, nullable: true}

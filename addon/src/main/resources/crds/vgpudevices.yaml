@@ -31,7 +31,7 @@ spec:
             spec:
               type: object
               properties:
-                address: {type: string, nullable: true, description: The virtual function. Do not change it.}
+                address: {type: string, nullable: true, description: The virtual function or the card. Do not change it.}
                 nodeName: {type: string, nullable: true, description: The card's node. Do not change it.}
                 parentGPUDeviceAddress: {type: string, nullable: true, description: The card. Do not change it.}
                 enabled: {type: boolean, description: Whether a vGPU should exist here.}
@@ -40,7 +40,7 @@ spec:
               type: object
               properties:
                 vGPUStatus: {type: string, nullable: true, description: vGPUConfigured while a vGPU exists here.}
-                uuid: {type: string, nullable: true, description: The vGPU's device id.}
+                uuid: {type: string, nullable: true, description: "The mdev's UUID, or under vendor VFIO the type's id."}
                 configureVGPUTypeName: {type: string, nullable: true, description: The type that exists here.}
                 availableTypes:
                   description: The types that can be created here now, each with the driver's id for it.

@@ -79,6 +79,39 @@ spec:
                       numaNode: {type: integer}
                       driver: {type: string, description: The kernel driver that is bound to it.}
                       interface: {type: string, description: "mdev-vf, mdev-pf or vendor-vfio."}
+                      mode: {type: string, description: "EqualSize, MixedSize or MIG. Known while it is enabled."}
+                      problem: {type: string, description: What stands between it and one more vGPU.}
+                      reason: {type: string, description: The code of that problem.}
+                      creatable:
+                        description: How many more of each type fit, if nothing else is added.
+                        type: array
+                        items:
+                          type: object
+                          properties:
+                            type: {type: string}
+                            count: {type: integer}
+                      xids:
+                        description: The errors that the driver has logged for it since the driver was loaded.
+                        type: array
+                        items:
+                          type: object
+                          properties:
+                            code: {type: integer}
+                            count: {type: integer}
+                      mig:
+                        description: Its GPU instances, and the condition of its MigConfiguration.
+                        type: object
+                        properties:
+                          conditions: *conditions
+                          instances:
+                            type: array
+                            items:
+                              type: object
+                              properties:
+                                id: {type: integer}
+                                profile: {type: string}
+                                start: {type: integer, description: Its first memory slice.}
+                                size: {type: integer, description: The memory slices that it takes.}
                       supportedTypes:
                         description: The types that the card takes when it is empty. Known while it is enabled.
                         type: array
@@ -91,6 +124,7 @@ spec:
                           required: [address]
                           properties:
                             address: {type: string}
+                            number: {type: integer, description: On a card whose vGPUs sit on the card itself.}
                             name: {type: string, description: Its VGPUDevice.}
                             conditions: *conditions
                             vgpu:

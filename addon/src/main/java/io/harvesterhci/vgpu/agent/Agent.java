@@ -4,6 +4,7 @@ import io.fabric8.kubernetes.api.model.Node;
 import io.harvesterhci.vgpu.api.VGPUNode;
 import io.harvesterhci.vgpu.host.DriverCommands;
 import io.harvesterhci.vgpu.host.GpuHost;
+import io.harvesterhci.vgpu.host.VfioUsers;
 import io.harvesterhci.vgpu.kube.Events;
 import io.harvesterhci.vgpu.kube.Pass;
 import io.harvesterhci.vgpu.kube.StatusPublisher;
@@ -30,12 +31,14 @@ public final class Agent {
     private final Events events;
     private final DeviceObjects objects;
     private final Offers offers;
-    private final Actuator actuator;
+    private final DriverCommands commands;
     private final Lookout lookout;
     private final NodeReconciler nodeReconciler;
     private final GpuHost host;
     private final Map<PciAddress, CardReconciler> cards = new ConcurrentHashMap<>();
     private final Map<PciAddress, VGPUNode.GpuEntry> entries = new ConcurrentHashMap<>();
+
+    private volatile boolean halted;
 
     public Agent(AgentSettings settings, Cluster cluster, Machine machine, WakeUps wakeUps, InstantSource clock) {
         this.settings = settings;
@@ -47,9 +50,10 @@ public final class Agent {
         host = new GpuHost(machine.files());
         objects = new DeviceObjects(settings.nodeName(), cluster, events);
         offers = new Offers(host, machine.advertiser(), clock, gpu -> wakeUps.gpu(objects.nameOf(gpu)));
-        actuator = new Actuator(host, new DriverCommands(machine.driver(), settings.commandTimeout()), offers);
+        commands = new DriverCommands(machine.driver(), settings.commandTimeout());
         lookout = new Lookout(
                 new UsageReader(machine.podResources(), cluster),
+                new VfioUsers(machine.files()),
                 new PermitWatch(cluster.kubeVirt(), settings.kubeVirt()),
                 offers,
                 machine.advertiser());
@@ -75,7 +79,7 @@ public final class Agent {
 
     /** Starts no further change to the hardware. */
     public void halt() {
-        actuator.halt();
+        halted = true;
     }
 
     /** Empty once the kubelet has been told of every vGPU here. A broken card is reported, and is no reason. */
@@ -98,7 +102,18 @@ public final class Agent {
             }
         });
         ObjectUpkeep upkeep = new ObjectUpkeep(cluster.writer(), events);
-        return new CardReconciler(address, host, objects, upkeep, lookout, offers, actuator, status);
+        return new CardReconciler(address, hardwareOf(address), objects, upkeep, lookout, offers, status);
+    }
+
+    private Hardware hardwareOf(PciAddress address) {
+        DriverWatch driver = new DriverWatch(commands, clock);
+        CardObserver observer = new CardObserver(address, host, machine.xids(), driver);
+        return new Hardware(
+                driver,
+                observer,
+                new CardActuator(host, commands, driver, observer, () -> halted),
+                new SlotActuator(host, offers),
+                () -> halted);
     }
 
     private StatusPublisher newPublisher() {

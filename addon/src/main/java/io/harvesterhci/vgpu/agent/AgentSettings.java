@@ -2,11 +2,18 @@ package io.harvesterhci.vgpu.agent;
 
 import io.harvesterhci.vgpu.kube.ObjectName;
 import java.time.Duration;
+import java.util.Set;
 
 /**
  * What an agent is told at its start.
  *
  * @param rescanInterval the longest time between two looks at sysfs, which sends no file events
  * @param commandTimeout the time limit of one driver command
+ * @param fatalXids the errors in the kernel log that make a card's vGPUs unhealthy
  */
-public record AgentSettings(String nodeName, ObjectName kubeVirt, Duration rescanInterval, Duration commandTimeout) {}
+public record AgentSettings(
+        String nodeName,
+        ObjectName kubeVirt,
+        Duration rescanInterval,
+        Duration commandTimeout,
+        Set<Integer> fatalXids) {}

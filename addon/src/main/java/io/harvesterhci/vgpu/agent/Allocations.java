@@ -5,14 +5,12 @@ import static java.util.Objects.requireNonNull;
 import io.harvesterhci.vgpu.deviceplugin.Allocation;
 import io.harvesterhci.vgpu.deviceplugin.AllocationException;
 import io.harvesterhci.vgpu.host.GpuHost;
-import io.harvesterhci.vgpu.host.VgpuBackend;
 import io.harvesterhci.vgpu.kube.Permits;
 import io.harvesterhci.vgpu.kubevirt.DeviceKind;
 import io.harvesterhci.vgpu.model.Vgpu;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 
 /** What a launcher pod needs to open its vGPUs, and nothing that would let it open others. */
 final class Allocations {
@@ -28,24 +26,31 @@ final class Allocations {
         for (Offer offer : offers) {
             deviceNodes.add(VFIO + groupOf(host, offer));
         }
-        DeviceKind kind = Permits.kindOf(requireNonNull(offers.get(0).gpu().hostInterface()));
+        DeviceKind kind = kindOf(offers.get(0));
+        if (offers.stream().anyMatch(offer -> kindOf(offer) != kind)) {
+            throw new AllocationException(
+                    "KubeVirt cannot give one VM both an mdev and a PCI function of " + resourceName);
+        }
         return new Allocation(
                 kind.launcherEnvironment(
                         resourceName, offers.stream().map(Offer::deviceId).toList()),
                 deviceNodes);
     }
 
+    private static DeviceKind kindOf(Offer offer) {
+        return Permits.kindOf(requireNonNull(offer.gpu().hostInterface()));
+    }
+
     /** Read now and not at the last scan: a vGPU that was made again has another group. */
     private static int groupOf(GpuHost host, Offer offer) throws AllocationException {
         String vgpu = "vGPU " + offer.deviceId() + " on " + offer.slot();
-        Optional<VgpuBackend> backend = host.backendOf(offer.gpu());
-        if (!offer.healthy() || backend.isEmpty()) {
+        Vgpu usable = offer.usable();
+        if (usable == null) {
             throw new AllocationException(vgpu + " is unhealthy; its VGPUDevice says why");
         }
         try {
-            return backend.get()
-                    .vgpu(offer.slot())
-                    .filter(found -> found.identity().equals(offer.identity()))
+            return host.backendOf(offer.gpu())
+                    .find(offer.slot(), usable.type(), usable.deviceId())
                     .map(Vgpu::iommuGroup)
                     .orElseThrow(() -> new AllocationException(vgpu + " has vanished from the host"));
         } catch (IOException e) {

@@ -1,9 +1,23 @@
 package io.harvesterhci.vgpu.agent;
 
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.harvesterhci.vgpu.api.MigConfiguration;
 import io.harvesterhci.vgpu.api.SRIOVGPUDevice;
 import io.harvesterhci.vgpu.api.VGPUDevice;
-import io.harvesterhci.vgpu.model.PciAddress;
+import io.harvesterhci.vgpu.model.SlotAddress;
+import java.util.List;
 import java.util.SortedMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** A card's SRIOVGPUDevice and its VGPUDevices by address. */
-record CardObjects(SRIOVGPUDevice gpu, SortedMap<PciAddress, VGPUDevice> slots) {}
+/** A card's SRIOVGPUDevice, its VGPUDevices by address, and its MigConfiguration if it has one. */
+record CardObjects(
+        SRIOVGPUDevice gpu,
+        SortedMap<SlotAddress, VGPUDevice> slots,
+        @Nullable MigConfiguration mig) {
+    List<HasMetadata> all() {
+        return Stream.<Stream<? extends HasMetadata>>of(Stream.of(gpu), slots.values().stream(), Stream.ofNullable(mig))
+                .<HasMetadata>flatMap(objects -> objects)
+                .toList();
+    }
+}

@@ -3,6 +3,7 @@ package io.harvesterhci.vgpu.agent;
 import static java.util.Objects.requireNonNull;
 
 import io.fabric8.kubernetes.api.model.Condition;
+import io.harvesterhci.vgpu.api.MigConfiguration;
 import io.harvesterhci.vgpu.api.SRIOVGPUDevice;
 import io.harvesterhci.vgpu.api.VGPUDevice;
 import io.harvesterhci.vgpu.api.VGPUNode;
@@ -11,15 +12,18 @@ import io.harvesterhci.vgpu.kube.Pass;
 import io.harvesterhci.vgpu.kube.StatusPublisher;
 import io.harvesterhci.vgpu.model.Finding;
 import io.harvesterhci.vgpu.model.Gpu;
-import io.harvesterhci.vgpu.model.PciAddress;
+import io.harvesterhci.vgpu.model.HostInterface;
+import io.harvesterhci.vgpu.model.MigInstance;
+import io.harvesterhci.vgpu.model.MigProfile;
+import io.harvesterhci.vgpu.model.Reason;
 import io.harvesterhci.vgpu.model.Slot;
+import io.harvesterhci.vgpu.model.SlotAddress;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
 
 /** Writes the statuses of a card's objects, and hands on the same facts for the VGPUNode. */
 final class CardStatus {
@@ -34,51 +38,95 @@ final class CardStatus {
         this.onEntry = onEntry;
     }
 
-    /** The slots go first, so that whoever waits for the GPU to be ready finds their types. */
+    /** The slots go first, so that whoever waits for the GPU or its layout to be ready finds their types. */
     void publish(Pass pass, CardView view) {
-        Gpu gpu = view.gpu();
         CardObjects objects = view.objects();
-        SortedMap<PciAddress, VGPUNode.SlotEntry> slots =
-                Entries.slotsOf(gpu, view.surroundings().usage(), lastEntry, pass.now());
+        SortedMap<SlotAddress, VGPUNode.SlotEntry> slots = CardEntries.slotsOf(
+                view.gpu(), view.intent()::isOutOfService, view.surroundings().usage(), lastEntry, pass.now());
         objects.slots().forEach((address, object) -> {
             Finding finding = requireNonNull(view.plan().slots().get(address)).finding();
             List<Condition> conditions =
-                    publisher.publish(pass, object, finding, ready -> slotStatus(gpu.slot(address), ready));
+                    publisher.publish(pass, object, finding, ready -> slotStatus(view.gpu(), address, ready));
             VGPUNode.VgpuEntry vgpu =
                     slots.containsKey(address) ? slots.get(address).vgpu() : null;
             slots.put(
                     address,
                     new VGPUNode.SlotEntry(
-                            address.toString(), object.getMetadata().getName(), vgpu, conditions));
+                            address.function().toString(),
+                            address.number(),
+                            object.getMetadata().getName(),
+                            vgpu,
+                            conditions));
         });
-        List<Condition> conditions = publisher.publish(
-                pass, objects.gpu(), view.plan().card().finding(), ready -> gpuStatus(gpu, objects, ready));
-        publisher.retain(Stream.concat(Stream.of(objects.gpu()), objects.slots().values().stream())
-                .toList());
-        VGPUNode.GpuEntry entry = Entries.of(gpu, objects.gpu().getMetadata().getName(), slots.values(), conditions);
+        Optional<List<Condition>> layout = Optional.ofNullable(objects.mig())
+                .map(object -> publisher.publish(
+                        pass, object, view.plan().layout().finding(), ready -> layoutStatus(view, object, ready)));
+        List<Condition> conditions =
+                publisher.publish(pass, objects.gpu(), view.plan().card().finding(), ready -> gpuStatus(view, ready));
+        publisher.retain(objects.all());
+        VGPUNode.GpuEntry entry = CardEntries.of(view, slots.values(), layout, conditions);
         lastEntry = Optional.of(entry);
         onEntry.accept(entry);
     }
 
-    void warn(CardObjects objects, Finding failure) {
-        events.warning(objects.gpu(), failure.reason().code(), failure.message());
+    void warn(CardObjects objects, String reason, String message) {
+        events.warning(objects.gpu(), reason, message);
     }
 
-    private static SRIOVGPUDevice.Status gpuStatus(Gpu gpu, CardObjects objects, List<Condition> conditions) {
+    /** Harvester's UI shows a card as enabled only if it has addresses, so one with numbered slots gives its own. */
+    private static SRIOVGPUDevice.Status gpuStatus(CardView view, List<Condition> conditions) {
+        Gpu gpu = view.gpu();
         return new SRIOVGPUDevice.Status(
-                gpu.slots().stream().map(slot -> slot.address().toString()).toList(),
-                objects.slots().values().stream()
+                gpu.slots().stream()
+                        .filter(slot -> view.intent().covers(gpu, slot))
+                        .map(slot -> slot.address().function().toString())
+                        .distinct()
+                        .toList(),
+                view.objects().slots().values().stream()
                         .map(slot -> slot.getMetadata().getName())
                         .toList(),
                 conditions);
     }
 
-    private static VGPUDevice.Status slotStatus(Optional<Slot> slot, List<Condition> conditions) {
+    /** Under vendor VFIO a vGPU has no UUID, and Harvester's own controller puts the type's id in that field. */
+    private static VGPUDevice.Status slotStatus(Gpu gpu, SlotAddress address, List<Condition> conditions) {
+        Optional<Slot> slot = gpu.slot(address);
         Map<String, String> available = new HashMap<>();
         slot.ifPresent(found -> found.creatable().forEach(type -> available.putIfAbsent(type.name(), type.id())));
+        boolean hasUuids = gpu.hostInterface() != HostInterface.VENDOR_VFIO;
         return slot.map(Slot::vgpu)
                 .map(vgpu -> new VGPUDevice.Status(
-                        VGPUDevice.CONFIGURED, vgpu.deviceId(), vgpu.typeName(), available, conditions))
+                        VGPUDevice.CONFIGURED,
+                        hasUuids ? vgpu.deviceId() : vgpu.type().id(),
+                        vgpu.typeName(),
+                        available,
+                        conditions))
                 .orElseGet(() -> new VGPUDevice.Status(null, null, null, available, conditions));
+    }
+
+    private static MigConfiguration.Status layoutStatus(
+            CardView view, MigConfiguration object, List<Condition> conditions) {
+        Finding finding = view.plan().layout().finding();
+        String state = finding.is(Reason.READY) ? MigConfiguration.SYNCED : MigConfiguration.OUT_OF_SYNC;
+        return new MigConfiguration.Status(
+                !object.getSpec().enabled() && finding.is(Reason.DISABLED) ? MigConfiguration.DISABLED : state,
+                finding.message(),
+                view.situation().driver().known().stream()
+                        .flatMap(report ->
+                                report.profiles().stream().map(profile -> profileStatus(profile, report.instances())))
+                        .toList(),
+                conditions);
+    }
+
+    private static MigConfiguration.ProfileStatus profileStatus(MigProfile profile, List<MigInstance> instances) {
+        return new MigConfiguration.ProfileStatus(
+                profile.name(),
+                profile.id(),
+                profile.roomBeside(instances),
+                profile.total(),
+                instances.stream()
+                        .filter(instance -> instance.profileId() == profile.id())
+                        .map(instance -> String.valueOf(instance.id()))
+                        .toList());
     }
 }

@@ -1,6 +1,7 @@
 package io.harvesterhci.vgpu.agent;
 
 import io.fabric8.kubernetes.api.model.Pod;
+import io.harvesterhci.vgpu.api.MigConfiguration;
 import io.harvesterhci.vgpu.api.SRIOVGPUDevice;
 import io.harvesterhci.vgpu.api.VGPUDevice;
 import io.harvesterhci.vgpu.api.VGPUNode;
@@ -12,12 +13,14 @@ import java.util.function.Supplier;
 
 /**
  * The agent's view of the API server. Every store but the KubeVirt object's holds this node's objects alone.
+ * That of the MigConfigurations also has those without a node label, as people and Harvester make them.
  *
  * @param allPodsNow asks the API server itself, for decisions that a stale view must not make
  */
 public record Cluster(
         Store<SRIOVGPUDevice> gpus,
         Store<VGPUDevice> slots,
+        Store<MigConfiguration> layouts,
         Store<VGPUNode> reports,
         Store<KubeVirt> kubeVirt,
         Store<Pod> launchers,

@@ -7,24 +7,30 @@ import io.fabric8.kubernetes.api.model.ObjectMetaBuilder;
 import io.fabric8.kubernetes.api.model.OwnerReference;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.harvesterhci.vgpu.api.Keys;
+import io.harvesterhci.vgpu.api.MigConfiguration;
 import io.harvesterhci.vgpu.api.SRIOVGPUDevice;
 import io.harvesterhci.vgpu.api.VGPUDevice;
 import io.harvesterhci.vgpu.kube.Events;
 import io.harvesterhci.vgpu.kube.Pass;
 import io.harvesterhci.vgpu.kube.Patches;
 import io.harvesterhci.vgpu.model.CardIntent;
+import io.harvesterhci.vgpu.model.DriverReport;
 import io.harvesterhci.vgpu.model.Gpu;
 import io.harvesterhci.vgpu.model.Names;
 import io.harvesterhci.vgpu.model.PciAddress;
+import io.harvesterhci.vgpu.model.Situation;
 import io.harvesterhci.vgpu.model.Slot;
+import io.harvesterhci.vgpu.model.SlotAddress;
 import io.harvesterhci.vgpu.model.Vgpu;
+import java.util.List;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 
-/** Finds or creates the SRIOVGPUDevice of each card and the VGPUDevice of each slot. It changes no spec. */
+/** Finds or creates the objects of each card and each slot. It changes no spec. */
 final class DeviceObjects {
     private final String node;
     private final Cluster cluster;
@@ -41,11 +47,14 @@ final class DeviceObjects {
     }
 
     SortedMap<PciAddress, SRIOVGPUDevice> gpus() {
-        return byAddress(cluster.gpus().list().stream());
+        return byAddress(cluster.gpus().list().stream(), Names::addressOf);
     }
 
     Optional<CardObjects> of(PciAddress card) {
-        return cluster.gpus().get(nameOf(card)).map(gpu -> new CardObjects(gpu, slotsOf(card)));
+        return cluster.gpus()
+                .get(nameOf(card))
+                .map(gpu -> new CardObjects(
+                        gpu, slotsOf(card), cluster.layouts().get(nameOf(card)).orElse(null)));
     }
 
     CardIntent intentOf(PciAddress card, CardObjects objects) {
@@ -55,10 +64,12 @@ final class DeviceObjects {
     /** A card that is on, or whose slots ask for vGPUs, starts enabled: finding it must change nothing. */
     void addGpu(Pass pass, Gpu gpu, OwnerReference owner) {
         boolean enabled = gpu.hasVfs()
+                || !gpu.isEmpty()
                 || slotsOf(gpu.address()).values().stream()
                         .anyMatch(slot -> slot.getSpec().enabled());
         SRIOVGPUDevice object = new SRIOVGPUDevice();
-        object.setMetadata(metadata(gpu.address()).withOwnerReferences(owner).build());
+        object.setMetadata(
+                metadata(nameOf(gpu.address())).withOwnerReferences(owner).build());
         object.setSpec(new SRIOVGPUDevice.Spec(gpu.address().toString(), node, enabled));
         create(
                 pass,
@@ -68,24 +79,49 @@ final class DeviceObjects {
     }
 
     /** A slot that cannot be read gets no object yet, since a disabled one would condemn a vGPU hidden in it. */
-    CardObjects addMissingSlots(Pass pass, CardObjects objects, Gpu gpu) {
-        SortedMap<PciAddress, VGPUDevice> slots = new TreeMap<>(objects.slots());
+    CardObjects addMissing(Pass pass, CardObjects objects, Situation situation) {
+        Gpu gpu = situation.gpu();
+        SortedMap<SlotAddress, VGPUDevice> slots = new TreeMap<>(objects.slots());
         for (Slot slot : gpu.slots()) {
-            if (!slots.containsKey(slot.address()) && !slot.isOpaque()) {
+            if (!slots.containsKey(slot.address())
+                    && !slot.isOpaque()
+                    && situation.intent().covers(gpu, slot)) {
                 addSlot(pass, objects.gpu(), gpu, slot).ifPresent(created -> slots.put(slot.address(), created));
             }
         }
-        return new CardObjects(objects.gpu(), slots);
+        Optional<MigConfiguration> mig = Optional.ofNullable(objects.mig())
+                .or(() -> situation
+                        .driver()
+                        .known()
+                        .filter(report -> report.has(DriverReport.Ability.MIG))
+                        .flatMap(report -> addLayout(pass, objects.gpu(), gpu, report)));
+        return new CardObjects(objects.gpu(), slots, mig.orElse(null));
+    }
+
+    /** An entry for every profile, which is what Harvester's form lists. */
+    static List<MigConfiguration.ProfileSpec> profileSpecOf(DriverReport report) {
+        return report.profiles().stream()
+                .map(profile -> new MigConfiguration.ProfileSpec(
+                        profile.name(), (long) profile.id(), report.layout().count(profile)))
+                .toList();
+    }
+
+    private Optional<MigConfiguration> addLayout(Pass pass, SRIOVGPUDevice parent, Gpu gpu, DriverReport report) {
+        boolean found = !report.instances().isEmpty();
+        MigConfiguration object = new MigConfiguration();
+        object.setMetadata(childOf(parent, nameOf(gpu.address())).build());
+        object.setSpec(new MigConfiguration.Spec(gpu.address().toString(), node, found, profileSpecOf(report)));
+        return create(pass, object, created -> {
+            if (found) {
+                events.normal(created, "Adopted", "Found " + report.layout() + " and kept them.");
+            }
+        });
     }
 
     private Optional<VGPUDevice> addSlot(Pass pass, SRIOVGPUDevice parent, Gpu gpu, Slot slot) {
         Vgpu found = slot.vgpu();
-        ObjectMetaBuilder metadata = metadata(slot.address())
-                .addToLabels(Keys.PARENT_LABEL, parentLabel(gpu.address()))
-                // Owned by the Node and not by the GPU, so that deleting the GPU's object costs no vGPU its spec.
-                .withOwnerReferences(parent.getMetadata().getOwnerReferences().stream()
-                        .filter(owner -> owner.getKind().equals(HasMetadata.getKind(Node.class)))
-                        .toList());
+        ObjectMetaBuilder metadata = childOf(parent, Names.object(node, slot.address()))
+                .addToLabels(Keys.PARENT_LABEL, parentLabel(gpu.address()));
         if (found != null) {
             metadata.addToAnnotations(Keys.DEVICE_ID_ANNOTATION, found.deviceId())
                     .addToAnnotations(Keys.DEVICE_TYPE_ANNOTATION, found.typeName());
@@ -93,7 +129,7 @@ final class DeviceObjects {
         VGPUDevice object = new VGPUDevice();
         object.setMetadata(metadata.build());
         object.setSpec(new VGPUDevice.Spec(
-                slot.address().toString(),
+                slot.address().function().toString(),
                 node,
                 gpu.address().toString(),
                 found != null,
@@ -126,21 +162,33 @@ final class DeviceObjects {
         }
     }
 
-    private SortedMap<PciAddress, VGPUDevice> slotsOf(PciAddress card) {
+    private SortedMap<SlotAddress, VGPUDevice> slotsOf(PciAddress card) {
         String parent = parentLabel(card);
-        return byAddress(cluster.slots().list().stream()
-                .filter(slot -> parent.equals(slot.getMetadata().getLabels().get(Keys.PARENT_LABEL))));
+        return byAddress(
+                cluster.slots().list().stream()
+                        .filter(slot ->
+                                parent.equals(slot.getMetadata().getLabels().get(Keys.PARENT_LABEL))),
+                Names::slotOf);
     }
 
-    private <T extends HasMetadata> SortedMap<PciAddress, T> byAddress(Stream<T> objects) {
-        SortedMap<PciAddress, T> found = new TreeMap<>();
+    private <A, T extends HasMetadata> SortedMap<A, T> byAddress(
+            Stream<T> objects, BiFunction<String, String, Optional<A>> addressOf) {
+        SortedMap<A, T> found = new TreeMap<>();
         objects.forEach(object ->
-                Names.addressOf(node, object.getMetadata().getName()).ifPresent(address -> found.put(address, object)));
+                addressOf.apply(node, object.getMetadata().getName()).ifPresent(address -> found.put(address, object)));
         return found;
     }
 
-    private ObjectMetaBuilder metadata(PciAddress address) {
-        return new ObjectMetaBuilder().withName(nameOf(address)).addToLabels(Keys.NODE_LABEL, Names.labelValue(node));
+    /** Owned by the Node and not by the GPU, so that deleting the GPU's object costs nothing else its spec. */
+    private ObjectMetaBuilder childOf(SRIOVGPUDevice parent, String name) {
+        return metadata(name)
+                .withOwnerReferences(parent.getMetadata().getOwnerReferences().stream()
+                        .filter(owner -> owner.getKind().equals(HasMetadata.getKind(Node.class)))
+                        .toList());
+    }
+
+    private ObjectMetaBuilder metadata(String name) {
+        return new ObjectMetaBuilder().withName(name).addToLabels(Keys.NODE_LABEL, Names.labelValue(node));
     }
 
     private String parentLabel(PciAddress card) {

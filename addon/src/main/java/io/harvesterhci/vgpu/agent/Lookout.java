@@ -4,9 +4,11 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
 import io.harvesterhci.vgpu.deviceplugin.Advertiser;
+import io.harvesterhci.vgpu.host.VfioUsers;
 import io.harvesterhci.vgpu.kube.Pass;
 import io.harvesterhci.vgpu.model.CardIntent;
 import io.harvesterhci.vgpu.model.Gpu;
+import io.harvesterhci.vgpu.model.Situation;
 import io.harvesterhci.vgpu.model.SlotIntent;
 import io.harvesterhci.vgpu.model.Surroundings;
 import io.harvesterhci.vgpu.model.Usage;
@@ -16,33 +18,42 @@ import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
-/** Gathers what the planner needs to know of KubeVirt and the kubelet. */
+/** Gathers what the planner needs to know of KubeVirt, the kubelet and the node's processes. */
 final class Lookout {
     private final UsageReader usageReader;
+    private final VfioUsers vfioUsers;
     private final PermitWatch permits;
     private final Offers offers;
     private final Advertiser advertiser;
 
-    Lookout(UsageReader usageReader, PermitWatch permits, Offers offers, Advertiser advertiser) {
+    Lookout(UsageReader usageReader, VfioUsers vfioUsers, PermitWatch permits, Offers offers, Advertiser advertiser) {
         this.usageReader = usageReader;
+        this.vfioUsers = vfioUsers;
         this.permits = permits;
         this.offers = offers;
         this.advertiser = advertiser;
     }
 
-    Surroundings around(Pass pass, Gpu gpu, CardIntent intent) {
-        List<Vgpu> unwanted = gpu.slots().stream()
-                .filter(intent::rejects)
-                .map(slot -> requireNonNull(slot.vgpu()))
-                .toList();
+    Surroundings around(Pass pass, Situation situation) {
+        Gpu gpu = situation.gpu();
+        List<Vgpu> unwanted = situation.needsRecutting()
+                ? gpu.vgpus()
+                : gpu.slots().stream()
+                        .filter(situation.intent()::rejects)
+                        .map(slot -> requireNonNull(slot.vgpu()))
+                        .toList();
         // Settled before the kubelet is asked, so that an idle answer is one from after the withdrawal.
         Set<String> drained = ids(unwanted, id -> offers.isDrained(pass, id));
-        Usage usage = gpu.vgpus().isEmpty()
-                ? Usage.NONE
-                : usageReader.read(!unwanted.isEmpty(), ids(unwanted, id -> offers.isJustAllocated(pass, id)));
-        PermitWatch.Verdicts verdicts = permits.judge(pass, gpu, typesOf(gpu, intent));
+        Usage usage = gpu.vgpus().isEmpty() ? Usage.NONE : usage(pass, unwanted);
+        PermitWatch.Verdicts verdicts = permits.judge(pass, gpu, typesOf(gpu, situation.intent()));
         return new Surroundings(
                 usage, verdicts.unpermitted(), verdicts.justPermitted(), advertiser.failures(), drained);
+    }
+
+    private Usage usage(Pass pass, List<Vgpu> unwanted) {
+        Usage usage = usageReader.read(!unwanted.isEmpty(), ids(unwanted, id -> offers.isJustAllocated(pass, id)));
+        return usage.with(vfioUsers.of(
+                unwanted.stream().filter(vgpu -> usage.holdOn(vgpu).isEmpty()).toList()));
     }
 
     private static Set<String> typesOf(Gpu gpu, CardIntent intent) {

@@ -4,6 +4,8 @@ import io.harvesterhci.vgpu.deviceplugin.Advertiser;
 import io.harvesterhci.vgpu.deviceplugin.PodResources;
 import io.harvesterhci.vgpu.host.DriverLocator;
 import io.harvesterhci.vgpu.host.HostFiles;
+import io.harvesterhci.vgpu.host.XidLog;
 
 /** The agent's view of its node: the hardware, the driver and the kubelet. */
-public record Machine(HostFiles files, DriverLocator driver, Advertiser advertiser, PodResources podResources) {}
+public record Machine(
+        HostFiles files, DriverLocator driver, XidLog xids, Advertiser advertiser, PodResources podResources) {}

@@ -8,7 +8,6 @@ import io.harvesterhci.vgpu.model.Finding;
 import io.harvesterhci.vgpu.model.Gpu;
 import io.harvesterhci.vgpu.model.PciAddress;
 import io.harvesterhci.vgpu.model.Reason;
-import io.harvesterhci.vgpu.model.Usage;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
@@ -86,12 +85,7 @@ final class NodeReconciler {
     }
 
     private GpuEntry bareEntry(Pass pass, Node node, Gpu gpu) {
-        Optional<GpuEntry> before = report.lastEntry(node, gpu.address());
-        return Entries.of(
-                gpu,
-                null,
-                Entries.slotsOf(gpu, Usage.NONE, before, pass.now()).values(),
-                Entries.conditionsFor(gpu.problem(), before, pass.now()));
+        return CardEntries.bare(gpu, report.lastEntry(node, gpu.address()), pass.now());
     }
 
     private void forgetDeparted(Pass pass, Set<PciAddress> present, Set<PciAddress> withObject) {

@@ -65,8 +65,8 @@ final class NodeReport {
                     pass,
                     object,
                     finding,
-                    conditions -> new VGPUNode.Status(
-                            gpus.size(), Entries.count(gpus), Entries.types(gpus), gpus, conditions));
+                    conditions ->
+                            new VGPUNode.Status(gpus.size(), Totals.count(gpus), Totals.types(gpus), gpus, conditions));
         });
         publisher.retain(written);
     }
@@ -76,6 +76,9 @@ final class NodeReport {
         List<Finding> open = new ArrayList<>();
         for (GpuEntry gpu : gpus) {
             if (gpu.name() != null) {
+                if (gpu.mig() != null) {
+                    unsettled(gpu.name(), gpu.mig()).ifPresent(open::add);
+                }
                 unsettled(gpu.name(), gpu).ifPresent(open::add);
                 gpu.slots()
                         .forEach(slot -> unsettled(requireNonNullElse(slot.name(), slot.address()), slot)

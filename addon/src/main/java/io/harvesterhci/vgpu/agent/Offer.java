@@ -3,37 +3,43 @@ package io.harvesterhci.vgpu.agent;
 import io.harvesterhci.vgpu.deviceplugin.Device;
 import io.harvesterhci.vgpu.model.Finding;
 import io.harvesterhci.vgpu.model.Gpu;
-import io.harvesterhci.vgpu.model.PciAddress;
 import io.harvesterhci.vgpu.model.Reason;
 import io.harvesterhci.vgpu.model.Slot;
+import io.harvesterhci.vgpu.model.SlotAddress;
 import io.harvesterhci.vgpu.model.Surroundings;
+import io.harvesterhci.vgpu.model.Vgpu;
 import io.harvesterhci.vgpu.model.VgpuIdentity;
 import java.util.List;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A vGPU as it is put to the kubelet.
  *
+ * @param usable null if no new VM may have it
  * @param withdrawn left out of the list because it is about to be removed
  */
-record Offer(Gpu gpu, PciAddress slot, VgpuIdentity identity, boolean healthy, boolean withdrawn) {
+record Offer(
+        Gpu gpu,
+        SlotAddress slot,
+        VgpuIdentity identity,
+        @Nullable Vgpu usable,
+        boolean healthy,
+        boolean withdrawn) {
     /** Every vGPU on the card, and as unhealthy each lost one that is due back: the kubelet knows it by its id. */
     static List<Offer> allOf(CardView view) {
         Gpu gpu = view.gpu();
-        SortedMap<PciAddress, Offer> offers = new TreeMap<>();
+        SortedMap<SlotAddress, Offer> offers = new TreeMap<>();
         if (view.intent().enabled()) {
             view.intent()
                     .slots()
                     .forEach((slot, intent) -> intent.toRestore(gpu.slot(slot))
-                            .ifPresent(lost -> offers.put(slot, new Offer(gpu, slot, lost, false, false))));
+                            .ifPresent(lost -> offers.put(slot, new Offer(gpu, slot, lost, null, false, false))));
         }
         for (Slot slot : gpu.slots()) {
-            if (slot.vgpu() != null) {
-                boolean withdrawn = view.plan().withdraws(slot.address());
-                offers.put(
-                        slot.address(),
-                        new Offer(gpu, slot.address(), slot.vgpu().identity(), gpu.isHealthy(slot), withdrawn));
+            if (slot.vgpu() != null && view.intent().covers(gpu, slot)) {
+                offers.put(slot.address(), of(view, slot, slot.vgpu()));
             }
         }
         return offers.values().stream()
@@ -47,6 +53,21 @@ record Offer(Gpu gpu, PciAddress slot, VgpuIdentity identity, boolean healthy, b
 
     Device device() {
         return new Device(deviceId(), healthy, gpu.numaNode());
+    }
+
+    /** One that is out of service stays healthy while it is held, or the scheduler's count would hide a free one. */
+    private static Offer of(CardView view, Slot slot, Vgpu vgpu) {
+        boolean works = view.gpu().isHealthy(slot);
+        boolean inService = !view.intent().isOutOfService(slot.address());
+        return new Offer(
+                view.gpu(),
+                slot.address(),
+                vgpu.identity(),
+                works && inService ? vgpu : null,
+                works
+                        && (inService
+                                || view.surroundings().usage().holderOf(vgpu).isPresent()),
+                view.plan().withdraws(slot.address()));
     }
 
     private boolean isVirtHandlers(Surroundings surroundings) {

@@ -49,7 +49,7 @@ final class PermitWatch {
             list.map(found -> refusal(found, permit, type))
                     .orElseGet(() -> Optional.of(absent()))
                     .ifPresent(refusal -> verdicts.unpermitted().put(type, refusal));
-            list.flatMap(found -> found.entryFor(permit))
+            list.flatMap(found -> found.entryThatAdmits(permit))
                     .map(firstSeen::get)
                     .filter(since -> !pass.reached(since.plus(PROPAGATION_TIME)))
                     .ifPresent(since -> verdicts.justPermitted().add(type));
@@ -62,7 +62,7 @@ final class PermitWatch {
                 .map(other -> Reason.PERMIT_CONFLICT.because("KubeVirt " + name + " has virt-handler serve "
                         + other.selector() + " as " + other.resourceName()
                         + ". Remove that entry from permittedHostDevices, or set its externalResourceProvider."));
-        if (conflict.isPresent() || list.entryFor(permit).isPresent()) {
+        if (conflict.isPresent() || list.entryThatAdmits(permit).isPresent()) {
             return conflict;
         }
         return Optional.of(list.blockedBecause()

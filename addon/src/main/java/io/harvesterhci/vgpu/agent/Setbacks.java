@@ -5,7 +5,6 @@ import static java.util.stream.Collectors.toMap;
 
 import io.harvesterhci.vgpu.kube.Pass;
 import io.harvesterhci.vgpu.model.Finding;
-import io.harvesterhci.vgpu.model.Reason;
 import io.harvesterhci.vgpu.model.Step;
 import java.time.Duration;
 import java.time.Instant;
@@ -63,7 +62,6 @@ final class Setbacks {
     }
 
     private static Duration longestDelay(Finding finding) {
-        boolean waitsForDriver = finding.is(Reason.DRIVER_NOT_READY) || finding.is(Reason.NO_DRIVER);
-        return waitsForDriver ? LONGEST_DELAY_FOR_DRIVER : LONGEST_DELAY;
+        return finding.waitsForDriver() ? LONGEST_DELAY_FOR_DRIVER : LONGEST_DELAY;
     }
 }

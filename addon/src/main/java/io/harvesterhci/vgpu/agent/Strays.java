@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.toSet;
 
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.harvesterhci.vgpu.api.Keys;
+import io.harvesterhci.vgpu.api.MigConfiguration;
 import io.harvesterhci.vgpu.api.SRIOVGPUDevice;
 import io.harvesterhci.vgpu.api.VGPUDevice;
 import io.harvesterhci.vgpu.api.VGPUNode;
@@ -37,23 +38,46 @@ final class Strays {
                 .collect(toSet());
         List<HasMetadata> flagged = new ArrayList<>();
         for (SRIOVGPUDevice gpu : cluster.gpus().list()) {
-            misnamed(node, gpu).ifPresent(finding -> {
+            misnamed(node, Names.addressOf(node, gpu.getMetadata().getName())).ifPresent(finding -> {
                 publisher.publish(pass, gpu, finding, ready -> new SRIOVGPUDevice.Status(List.of(), List.of(), ready));
                 flagged.add(gpu);
             });
         }
         for (VGPUDevice slot : cluster.slots().list()) {
-            misnamed(node, slot).or(() -> orphaned(parents, slot)).ifPresent(finding -> {
+            misnamed(node, Names.slotOf(node, slot.getMetadata().getName()))
+                    .or(() -> orphaned(parents, slot))
+                    .ifPresent(finding -> {
+                        publisher.publish(
+                                pass, slot, finding, ready -> new VGPUDevice.Status(null, null, null, Map.of(), ready));
+                        flagged.add(slot);
+                    });
+        }
+        for (MigConfiguration layout : cluster.layouts().list()) {
+            cardless(node, layout).ifPresent(finding -> {
                 publisher.publish(
-                        pass, slot, finding, ready -> new VGPUDevice.Status(null, null, null, Map.of(), ready));
-                flagged.add(slot);
+                        pass,
+                        layout,
+                        finding,
+                        ready -> new MigConfiguration.Status(
+                                MigConfiguration.OUT_OF_SYNC, finding.message(), List.of(), ready));
+                flagged.add(layout);
             });
         }
         return flagged;
     }
 
-    private static Optional<Finding> misnamed(String node, HasMetadata object) {
-        if (Names.addressOf(node, object.getMetadata().getName()).isPresent()) {
+    /** Its name decides whose it is. Only one that is named after no card at all goes by the node in its spec. */
+    private Optional<Finding> cardless(String node, MigConfiguration layout) {
+        String name = layout.getMetadata().getName();
+        boolean ours = Names.addressOf(node, name).isPresent()
+                || (node.equals(layout.getSpec().nodeName()) && !Names.endsInAddress(name));
+        return Optional.of(Reason.GPU_MISSING.because("Node " + node
+                        + " has no SRIOVGPUDevice of this name. Name a MigConfiguration after its GPU's object."))
+                .filter(finding -> ours && cluster.gpus().get(name).isEmpty());
+    }
+
+    private static Optional<Finding> misnamed(String node, Optional<?> address) {
+        if (address.isPresent()) {
             return Optional.empty();
         }
         return Optional.of(Reason.INVALID_SPEC.because("Its name stands for no PCI address of node " + node

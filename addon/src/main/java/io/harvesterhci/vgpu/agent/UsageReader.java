@@ -69,7 +69,7 @@ final class UsageReader {
                         .filter(resource -> !served.getOrDefault(ObjectName.of(pod), Set.of())
                                 .contains(resource))
                         .forEach(resource -> arriving.putIfAbsent(resource, holder(pod))));
-        return new Usage(holders, arriving, justAllocated, null);
+        return new Usage(holders, arriving, Map.of(), justAllocated, null);
     }
 
     private static Stream<String> resourcesOf(Pod pod) {

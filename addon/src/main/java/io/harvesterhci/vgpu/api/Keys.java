@@ -2,7 +2,7 @@ package io.harvesterhci.vgpu.api;
 
 /** The labels and annotations that we read and write. */
 public final class Keys {
-    /** On SRIOVGPUDevice and VGPUDevice: the node, so that an agent can watch only its own. */
+    /** On SRIOVGPUDevice, VGPUDevice and MigConfiguration: the node, so that an agent can watch only its own. */
     public static final String NODE_LABEL = "nodename";
 
     /** On VGPUDevice: the name of its SRIOVGPUDevice. */
@@ -19,6 +19,21 @@ public final class Keys {
 
     /** On VGPUDevice: the type of the vGPU to bring back after a reboot. */
     public static final String DEVICE_TYPE_ANNOTATION = "vgpu.harvesterhci.io/device-type";
+
+    /** On VGPUDevice: the driver's id for that type, by which a full card's vGPU is named under vendor VFIO. */
+    public static final String DEVICE_TYPE_ID_ANNOTATION = "vgpu.harvesterhci.io/device-type-id";
+
+    /** On VGPUDevice, from the administrator: no VM is to get this slot's vGPU. The value may say why. */
+    public static final String OUT_OF_SERVICE_ANNOTATION = "vgpu.harvesterhci.io/out-of-service";
+
+    /** On SRIOVGPUDevice, from the administrator: {@code EqualSize}, {@code MixedSize} or {@code MIG}. */
+    public static final String MODE_ANNOTATION = "vgpu.harvesterhci.io/mode";
+
+    /** On SRIOVGPUDevice, from the administrator: the stamp of a fatal XID from which the card has recovered. */
+    public static final String XID_CLEARED_ANNOTATION = "vgpu.harvesterhci.io/xid-cleared";
+
+    /** On MigConfiguration: the profile ids of the last layout that was in place. */
+    public static final String LAST_LAYOUT_ANNOTATION = "vgpu.harvesterhci.io/last-layout";
 
     private Keys() {}
 }

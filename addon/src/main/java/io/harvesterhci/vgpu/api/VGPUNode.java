@@ -47,8 +47,9 @@ public final class VGPUNode extends CustomResource<Void, VGPUNode.Status> {
 
     /**
      * One NVIDIA card, usable or not.
-     *
      * @param name its SRIOVGPUDevice, if it has one
+     * @param mode as the driver reports it, which is asked only while the card is enabled
+     * @param problem the first thing that stands between the card and one more vGPU, with {@code reason} as its code
      */
     @ApiRecord
     public record GpuEntry(
@@ -58,12 +59,20 @@ public final class VGPUNode extends CustomResource<Void, VGPUNode.Status> {
             @Nullable Integer numaNode,
             @Nullable String driver,
             @JsonProperty("interface") @Nullable String hostInterface,
+            @Nullable String mode,
+            @Nullable String reason,
+            @Nullable String problem,
             List<String> supportedTypes,
+            List<RoomEntry> creatable,
+            List<XidEntry> xids,
+            @Nullable MigEntry mig,
             List<SlotEntry> slots,
             List<Condition> conditions)
             implements HasConditions {
         public GpuEntry {
             supportedTypes = Absent.asEmpty(supportedTypes);
+            creatable = Absent.asEmpty(creatable);
+            xids = Absent.asEmpty(xids);
             slots = Absent.asEmpty(slots);
             conditions = Absent.asEmpty(conditions);
         }
@@ -73,14 +82,40 @@ public final class VGPUNode extends CustomResource<Void, VGPUNode.Status> {
         }
     }
 
+    /** How many more of a type fit on a card, if nothing else is added. */
+    @ApiRecord
+    public record RoomEntry(String type, int count) {}
+
+    /** How often the driver has logged an error for a card. */
+    @ApiRecord
+    public record XidEntry(int code, int count) {}
+
+    /** A card's GPU instances, and the condition of its MigConfiguration. */
+    @ApiRecord
+    public record MigEntry(List<InstanceEntry> instances, List<Condition> conditions) implements HasConditions {
+        public MigEntry {
+            instances = Absent.asEmpty(instances);
+            conditions = Absent.asEmpty(conditions);
+        }
+    }
+
+    /** A GPU instance, and the memory slices that it takes. */
+    @ApiRecord
+    public record InstanceEntry(int id, @Nullable String profile, int start, int size) {}
+
     /**
      * One slot.
      *
+     * @param number on a card whose vGPUs sit on the card itself; the address is then the card's
      * @param name its VGPUDevice, if it has one
      */
     @ApiRecord
     public record SlotEntry(
-            String address, @Nullable String name, @Nullable VgpuEntry vgpu, List<Condition> conditions)
+            String address,
+            @Nullable Integer number,
+            @Nullable String name,
+            @Nullable VgpuEntry vgpu,
+            List<Condition> conditions)
             implements HasConditions {
         public SlotEntry {
             conditions = Absent.asEmpty(conditions);

@@ -77,10 +77,17 @@ final class AgentCommand extends ServiceCommand {
             description = "Exists there once the driver has loaded. Empty for none.")
     String driverReadyFile;
 
+    @Option(
+            names = "--fatal-xids",
+            paramLabel = "CODES",
+            defaultValue = "48,62,64,79,95,119,120,140",
+            description = "The XID errors that make a GPU unhealthy. Empty for none.")
+    XidCodes fatalXids;
+
     @Override
     Service service(InetSocketAddress health) {
         return new AgentService(
-                new AgentSettings(nodeName, kubeVirt, rescanInterval, driverTimeout),
+                new AgentSettings(nodeName, kubeVirt, rescanInterval, driverTimeout, fatalXids.codes()),
                 new DriverPodSettings(driverNamespace, driverSelector, driverContainer, driverReadyFile),
                 new NodePaths(hostRoot, kubeletDirectory),
                 health);

@@ -1,12 +1,18 @@
 package io.harvesterhci.vgpu.cli;
 
 import io.harvesterhci.vgpu.host.GpuHost;
+import io.harvesterhci.vgpu.host.Hints;
 import io.harvesterhci.vgpu.host.HostDirectory;
 import io.harvesterhci.vgpu.model.Gpu;
+import io.harvesterhci.vgpu.model.Numbering;
+import io.harvesterhci.vgpu.model.Slot;
+import io.harvesterhci.vgpu.model.VgpuType;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;
@@ -51,9 +57,22 @@ final class InspectCommand implements Callable<Integer> {
         }
         GpuHost host = new GpuHost(new HostDirectory(hostRoot));
         try {
-            return host.addresses().stream().map(host::observe).toList();
+            List<Gpu> gpus = host.addresses().stream().map(host::observe).toList();
+            return gpus.stream().map(gpu -> named(host, gpu, gpus)).toList();
         } catch (IOException e) {
             throw new IOException("under " + hostRoot + ", " + e.getMessage(), e);
         }
+    }
+
+    /** Another card of the model may still list the types that a full one no longer does. */
+    private static Gpu named(GpuHost host, Gpu gpu, List<Gpu> all) {
+        if (gpu.slots().stream().noneMatch(Slot::isUnnamed)) {
+            return gpu;
+        }
+        List<VgpuType> types = all.stream()
+                .filter(other -> Objects.equals(other.pciId(), gpu.pciId()))
+                .flatMap(other -> other.supportedTypes().stream())
+                .toList();
+        return host.observe(gpu.address(), new Hints(types, Map.of(), Numbering.NONE));
     }
 }

@@ -4,6 +4,8 @@ import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.json.JsonWriteFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import io.harvesterhci.vgpu.model.Diagnosis;
+import io.harvesterhci.vgpu.model.DriverView;
 import io.harvesterhci.vgpu.model.Finding;
 import io.harvesterhci.vgpu.model.Gpu;
 import io.harvesterhci.vgpu.model.Slot;
@@ -28,12 +30,17 @@ record Inspection(List<Card> gpus) {
 
     record Place(
             String address,
+            @Nullable Integer number,
             @Nullable String type,
             @Nullable String deviceId,
             @Nullable String resourceName,
             List<String> creatable,
             @Nullable String problem,
-            @Nullable String reason) {}
+            @Nullable String reason) {
+        String label() {
+            return number == null ? address : address + " slot " + number;
+        }
+    }
 
     static Inspection of(List<Gpu> gpus) {
         return new Inspection(gpus.stream().map(Inspection::card).toList());
@@ -49,14 +56,15 @@ record Inspection(List<Card> gpus) {
     }
 
     private static Card card(Gpu gpu) {
+        Optional<Finding> problem = Diagnosis.of(gpu, DriverView.UNASKED);
         return new Card(
                 gpu.address().toString(),
                 gpu.pciId(),
                 gpu.numaNode(),
                 gpu.driver(),
                 gpu.hostInterface() == null ? null : gpu.hostInterface().code(),
-                gpu.problem().map(Finding::message).orElse(null),
-                gpu.problem().map(problem -> problem.reason().code()).orElse(null),
+                problem.map(Finding::message).orElse(null),
+                problem.map(found -> found.reason().code()).orElse(null),
                 gpu.slots().stream().map(Inspection::place).toList());
     }
 
@@ -64,9 +72,11 @@ record Inspection(List<Card> gpus) {
         Optional<VgpuIdentity> vgpu = Optional.ofNullable(slot.vgpu()).map(Vgpu::identity);
         Optional<Finding> problem = Optional.ofNullable(slot.problem());
         return new Place(
-                slot.address().toString(),
+                slot.address().function().toString(),
+                slot.address().number(),
                 vgpu.map(VgpuIdentity::typeName).orElse(null),
-                vgpu.map(VgpuIdentity::deviceId).orElse(null),
+                vgpu.map(VgpuIdentity::deviceId)
+                        .orElse(slot.isUnnamed() ? slot.address().toString() : null),
                 vgpu.map(VgpuIdentity::resourceName).orElse(null),
                 slot.creatable().stream().map(VgpuType::name).toList(),
                 problem.map(Finding::message).orElse(null),

@@ -27,7 +27,7 @@ final class InspectionTable {
                 sections.add(slots(card));
             }
             note(problems, card.address(), card.problem());
-            card.slots().forEach(slot -> note(problems, slot.address(), slot.problem()));
+            card.slots().forEach(slot -> note(problems, slot.label(), slot.problem()));
         }
         if (!problems.isEmpty()) {
             sections.add(String.join("", problems));
@@ -47,7 +47,7 @@ final class InspectionTable {
                                 card.hostInterface(),
                                 card.slots().size(),
                                 card.slots().stream()
-                                        .filter(slot -> slot.type() != null)
+                                        .filter(slot -> slot.deviceId() != null)
                                         .count(),
                                 card.reason())));
     }
@@ -57,7 +57,7 @@ final class InspectionTable {
                 List.of("SLOT", "TYPE", "DEVICE ID", "PROBLEM", "CREATABLE"),
                 card.slots().stream()
                         .map(slot -> row(
-                                slot.address(),
+                                slot.label(),
                                 slot.type(),
                                 slot.deviceId(),
                                 slot.reason(),

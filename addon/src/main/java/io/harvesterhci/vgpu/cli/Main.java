@@ -42,6 +42,7 @@ public final class Main {
                 .setCaseInsensitiveEnumValuesAllowed(true)
                 .registerConverter(ObjectName.class, text -> convert(text, ObjectName::parse))
                 .registerConverter(Duration.class, text -> convert(text, Durations::parse))
+                .registerConverter(XidCodes.class, text -> convert(text, XidCodes::parse))
                 .setParameterExceptionHandler(Main::reportMisuse)
                 .setExecutionExceptionHandler(Main::reportFailure);
     }

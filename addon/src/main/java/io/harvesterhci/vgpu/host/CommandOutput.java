@@ -7,7 +7,8 @@ import java.io.OutputStream;
 
 /** Collects what a command prints, up to a limit, so that a runaway one cannot exhaust the heap. */
 public final class CommandOutput extends OutputStream {
-    private static final int MAX_BYTES = 65_536;
+    /** An L40S takes 35 KB to list its types, and cards with MIG have several times as many. */
+    private static final int MAX_BYTES = 1 << 20;
 
     private final ByteArrayOutputStream kept = new ByteArrayOutputStream();
 

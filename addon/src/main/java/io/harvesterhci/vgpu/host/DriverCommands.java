@@ -1,27 +1,19 @@
 package io.harvesterhci.vgpu.host;
 
-import io.harvesterhci.vgpu.model.PciAddress;
 import io.harvesterhci.vgpu.model.Reason;
-import java.io.IOException;
 import java.time.Duration;
-import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.locks.Lock;
-import java.util.concurrent.locks.ReentrantLock;
-import java.util.function.BooleanSupplier;
-import java.util.stream.Stream;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
 
-/** The driver's tools. They lock the driver against each other, so they run one at a time on a node. */
+/**
+ * Gives the cards of a node the driver's tools in turn. sriov-manage cannot unbind a card while nvidia-smi has the
+ * driver open, whichever card that asks about.
+ */
 public final class DriverCommands {
     static final String SRIOV_MANAGE = "/usr/lib/nvidia/sriov-manage";
 
-    private static final Logger LOG = LoggerFactory.getLogger(DriverCommands.class);
-    private static final Duration GRACE = Duration.ofSeconds(10);
-    private static final int KILLED = 128 + 9;
-
-    private final Lock turn = new ReentrantLock(true);
+    private final Semaphore turn = new Semaphore(1, true);
     private final DriverLocator locator;
     private final Duration limit;
 
@@ -30,39 +22,31 @@ public final class DriverCommands {
         this.limit = limit;
     }
 
-    /**
-     * The script can exit with 0 and do nothing, so the caller judges by sysfs and uses the result only to explain.
-     * The wait for its turn can be long, so it runs only if it is {@code stillRight} then; otherwise this is empty.
-     */
-    public Optional<CommandResult> switchVfs(PciAddress gpu, boolean on, BooleanSupplier stillRight)
-            throws HostException, InterruptedException {
-        List<String> command = List.of(SRIOV_MANAGE, on ? "-e" : "-d", gpu.toString());
-        turn.lockInterruptibly();
+    /** The wait can be long, so whatever was decided before it must be checked again. */
+    public DriverTurn awaitTurn() throws HostException, InterruptedException {
+        turn.acquire();
+        return begin();
+    }
+
+    /** Empty while another card has the tools, or waits for them. */
+    public Optional<DriverTurn> turnIfFree() throws HostException, InterruptedException {
+        return turn.tryAcquire(0, TimeUnit.SECONDS) ? Optional.of(begin()) : Optional.empty();
+    }
+
+    private DriverTurn begin() throws HostException, InterruptedException {
+        boolean begun = false;
         try {
             DriverShell shell = locator.locate()
                     .orElseThrow(() -> new HostException(
                             Reason.NO_DRIVER,
                             "No driver pod runs on this node, and the node has no " + SRIOV_MANAGE + ". Enable the"
                                     + " nvidia-driver-toolkit add-on, or install NVIDIA's vGPU host driver."));
-            if (!stillRight.getAsBoolean()) {
-                return Optional.empty();
-            }
-            LOG.info("Running {}", String.join(" ", command));
-            CommandResult result = shell.run(limited(command), limit.plus(GRACE));
-            if (result.exitCode() == KILLED) {
-                throw new IOException("killed, as happens after " + limit.toSeconds() + " s; it " + result.describe());
-            }
-            return Optional.of(result);
-        } catch (IOException e) {
-            throw new HostException(Reason.SCRIPT_FAILED, "sriov-manage did not finish: " + e.getMessage() + ".");
+            begun = true;
+            return new DriverTurn(shell, limit, turn::release);
         } finally {
-            turn.unlock();
+            if (!begun) {
+                turn.release();
+            }
         }
-    }
-
-    /** Hanging up on an exec does not end its process, so the limit has to be enforced where the command runs. */
-    private List<String> limited(List<String> command) {
-        return Stream.concat(Stream.of("timeout", "-s", "KILL", String.valueOf(limit.toSeconds())), command.stream())
-                .toList();
     }
 }

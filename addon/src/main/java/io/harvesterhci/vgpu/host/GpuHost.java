@@ -1,7 +1,8 @@
 package io.harvesterhci.vgpu.host;
 
-import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
+import io.harvesterhci.vgpu.model.Drivers;
 import io.harvesterhci.vgpu.model.Finding;
 import io.harvesterhci.vgpu.model.Gpu;
 import io.harvesterhci.vgpu.model.HostInterface;
@@ -11,23 +12,31 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Finds a node's NVIDIA cards in sysfs, and the backend that drives each. Observing writes nothing. */
 public final class GpuHost {
+    static final Finding NO_IOMMU =
+            Reason.NO_IOMMU.because("It is in no IOMMU group, so no VM can open its vGPUs. Switch"
+                    + " VT-d or AMD-Vi on in the firmware, and the IOMMU on the kernel's command line.");
+    static final Finding BARE_FUNCTION = Reason.NO_TYPES_OFFERED.because(
+            "The driver offers no vGPU types on this virtual function. See the kernel log.");
+
     private static final int NVIDIA = 0x10de;
     private static final int DISPLAY_CONTROLLER = 0x03;
 
     private final HostFiles files;
     private final VgpuBackend mdevOnVfs;
-    private final Map<HostInterface, VgpuBackend> backends;
+    private final VgpuBackend mdevOnCard;
+    private final VgpuBackend vendorVfio;
 
     public GpuHost(HostFiles files) {
         this.files = files;
-        this.mdevOnVfs = new MdevOnVfs(files);
-        this.backends = Map.of(HostInterface.MDEV_VF, mdevOnVfs);
+        mdevOnVfs = new MdevOnVfs(files);
+        mdevOnCard = new MdevOnCard(files);
+        vendorVfio = new VendorVfio(files);
     }
 
     /** The cards in address order, without their virtual functions and their audio or USB functions. */
@@ -44,39 +53,86 @@ public final class GpuHost {
                 .toList();
     }
 
-    /** Never fails: a card that is absent or unreadable comes back with that as its fault. */
     public Gpu observe(PciAddress address) {
+        return observe(address, Hints.NONE);
+    }
+
+    /** Never fails: a card that is absent or unreadable comes back with that as its fault. */
+    public Gpu observe(PciAddress address, Hints hints) {
         try {
             SysfsNode card = SysfsNode.pci(files, address);
             List<String> entries = card.list();
-            if (entries.isEmpty() || !isCard(card)) {
+            if (entries.isEmpty() || !isNvidia(card) || !isCard(card)) {
                 return Gpu.unusable(
                         address,
                         Reason.GPU_MISSING.because("There is no NVIDIA GPU at " + address
                                 + ". Its settings are kept for its return; disable it if it is gone for good."));
             }
-            return read(address, card, entries);
+            return read(address, card, entries, hints);
         } catch (IOException e) {
             return Gpu.unusable(address, unreadable(e));
         }
     }
 
-    /** Empty until the driver shows an interface that this version can drive. */
-    public Optional<VgpuBackend> backendOf(Gpu gpu) {
-        return Optional.ofNullable(gpu.hostInterface()).map(backends::get);
+    public VgpuBackend backendOf(Gpu gpu) {
+        return backendOf(gpu.hostInterface());
+    }
+
+    /** Gives a card that has no driver to NVIDIA's, unless someone has set it aside for another. */
+    public void bind(PciAddress address) throws HostException {
+        SysfsNode driver = new SysfsNode(files, "sys/bus/pci/drivers/nvidia");
+        try {
+            Optional<String> override = SysfsNode.pci(files, address)
+                    .read("driver_override")
+                    .filter(name -> !Set.of("", "(null)", "nvidia").contains(name));
+            if (override.isPresent()) {
+                throw new HostException(
+                        Drivers.isPassthrough(override.get()) ? Reason.PASSED_THROUGH : Reason.FOREIGN_DRIVER,
+                        "It has no driver, and its driver_override keeps it for " + override.get()
+                                + ". Clear that to use it for vGPUs.");
+            }
+            if (driver.list().isEmpty()) {
+                throw new HostException(
+                        Reason.DRIVER_NOT_READY,
+                        "The nvidia module is not loaded. If this lasts, see the driver's log.");
+            }
+            driver.write("bind", address.toString());
+        } catch (IOException e) {
+            throw new HostException(
+                    Reason.BIND_FAILED,
+                    "It has no driver, and NVIDIA's refused it: " + e.getMessage()
+                            + ". Trying again; the kernel log says why.");
+        }
     }
 
     static Finding unreadable(IOException e) {
         return Reason.UNREADABLE.because("Cannot read " + e.getMessage() + ". See the kernel log.");
     }
 
-    private Gpu read(PciAddress address, SysfsNode card, List<String> entries) throws IOException {
+    /** Until the driver shows an interface, the VFs read as mdev parents that offer nothing. */
+    private VgpuBackend backendOf(@Nullable HostInterface hostInterface) {
+        return switch (requireNonNullElse(hostInterface, HostInterface.MDEV_VF)) {
+            case MDEV_VF -> mdevOnVfs;
+            case MDEV_PF -> mdevOnCard;
+            case VENDOR_VFIO -> vendorVfio;
+        };
+    }
+
+    private Gpu read(PciAddress address, SysfsNode card, List<String> entries, Hints hints) throws IOException {
         List<PciAddress> vfs = virtualFunctions(card, entries);
         HostInterface hostInterface = probe(entries, vfs);
-        // Until the driver shows an interface, the VFs read as mdev parents that offer nothing.
-        VgpuBackend backend = hostInterface == null ? mdevOnVfs : backends.get(hostInterface);
+        VgpuBackend.Reading reading = backendOf(hostInterface).read(address, vfs, hints);
         boolean sriov =
                 card.read("sriov_vf_device").filter(id -> !id.equals("0")).isPresent();
+        Finding caveat = reading.caveat();
+        // An mdev on the card itself has a group of its own making, and needs no IOMMU.
+        if (sriov && hostInterface != HostInterface.MDEV_PF && !entries.contains("iommu_group")) {
+            caveat = NO_IOMMU;
+        } else if (hostInterface == null && lacksVgpuModule()) {
+            caveat = Reason.DRIVER_NOT_READY.because(
+                    "The nvidia module is loaded, and nvidia-vgpu-vfio is not. Wait for the"
+                            + " driver to start; if this lasts, check that it is the vGPU host driver.");
+        }
         return new Gpu(
                 address,
                 "%04x:%04x".formatted(card.requireNumber("vendor"), card.requireNumber("device")),
@@ -84,8 +140,14 @@ public final class GpuHost {
                 card.link("driver").orElse(null),
                 sriov ? card.requireNumber("sriov_numvfs") : null,
                 hostInterface,
-                backend == null ? List.of() : backend.slots(vfs),
-                backend == null ? unsupported(requireNonNull(hostInterface)) : null);
+                reading.slots(),
+                null,
+                caveat);
+    }
+
+    private boolean lacksVgpuModule() throws IOException {
+        return !files.list("sys/module/nvidia").isEmpty()
+                && files.list("sys/module/nvidia_vgpu_vfio").isEmpty();
     }
 
     /** A half-readable NVIDIA device is listed, so that its fault is seen. */
@@ -101,9 +163,7 @@ public final class GpuHost {
     }
 
     private static boolean isCard(SysfsNode function) throws IOException {
-        return isNvidia(function)
-                && function.link("physfn").isEmpty()
-                && function.requireNumber("class") >> 16 == DISPLAY_CONTROLLER;
+        return function.link("physfn").isEmpty() && function.requireNumber("class") >> 16 == DISPLAY_CONTROLLER;
     }
 
     private static boolean isNvidia(SysfsNode function) throws IOException {
@@ -122,7 +182,7 @@ public final class GpuHost {
     }
 
     private @Nullable HostInterface probe(List<String> cardEntries, List<PciAddress> vfs) {
-        if (cardEntries.contains(MdevOnVfs.TYPES)) {
+        if (cardEntries.contains(MdevBackend.TYPES)) {
             return HostInterface.MDEV_PF;
         }
         return vfs.stream().flatMap(vf -> probe(vf).stream()).findFirst().orElse(null);
@@ -131,18 +191,13 @@ public final class GpuHost {
     private Optional<HostInterface> probe(PciAddress address) {
         SysfsNode vf = SysfsNode.pci(files, address);
         try {
-            if (vf.list().contains(MdevOnVfs.TYPES)) {
+            if (vf.list().contains(MdevBackend.TYPES)) {
                 return Optional.of(HostInterface.MDEV_VF);
             }
-            return vf.read("nvidia/current_vgpu_type").map(type -> HostInterface.VENDOR_VFIO);
+            return vf.read(VendorVfio.CURRENT_TYPE).map(type -> HostInterface.VENDOR_VFIO);
         } catch (IOException e) {
             // Another VF will tell, and this one is reported when its slot is read.
             return Optional.empty();
         }
-    }
-
-    private static Finding unsupported(HostInterface hostInterface) {
-        return Reason.UNSUPPORTED_INTERFACE.because("The driver offers this card through " + hostInterface.code()
-                + ", and this version drives only mdev-vf. The card is left as it is.");
     }
 }

@@ -57,11 +57,9 @@ public final class HostDirectory implements HostFiles {
     }
 
     @Override
-    public Optional<String> linkName(String link) throws IOException {
+    public Optional<String> linkTarget(String link) throws IOException {
         try {
-            return Optional.ofNullable(
-                            Files.readSymbolicLink(root.resolve(link)).getFileName())
-                    .map(Path::toString);
+            return Optional.of(Files.readSymbolicLink(root.resolve(link)).toString());
         } catch (NoSuchFileException e) {
             return Optional.empty();
         } catch (IOException e) {

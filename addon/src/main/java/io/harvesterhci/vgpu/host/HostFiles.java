@@ -12,8 +12,13 @@ public interface HostFiles {
     /** A small file's text, without the white space around it. */
     Optional<String> read(String file) throws IOException;
 
-    /** The last element of a symbolic link's target, which is how sysfs names drivers, groups and types. */
-    Optional<String> linkName(String link) throws IOException;
+    /** A symbolic link's target, as it is written. */
+    Optional<String> linkTarget(String link) throws IOException;
+
+    /** The last element of that, which is how sysfs names drivers, groups and types. */
+    default Optional<String> linkName(String link) throws IOException {
+        return linkTarget(link).map(target -> target.substring(target.lastIndexOf('/') + 1));
+    }
 
     /** Writes to an existing file in one call, as sysfs requires. */
     void write(String file, String text) throws IOException;

@@ -2,6 +2,7 @@ package io.harvesterhci.vgpu.host;
 
 import io.harvesterhci.vgpu.model.PciAddress;
 import java.io.IOException;
+import java.text.ParseException;
 import java.util.List;
 import java.util.Optional;
 
@@ -38,6 +39,24 @@ record SysfsNode(HostFiles files, String path) {
     Optional<Integer> number(String name) throws IOException {
         Optional<String> text = read(name);
         return text.isEmpty() ? Optional.empty() : Optional.of(parseNumber(name, text.get()));
+    }
+
+    /** For attributes that give an error or "Not Applicable" wherever the driver has no figure. */
+    Optional<Integer> numberIfTold(String name) {
+        try {
+            return read(name).flatMap(Printed::number);
+        } catch (IOException e) {
+            return Optional.empty();
+        }
+    }
+
+    <T> T parse(String name, Printed.Parser<T> parser) throws IOException {
+        String text = read(name).orElseThrow(() -> new IOException("/" + pathOf(name) + ": missing"));
+        try {
+            return parser.parse(text);
+        } catch (ParseException e) {
+            throw new IOException("/" + pathOf(name) + ": " + e.getMessage(), e);
+        }
     }
 
     Optional<String> link(String name) throws IOException {

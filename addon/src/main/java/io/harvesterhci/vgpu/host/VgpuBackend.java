@@ -1,27 +1,34 @@
 package io.harvesterhci.vgpu.host;
 
+import io.harvesterhci.vgpu.model.Finding;
+import io.harvesterhci.vgpu.model.HostInterface;
 import io.harvesterhci.vgpu.model.PciAddress;
 import io.harvesterhci.vgpu.model.Slot;
+import io.harvesterhci.vgpu.model.SlotAddress;
 import io.harvesterhci.vgpu.model.Vgpu;
 import io.harvesterhci.vgpu.model.VgpuType;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** Reads, makes and removes vGPUs through one of the driver's {@link HostInterface}s. */
 public interface VgpuBackend {
-    /** One slot that cannot be read comes back with a problem, and spoils no other. */
-    List<Slot> slots(List<PciAddress> virtualFunctions);
+    /** A card's slots, and what is amiss without belonging to any one of them. */
+    record Reading(List<Slot> slots, @Nullable Finding caveat) {}
 
-    /** What the slot holds at this moment. */
-    Optional<Vgpu> vgpu(PciAddress slot) throws IOException;
+    /** One slot that cannot be read comes back with a problem, and spoils no other. */
+    Reading read(PciAddress card, List<PciAddress> virtualFunctions, Hints hints) throws IOException;
+
+    /** The vGPU with this id and type, if the slot holds it at this moment. */
+    Optional<Vgpu> find(SlotAddress slot, VgpuType type, String deviceId) throws IOException;
 
     /** Asks the driver again, since each vGPU made on a card changes what else fits. */
-    boolean fits(PciAddress slot, VgpuType type) throws IOException;
+    boolean fits(SlotAddress slot, VgpuType type) throws IOException;
 
-    /** Returning normally proves nothing; read the slot back. */
-    void create(PciAddress slot, VgpuType type, String deviceId) throws IOException;
+    /** Returns the device id to look for. Returning normally proves nothing; read the slot back. */
+    String create(SlotAddress slot, VgpuType type, String uuid) throws IOException;
 
     /** Returning normally proves nothing; read the slot back. The driver does not protect a vGPU that is in use. */
-    void remove(PciAddress slot, String deviceId) throws IOException;
+    void remove(SlotAddress slot, String deviceId) throws IOException;
 }

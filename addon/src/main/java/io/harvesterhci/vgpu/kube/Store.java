@@ -3,6 +3,7 @@ package io.harvesterhci.vgpu.kube;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** The watched objects of one kind. They may be stale, and they are shared: never change one. */
 public interface Store<T extends HasMetadata> {
@@ -10,4 +11,26 @@ public interface Store<T extends HasMetadata> {
 
     /** Looks up a cluster-scoped object. */
     Optional<T> get(String name);
+
+    /** These objects and those. One that is in both, as it moves between their selectors, is listed once. */
+    default Store<T> and(Store<T> other) {
+        Store<T> first = this;
+        return new Store<>() {
+            @Override
+            public List<T> list() {
+                return Stream.concat(
+                                first.list().stream(),
+                                other.list().stream()
+                                        .filter(object -> first.get(
+                                                        object.getMetadata().getName())
+                                                .isEmpty()))
+                        .toList();
+            }
+
+            @Override
+            public Optional<T> get(String name) {
+                return first.get(name).or(() -> other.get(name));
+            }
+        };
+    }
 }

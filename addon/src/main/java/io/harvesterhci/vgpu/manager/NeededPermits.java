@@ -1,5 +1,7 @@
 package io.harvesterhci.vgpu.manager;
 
+import static java.util.stream.Collectors.toSet;
+
 import io.harvesterhci.vgpu.api.Keys;
 import io.harvesterhci.vgpu.api.VGPUDevice;
 import io.harvesterhci.vgpu.api.VGPUNode;
@@ -40,9 +42,22 @@ final class NeededPermits {
         Set<Permit> needed = new TreeSet<>();
         gpus.forEach(gpu -> needed.addAll(evidentOn(gpu, askedByGpu)));
 
+        Set<String> placed = gpus.stream()
+                .filter(gpu -> gpu.hostInterface() != null)
+                .flatMap(gpu -> Stream.ofNullable(gpu.name()))
+                .map(Names::labelValue)
+                .collect(toSet());
         Set<String> mentioned = new HashSet<>();
-        askedByGpu.values().forEach(types -> types.forEach(type -> mentioned.add(Names.resource(type))));
         fleet.instances().list().forEach(instance -> mentioned.addAll(DeviceRequests.heldBy(instance)));
+        askedByGpu.values().forEach(types -> types.forEach(type -> mentioned.add(Names.resource(type))));
+        // A type that has moved to another interface leaves its old entry, unless a card that shows none yet asks for
+        // it.
+        needed.forEach(permit -> mentioned.remove(permit.resourceName()));
+        askedByGpu.forEach((gpu, types) -> {
+            if (!placed.contains(gpu)) {
+                types.forEach(type -> mentioned.add(Names.resource(type)));
+            }
+        });
         ours.stream()
                 .filter(permit -> mentioned.contains(permit.resourceName()))
                 .forEach(needed::add);

@@ -1,18 +1,22 @@
 package io.harvesterhci.vgpu.model;
 
 import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What an SRIOVGPUDevice and its VGPUDevices ask for. A slot without an entry has no object yet, and is left alone.
+ * What a card's objects ask for. A slot without an entry has no object yet, and is left alone.
  *
  * @param invalid why the spec cannot be followed; the card is then left as it is
  */
 public record CardIntent(
         boolean enabled,
-        Map<PciAddress, SlotIntent> slots,
+        ModeIntent mode,
+        Map<SlotAddress, SlotIntent> slots,
         @Nullable Finding invalid) {
     public CardIntent {
         slots = Collections.unmodifiableMap(new TreeMap<>(slots));
@@ -26,5 +30,31 @@ public record CardIntent(
             return false;
         }
         return !enabled || !vgpu.typeName().equals(intent.typeName());
+    }
+
+    /**
+     * Whether the slot is ours. A disabled card with numbered slots has no switch that could be off, so vGPUs that others
+     * make on it stay theirs until it is enabled.
+     */
+    public boolean covers(Gpu gpu, Slot slot) {
+        return enabled || !gpu.hasNumberedSlots() || slots.containsKey(slot.address());
+    }
+
+    public boolean isOutOfService(SlotAddress slot) {
+        SlotIntent intent = slots.get(slot);
+        return intent != null && intent.outOfService() != null;
+    }
+
+    public Numbering numbering() {
+        Numbering numbering = new Numbering(new HashMap<>(), new HashSet<>(), new HashSet<>());
+        slots.forEach((slot, intent) -> {
+            Integer number = slot.number();
+            if (number != null) {
+                (intent.typeName() == null ? numbering.disabled() : numbering.enabled()).add(number);
+                Optional.ofNullable(intent.remembered())
+                        .ifPresent(vgpu -> numbering.claims().putIfAbsent(vgpu.deviceId(), number));
+            }
+        });
+        return numbering;
     }
 }

@@ -10,7 +10,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param pciId vendor and device, such as {@code 10de:25b6}
  * @param vfCount the virtual functions that are switched on; null for a card without SR-IOV
- * @param fault why the card cannot be read, or cannot be driven by this version
+ * @param fault why the card cannot be read, or has failed
+ * @param caveat something amiss that leaves the vGPUs that it has working
  */
 public record Gpu(
         PciAddress address,
@@ -20,32 +21,51 @@ public record Gpu(
         @Nullable Integer vfCount,
         @Nullable HostInterface hostInterface,
         List<Slot> slots,
-        @Nullable Finding fault) {
+        @Nullable Finding fault,
+        @Nullable Finding caveat) {
     public Gpu {
         slots = List.copyOf(slots);
     }
 
     /** A card of which nothing is known but what is wrong with it. */
     public static Gpu unusable(PciAddress address, Finding fault) {
-        return new Gpu(address, null, null, null, null, null, List.of(), fault);
+        return new Gpu(address, null, null, null, null, null, List.of(), fault, null);
+    }
+
+    /** The card, which has failed in a way that sysfs does not show. */
+    public Gpu failedWith(Finding failure) {
+        return outage().isPresent()
+                ? this
+                : new Gpu(address, pciId, numaNode, driver, vfCount, hostInterface, slots, failure, caveat);
+    }
+
+    /** Whether its vGPUs sit on the card itself. It then has slots whether it is enabled or not. */
+    public boolean hasNumberedSlots() {
+        return hostInterface == HostInterface.MDEV_PF;
     }
 
     public boolean hasVfs() {
-        return !slots.isEmpty() || (vfCount != null && vfCount > 0);
+        return !hasNumberedSlots() && (!slots.isEmpty() || (vfCount != null && vfCount > 0));
+    }
+
+    /** Whether it surely has no vGPU. */
+    public boolean isEmpty() {
+        return slots.stream().allMatch(Slot::isEmpty);
     }
 
     /** Whether it gets an SRIOVGPUDevice. */
     public boolean isShareable() {
-        return vfCount != null && !Drivers.isPassthrough(driver);
+        return (vfCount != null || hasNumberedSlots()) && !Drivers.isPassthrough(driver);
     }
 
     /** Whether sriov-manage has work to do, and would end no vGPU: it rebinds the driver, whichever way it switches. */
     public boolean maySwitchVfs(boolean on) {
-        return fault == null
-                && isShareable()
-                && hasVfs() != on
-                && vgpus().isEmpty()
-                && slots.stream().noneMatch(Slot::isOpaque);
+        return isReadable() && isShareable() && !hasNumberedSlots() && hasVfs() != on && isEmpty();
+    }
+
+    /** Whether what sysfs shows of it is whole. */
+    public boolean isReadable() {
+        return fault == null || fault.is(Reason.FATAL_XID);
     }
 
     /** Whether it has left the bus or been given away whole. Not being able to read it is neither. */
@@ -58,9 +78,9 @@ public record Gpu(
         return Optional.ofNullable(fault).or(() -> Drivers.problemWith(driver));
     }
 
-    /** The first thing that stands between the card and its vGPUs. */
-    public Optional<Finding> problem() {
-        return outage().or(this::problemWithVfs);
+    /** What keeps us from even removing its vGPUs. A failed card may be taken down, since a reset needs that. */
+    public Optional<Finding> deadlock() {
+        return outage().filter(found -> !found.is(Reason.FATAL_XID));
     }
 
     /** Whether a VM could use a vGPU in this slot. */
@@ -68,7 +88,7 @@ public record Gpu(
         return outage().isEmpty() && slot.problem() == null;
     }
 
-    public Optional<Slot> slot(PciAddress slotAddress) {
+    public Optional<Slot> slot(SlotAddress slotAddress) {
         return slots.stream().filter(slot -> slot.address().equals(slotAddress)).findFirst();
     }
 
@@ -76,30 +96,15 @@ public record Gpu(
         return slots.stream().flatMap(slot -> Stream.ofNullable(slot.vgpu())).toList();
     }
 
-    public List<String> supportedTypeNames() {
+    public List<VgpuType> supportedTypes() {
         return slots.stream()
                 .flatMap(slot -> slot.supported().stream())
-                .map(VgpuType::name)
                 .distinct()
                 .toList();
     }
 
-    private Optional<Finding> problemWithVfs() {
-        if (vfCount == null) {
-            return Optional.of(Reason.NO_SRIOV.because(
-                    "The card shows no SR-IOV capability. Check that its model and display mode support vGPUs."));
-        }
-        if (!hasVfs()) {
-            return Optional.of(Reason.VFS_OFF.because("Its virtual functions are off. Enable its SRIOVGPUDevice."));
-        }
-        if (slots.size() < vfCount) {
-            return Optional.of(Reason.VFS_MISSING.because("Only " + slots.size() + " of " + vfCount
-                    + " virtual functions exist. See the kernel log, then disable and enable the GPU."));
-        }
-        if (supportedTypeNames().isEmpty()) {
-            return Optional.of(Reason.NO_TYPES_OFFERED.because("The driver offers no vGPU types. Check that it is the"
-                    + " vGPU host driver, that nvidia-vgpu-mgr runs, and that the IOMMU is on."));
-        }
-        return Optional.empty();
+    /** Whether the driver would make one now. */
+    public boolean offers(String typeName) {
+        return slots.stream().anyMatch(slot -> slot.creatable(typeName).isPresent());
     }
 }

@@ -2,8 +2,10 @@ package io.harvesterhci.vgpu.model;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.util.Locale;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Every name that we derive. VMs, kubelets and Harvester's UI store these, so none may ever change. */
@@ -16,17 +18,44 @@ public final class Names {
     private static final Pattern ILLEGAL_ENDS = Pattern.compile("^[_.-]+|[_.-]+$");
     private static final Pattern DEVICE_ID = Pattern.compile("[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}");
 
+    private static final Pattern NUMBERED_OBJECT = Pattern.compile("(.+)-([0-9]{2})");
+
+    /** "vgpu" in hexadecimal. With a slot's number after it, it fills the last group of a UUID. */
+    private static final String NUMBERED_MARK = "-76677075";
+
+    private static final Pattern NUMBERED_ID = Pattern.compile(".{23}" + NUMBERED_MARK + "([0-9]{4})");
+
     private Names() {}
 
-    /** The object of a GPU or a slot, named as Harvester names it: {@code node1-000008004}. */
+    /** The object of a GPU, named as Harvester names it: {@code node1-000008004}. */
     public static String object(String node, PciAddress address) {
         return shorten(node, NODE_LIMIT_IN_OBJECT_NAMES) + "-" + address.compact();
     }
 
+    /** The object of a slot. A numbered one is named after its card: {@code node1-000008000-03}. */
+    public static String object(String node, SlotAddress slot) {
+        String function = object(node, slot.function());
+        return slot.number() == null ? function : String.format(Locale.ROOT, "%s-%02d", function, slot.number());
+    }
+
+    /** The slot that an object's name stands for. */
+    public static Optional<SlotAddress> slotOf(String node, String objectName) {
+        Matcher numbered = NUMBERED_OBJECT.matcher(objectName);
+        if (!numbered.matches()) {
+            return addressOf(node, objectName).map(SlotAddress::of);
+        }
+        return addressOf(node, numbered.group(1))
+                .map(card -> new SlotAddress(card, Integer.valueOf(numbered.group(2))));
+    }
+
     /** The address that an object's name stands for. Unlike its spec, its name cannot be edited. */
     public static Optional<PciAddress> addressOf(String node, String objectName) {
-        return PciAddress.parseCompact(objectName.substring(objectName.lastIndexOf('-') + 1))
-                .filter(address -> object(node, address).equals(objectName));
+        return endingOf(objectName).filter(address -> object(node, address).equals(objectName));
+    }
+
+    /** Whether it could be the name of a GPU of some node. */
+    public static boolean endsInAddress(String objectName) {
+        return endingOf(objectName).isPresent();
     }
 
     /** A node's or an object's name as a label value. */
@@ -41,14 +70,28 @@ public final class Names {
         return "nvidia.com/" + (legal.isEmpty() ? hash(typeName) : shorten(legal, LABEL_LIMIT));
     }
 
-    /** The id of a vGPU that we create. It follows from the place alone, so a reboot needs nothing stored. */
-    public static String deviceId(String node, PciAddress slot) {
-        return uuid("vgpu.harvesterhci.io/" + node + "/" + slot);
+    /** The id of an mdev that we create. It follows from the place alone, so a reboot needs nothing stored. */
+    public static String deviceId(String node, SlotAddress slot) {
+        String id = uuid("vgpu.harvesterhci.io/" + node + "/" + slot.function());
+        return slot.number() == null
+                ? id
+                : String.format(
+                        Locale.ROOT, "%s%s%04d", id.substring(0, id.lastIndexOf('-')), NUMBERED_MARK, slot.number());
+    }
+
+    /** The numbered slot for which we made an mdev. sysfs knows no slots, so its id has to say. */
+    public static Optional<Integer> slotNumberIn(String deviceId) {
+        Matcher numbered = NUMBERED_ID.matcher(deviceId);
+        return numbered.matches() ? Optional.of(Integer.valueOf(numbered.group(1))) : Optional.empty();
     }
 
     /** Whether this is a UUID as the kernel prints it, and so safe in a path. */
-    public static boolean isDeviceId(String text) {
+    public static boolean isUuid(String text) {
         return DEVICE_ID.matcher(text).matches();
+    }
+
+    private static Optional<PciAddress> endingOf(String objectName) {
+        return PciAddress.parseCompact(objectName.substring(objectName.lastIndexOf('-') + 1));
     }
 
     private static String shorten(String name, int limit) {

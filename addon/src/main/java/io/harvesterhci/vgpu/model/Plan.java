@@ -7,36 +7,35 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 
-/** A decision for a card, and one for each of its slots that has an object. */
-public record Plan(Decision card, Map<PciAddress, Decision> slots) {
+/**
+ * A decision for a card, one for its MigConfiguration, and one for each of its slots that has an object.
+ *
+ * @param creations the slots in which vGPUs are made, in the order in which they fit
+ */
+public record Plan(Decision card, Decision layout, Map<SlotAddress, Decision> slots, List<SlotAddress> creations) {
     public Plan {
         slots = Collections.unmodifiableMap(new TreeMap<>(slots));
     }
 
-    /** Removals make room, and lost vGPUs get it before new ones, since VMs count on them. */
+    /** The card comes first, and removals make room for creations. */
     public List<Step> steps() {
-        return Stream.concat(Stream.of(card), slots.values().stream())
+        return Stream.concat(Stream.of(card, layout), slots.values().stream())
                 .flatMap(decision -> Stream.ofNullable(decision.step()))
-                .sorted(Comparator.comparingInt(Plan::rank))
+                .distinct()
+                .sorted(Comparator.comparingInt(
+                        step -> step instanceof Step.Create create ? creations.indexOf(create.slot()) : -1))
                 .toList();
     }
 
-    public boolean withdraws(PciAddress slot) {
+    public boolean withdraws(SlotAddress slot) {
         Decision decision = slots.get(slot);
         return decision != null && decision.withdrawn();
     }
 
     /** The same plan, reporting the last failure wherever a step is being tried again. */
     public Plan explainedBy(Map<Step, Finding> failures) {
-        Map<PciAddress, Decision> explained = new TreeMap<>(slots);
+        Map<SlotAddress, Decision> explained = new TreeMap<>(slots);
         explained.replaceAll((slot, decision) -> decision.explainedBy(failures));
-        return new Plan(card.explainedBy(failures), explained);
-    }
-
-    private static int rank(Step step) {
-        if (step instanceof Step.Create create) {
-            return create.restores() ? 1 : 2;
-        }
-        return 0;
+        return new Plan(card.explainedBy(failures), layout.explainedBy(failures), explained, creations);
     }
 }

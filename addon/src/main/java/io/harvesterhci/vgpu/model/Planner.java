@@ -1,9 +1,10 @@
 package io.harvesterhci.vgpu.model;
 
-import java.util.HashMap;
+import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
+import java.util.TreeMap;
 
 /**
  * Decides a card's next steps from what is and what should be. It keeps nothing between calls, so the agent may be
@@ -12,56 +13,39 @@ import java.util.Optional;
 public final class Planner {
     private Planner() {}
 
-    public static Plan plan(Gpu gpu, CardIntent intent, Surroundings surroundings) {
-        SlotPlanner slotPlanner = new SlotPlanner(gpu, intent, surroundings);
-        Map<PciAddress, Decision> slots = new HashMap<>();
-        intent.slots().forEach((address, slot) -> slots.put(address, slotPlanner.decide(address, slot)));
-        return new Plan(decide(gpu, intent, surroundings.usage()), slots);
+    public static Plan plan(Situation situation, Surroundings surroundings) {
+        Decision card = new CardPlanner(situation, surroundings.usage()).decide();
+        Decision layout = new LayoutPlanner(situation, surroundings.usage()).decide(card);
+        SlotPlanner slotPlanner = new SlotPlanner(situation, surroundings, card, layout);
+        Map<SlotAddress, Decision> slots = new TreeMap<>();
+        situation.intent().slots().forEach((address, slot) -> slots.put(address, slotPlanner.decide(address, slot)));
+        return new Plan(card, layout, slots, creationOrder(situation.fit(), slots.values()));
     }
 
-    private static Decision decide(Gpu gpu, CardIntent intent, Usage usage) {
-        if (intent.invalid() != null) {
-            return Decision.stay(intent.invalid());
+    /**
+     * Lost vGPUs get the room before new ones, since VMs count on them. What {@link Fit} finds no room for is still
+     * tried, last: the driver has offered it, and knows better.
+     */
+    private static List<SlotAddress> creationOrder(Fit fit, Collection<Decision> decisions) {
+        List<Step.Create> ordered = new ArrayList<>();
+        for (boolean restores : List.of(true, false)) {
+            List<Step.Create> left = new ArrayList<>();
+            for (Decision decision : decisions) {
+                if (decision.step() instanceof Step.Create create && create.restores() == restores) {
+                    left.add(create);
+                }
+            }
+            for (String typeName : left.isEmpty()
+                    ? List.<String>of()
+                    : fit.after(typesOf(ordered)).order(typesOf(left))) {
+                ordered.add(left.remove(typesOf(left).indexOf(typeName)));
+            }
+            ordered.addAll(left);
         }
-        // With no driver the step is still tried: looking for the driver finds out what is wrong with it.
-        Optional<Finding> outage = gpu.outage().filter(found -> gpu.hasVfs() || !found.is(Reason.NO_DRIVER));
-        if (outage.isPresent()) {
-            return Decision.stay(outage.get());
-        }
-        return intent.enabled() ? up(gpu) : down(gpu, usage);
+        return ordered.stream().map(Step.Create::slot).toList();
     }
 
-    private static Decision up(Gpu gpu) {
-        if (gpu.maySwitchVfs(true)) {
-            return Decision.take(
-                    new Step.SwitchVfs(true), Reason.ENABLING.because("Switching the virtual functions on."));
-        }
-        return Decision.stay(
-                gpu.problem().orElse(Reason.READY.because(gpu.slots().size() + " virtual functions are on.")));
-    }
-
-    private static Decision down(Gpu gpu, Usage usage) {
-        if (!gpu.hasVfs()) {
-            String unbound = gpu.outage().map(outage -> " " + outage.message()).orElse("");
-            return Decision.stay(Reason.DISABLED.because("Set spec.enabled to share this GPU." + unbound));
-        }
-        List<String> holds = gpu.slots().stream()
-                .flatMap(slot -> holdOn(slot, usage).map(hold -> slot.address() + " is " + hold).stream())
-                .toList();
-        if (!holds.isEmpty()) {
-            return Decision.stay(Reason.IN_USE.because("The GPU stays on until it is idle: " + Text.some(holds) + "."));
-        }
-        if (!gpu.maySwitchVfs(false)) {
-            return Decision.stay(Reason.DISABLING.because("Waiting for its vGPUs to be removed; see its VGPUDevices."));
-        }
-        return Decision.take(
-                new Step.SwitchVfs(false), Reason.DISABLING.because("Switching the virtual functions off."));
-    }
-
-    private static Optional<String> holdOn(Slot slot, Usage usage) {
-        if (slot.isOpaque()) {
-            return Optional.of("unreadable or passed through");
-        }
-        return Optional.ofNullable(slot.vgpu()).flatMap(usage::holdOn);
+    private static List<String> typesOf(List<Step.Create> steps) {
+        return steps.stream().map(step -> step.type().name()).toList();
     }
 }

@@ -7,11 +7,11 @@ import org.jspecify.annotations.Nullable;
 /**
  * A place for one vGPU, as observed.
  *
- * @param supported every type that an empty card would take here
+ * @param supported every type that an empty card would take here, as far as they are known
  * @param creatable the types that fit now
  */
 public record Slot(
-        PciAddress address,
+        SlotAddress address,
         List<VgpuType> supported,
         List<VgpuType> creatable,
         @Nullable Vgpu vgpu,
@@ -22,7 +22,7 @@ public record Slot(
     }
 
     /** A slot of which nothing is known but what is wrong with it. */
-    public static Slot unusable(PciAddress address, Finding problem) {
+    public static Slot unusable(SlotAddress address, Finding problem) {
         return new Slot(address, List.of(), List.of(), null, problem);
     }
 
@@ -34,8 +34,18 @@ public record Slot(
         return creatable.stream().filter(type -> type.name().equals(typeName)).findFirst();
     }
 
+    /** Whether it has a vGPU of which sysfs gives only the type's number. */
+    public boolean isUnnamed() {
+        return problem != null && problem.is(Reason.TYPE_UNNAMED);
+    }
+
     /** Whether a VM could be using it in a way that we cannot see. */
     public boolean isOpaque() {
-        return problem != null && (problem.is(Reason.UNREADABLE) || problem.is(Reason.PASSED_THROUGH));
+        return isUnnamed() || (problem != null && (problem.is(Reason.UNREADABLE) || problem.is(Reason.PASSED_THROUGH)));
+    }
+
+    /** Whether it surely has no vGPU. */
+    public boolean isEmpty() {
+        return vgpu == null && !isOpaque();
     }
 }

@@ -8,15 +8,17 @@ import org.jspecify.annotations.Nullable;
  * What a VGPUDevice asks for.
  *
  * @param typeName null when it is disabled
- * @param deviceId the id that a vGPU made here gets
+ * @param uuid the id that an mdev made here gets
  * @param remembered the vGPU that was last seen here, unless it was removed on purpose
  * @param invalid why the spec cannot be followed; the slot then keeps the vGPU that it had
+ * @param outOfService why no vGPU is to be made here, and no new VM to get the one that is
  */
 public record SlotIntent(
         @Nullable String typeName,
-        String deviceId,
+        String uuid,
         @Nullable VgpuIdentity remembered,
-        @Nullable Finding invalid) {
+        @Nullable Finding invalid,
+        @Nullable Finding outOfService) {
     /** The types that may have to be created here. */
     public Stream<String> typeNames() {
         return Stream.concat(

@@ -1,25 +1,34 @@
 package io.harvesterhci.vgpu.model;
 
 import static java.util.Objects.requireNonNullElse;
-import static java.util.stream.Collectors.joining;
 
-import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** The rules for one slot. Up: permit, create, advertise. Down: see it idle, withdraw, see it idle again, remove. */
 final class SlotPlanner {
+    private final Situation situation;
     private final Gpu gpu;
     private final CardIntent card;
     private final Surroundings surroundings;
+    private final Decision cardDecision;
+    private final Decision layoutDecision;
 
-    SlotPlanner(Gpu gpu, CardIntent card, Surroundings surroundings) {
-        this.gpu = gpu;
-        this.card = card;
+    /** Whether every vGPU goes now, for a change of mode. While any is held, all of them stay in service. */
+    private final boolean recutting;
+
+    SlotPlanner(Situation situation, Surroundings surroundings, Decision cardDecision, Decision layoutDecision) {
+        this.situation = situation;
+        this.gpu = situation.gpu();
+        this.card = situation.intent();
         this.surroundings = surroundings;
+        this.cardDecision = cardDecision;
+        this.layoutDecision = layoutDecision;
+        this.recutting = cardDecision.finding().is(Reason.CHANGING_MODE) && situation.needsRecutting();
     }
 
-    Decision decide(PciAddress address, SlotIntent intent) {
+    Decision decide(SlotAddress address, SlotIntent intent) {
         Decision decision = intent.invalid() == null ? follow(address, intent) : Decision.stay(intent.invalid());
         boolean followed = intent.invalid() == null && !decision.finding().is(Reason.UNKNOWN_TYPE);
         return followed
@@ -28,69 +37,90 @@ final class SlotPlanner {
     }
 
     /** Brings back the vGPU that a slot had before its spec went wrong. */
-    private Optional<Step> restore(PciAddress address, SlotIntent intent) {
-        Optional<Slot> slot =
-                gpu.slot(address).filter(found -> card.enabled() && card.invalid() == null && gpu.isHealthy(found));
+    private Optional<Step> restore(SlotAddress address, SlotIntent intent) {
+        Optional<Slot> slot = gpu.slot(address)
+                .filter(found -> card.enabled()
+                        && card.invalid() == null
+                        && gpu.isHealthy(found)
+                        && intent.outOfService() == null);
         return intent.toRestore(slot)
-                .filter(lost -> permitWait(lost.typeName()).isEmpty())
+                .filter(lost -> permitWait(lost.typeName())
+                        .or(() -> cardWait(lost.typeName()))
+                        .isEmpty())
                 .flatMap(lost -> slot.flatMap(found -> found.creatable(lost.typeName())))
-                .map(type -> new Step.Create(address, type, intent.deviceId(), true));
+                .map(type -> new Step.Create(address, type, intent.uuid(), true));
     }
 
-    private Decision follow(PciAddress address, SlotIntent intent) {
+    private Decision follow(SlotAddress address, SlotIntent intent) {
         Slot slot = gpu.slot(address).orElse(null);
         Vgpu vgpu = slot == null ? null : slot.vgpu();
         String wanted = card.enabled() ? intent.typeName() : null;
         if (vgpu == null && wanted == null && (slot == null || slot.problem() == null)) {
             return Decision.stay(off(intent));
         }
-        Optional<Finding> cardProblem = Optional.ofNullable(card.invalid()).or(gpu::outage);
+        Optional<Finding> cardProblem = Optional.ofNullable(card.invalid())
+                .or(slot != null && card.rejects(slot) ? gpu::deadlock : gpu::outage);
         if (slot == null || cardProblem.isPresent()) {
-            return Decision.stay(waitingFor(cardProblem.or(gpu::problem)));
+            return Decision.stay(waitingFor(cardProblem.or(() -> Diagnosis.withVfs(gpu, situation.driver()))));
         }
-        if (vgpu == null) {
-            return fill(slot, wanted, intent);
-        }
-        return card.rejects(slot) ? clear(slot, vgpu, wanted) : Decision.stay(judge(slot, vgpu));
+        return vgpu == null ? fill(slot, wanted, intent) : keepOrClear(slot, vgpu, wanted, intent);
     }
 
     private Decision fill(Slot slot, @Nullable String wanted, SlotIntent intent) {
-        if (slot.problem() != null || wanted == null) {
+        if (wanted == null) {
             return Decision.stay(requireNonNullElse(slot.problem(), off(intent)));
         }
-        Optional<Finding> obstacle = unknownType(slot, wanted).or(() -> permitWait(wanted));
+        Optional<Finding> obstacle = Optional.ofNullable(intent.outOfService())
+                .or(() -> slot.isOpaque() ? Optional.empty() : cardWait(wanted))
+                .or(() -> Optional.ofNullable(slot.problem()))
+                .or(() -> unknownType(slot, wanted))
+                .or(() -> permitWait(wanted));
         if (obstacle.isPresent()) {
             return Decision.stay(obstacle.get());
         }
+        boolean restores = intent.toRestore(Optional.of(slot)).isPresent();
         return slot.creatable(wanted)
                 .map(type -> Decision.take(
-                        new Step.Create(
-                                slot.address(),
-                                type,
-                                intent.deviceId(),
-                                intent.toRestore(Optional.of(slot)).isPresent()),
+                        new Step.Create(slot.address(), type, intent.uuid(), restores),
                         Reason.ENABLING.because("Creating " + wanted + ".")))
-                .orElseGet(() -> Decision.stay(noRoom(slot, wanted)));
+                .orElseGet(() -> Decision.stay(NoRoom.explain(situation, slot, wanted)));
+    }
+
+    private Decision keepOrClear(Slot slot, Vgpu vgpu, @Nullable String wanted, SlotIntent intent) {
+        if (card.rejects(slot)) {
+            return clear(slot, vgpu, wanted);
+        }
+        if (recutting) {
+            return withdraw(
+                    slot,
+                    vgpu,
+                    Reason.CHANGING_MODE.because("Making " + vgpu.typeName() + " again, in the card's new mode."));
+        }
+        return Decision.stay(requireNonNullElse(intent.outOfService(), judge(slot, vgpu)));
     }
 
     /** A working vGPU is not given up for a type that is misspelt or not permitted. */
     private Decision clear(Slot slot, Vgpu vgpu, @Nullable String replacement) {
         Optional<String> next = Optional.ofNullable(replacement);
-        Optional<Finding> obstacle = next.flatMap(type -> unknownType(slot, type))
+        return next.flatMap(type -> unknownType(slot, type))
                 .or(() -> surroundings
                         .usage()
                         .holdOn(vgpu)
                         .map(hold -> Reason.IN_USE.because(
                                 vgpu.typeName() + " is " + hold + ". It stays as it is until it is idle.")))
-                .or(() -> next.flatMap(this::permitWait));
-        if (obstacle.isPresent()) {
-            return Decision.stay(obstacle.get());
-        }
+                .or(() -> next.flatMap(this::permitWait))
+                .map(Decision::stay)
+                .orElseGet(() -> withdraw(
+                        slot,
+                        vgpu,
+                        Reason.DISABLING.because(
+                                "Withdrawing " + vgpu.typeName() + " from the kubelet and removing it.")));
+    }
+
+    private Decision withdraw(Slot slot, Vgpu vgpu, Finding meanwhile) {
         boolean drained = surroundings.drained().contains(vgpu.deviceId());
         return new Decision(
-                Reason.DISABLING.because("Withdrawing " + vgpu.typeName() + " from the kubelet and removing it."),
-                drained ? new Step.Remove(slot.address(), vgpu.deviceId()) : null,
-                true);
+                meanwhile, drained ? new Step.Remove(slot.address(), vgpu.type(), vgpu.deviceId()) : null, true);
     }
 
     private Finding judge(Slot slot, Vgpu vgpu) {
@@ -103,47 +133,71 @@ final class SlotPlanner {
                 .orElse(Reason.READY.because("VMs can ask for " + resource + "."));
     }
 
-    private Optional<Finding> permitWait(String typeName) {
-        if (surroundings.justPermitted().contains(typeName)) {
-            return Optional.of(Reason.WAITING_FOR_PERMIT.because(
-                    typeName + " is permitted in KubeVirt. Giving virt-handler a moment to learn that."));
+    /** A vGPU that is made too early pins the card in the wrong mode, or lands in an instance that is about to go. */
+    private Optional<Finding> cardWait(String typeName) {
+        boolean modeUnknown = card.mode().isSpecial() && situation.driver().report() == null && gpu.isEmpty();
+        if (modeUnknown
+                || cardDecision.step() != null
+                || cardDecision.finding().is(Reason.CHANGING_MODE)
+                || cardDecision.finding().is(Reason.NO_IOMMU)) {
+            return Optional.of(
+                    Reason.GPU_NOT_READY.because("Waiting for GPU " + gpu.address() + "; see its SRIOVGPUDevice."));
         }
-        return Optional.ofNullable(surroundings.unpermitted().get(typeName));
+        if (layoutDecision.step() instanceof Step.ChangeLayout change
+                && !(change.destroy().isEmpty() && gpu.offers(typeName))) {
+            return Optional.of(Reason.GPU_NOT_READY.because(
+                    "Waiting for the GPU instances of " + gpu.address() + "; see its MigConfiguration."));
+        }
+        return Optional.empty();
     }
 
-    private static Optional<Finding> unknownType(Slot slot, String typeName) {
+    /** In mixed-size mode the order of creation matters, so types that were asked for together are made together. */
+    private Optional<Finding> permitWait(String typeName) {
+        Set<String> fresh = surroundings.justPermitted();
+        return Optional.ofNullable(surroundings.unpermitted().get(typeName))
+                .or(() -> Optional.of(Reason.WAITING_FOR_PERMIT.because(
+                                typeName + " is permitted in KubeVirt. Giving virt-handler a moment to learn that."))
+                        .filter(wait ->
+                                situation.isIn(GpuMode.MIXED_SIZE) ? !fresh.isEmpty() : fresh.contains(typeName)));
+    }
+
+    private Optional<Finding> unknownType(Slot slot, String typeName) {
         if (slot.supports(typeName)) {
             return Optional.empty();
         }
-        return Optional.of(Reason.UNKNOWN_TYPE.because("The card has no type \"" + typeName
-                + "\". Set spec.vGPUTypeName to one of: " + names(slot.supported()) + "."));
-    }
-
-    private static Finding noRoom(Slot slot, String typeName) {
-        String choice = slot.creatable().isEmpty()
-                ? "The card is full; disable one of its vGPUs."
-                : "Disable those, or choose one of: " + names(slot.creatable()) + ".";
-        return Reason.NO_ROOM.because(typeName + " does not fit beside the card's other vGPUs. " + choice);
+        Finding unknown = Reason.UNKNOWN_TYPE.because("The card has no type \"" + typeName + "\""
+                + situation
+                        .driver()
+                        .known()
+                        .filter(report -> report.has(DriverReport.Ability.MIG))
+                        .map(report -> " in " + report.mode().code() + " mode")
+                        .orElse("")
+                + ". Set spec.vGPUTypeName to one of: " + NoRoom.names(slot.supported()) + ".");
+        boolean partial = gpu.hostInterface() == HostInterface.VENDOR_VFIO
+                && situation.driver().failure() != null;
+        return Optional.of(
+                partial
+                        ? unknown.and("That list may be short, since nvidia-smi failed; see the SRIOVGPUDevice.")
+                        : unknown);
     }
 
     private static Finding off(SlotIntent intent) {
         return intent.typeName() == null
-                ? Reason.DISABLED.because("Set spec.vGPUTypeName and spec.enabled to create a vGPU here.")
+                ? requireNonNullElse(
+                        intent.outOfService(),
+                        Reason.DISABLED.because("Set spec.vGPUTypeName and spec.enabled to create a vGPU here."))
                 : Reason.GPU_DISABLED.because("Its SRIOVGPUDevice is disabled.");
     }
 
     private Finding waitingFor(Optional<Finding> cardProblem) {
         if (card.invalid() == null
                 && cardProblem.filter(problem -> problem.is(Reason.VFS_OFF)).isPresent()) {
-            return Reason.GPU_NOT_READY.because("Waiting for the virtual functions of " + gpu.address() + ".");
+            return Reason.GPU_NOT_READY.because(
+                    "Waiting for the slots of GPU " + gpu.address() + "; see its SRIOVGPUDevice.");
         }
         return cardProblem
                 .map(problem ->
                         Reason.GPU_NOT_READY.because("Waiting for GPU " + gpu.address() + ". " + problem.message()))
-                .orElse(Reason.VFS_MISSING.because("The card has no such virtual function. Delete this object."));
-    }
-
-    private static String names(List<VgpuType> types) {
-        return types.stream().map(VgpuType::name).collect(joining(", "));
+                .orElse(Reason.VFS_MISSING.because("The card has no such slot. Delete this object."));
     }
 }

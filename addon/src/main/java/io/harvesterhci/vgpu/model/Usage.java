@@ -1,5 +1,6 @@
 package io.harvesterhci.vgpu.model;
 
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -10,18 +11,24 @@ import org.jspecify.annotations.Nullable;
  *
  * @param holders by device id, from the kubelet
  * @param arriving by resource name: a pod that is bound to the node but has no device from the kubelet yet
+ * @param openedBy by device id: a process on the node that has it open
  * @param justAllocated ids that we granted too recently to trust the kubelet's list
  * @param unknownBecause why the kubelet or the API server could not be asked
  */
 public record Usage(
         Map<String, Holder> holders,
         Map<String, Holder> arriving,
+        Map<String, String> openedBy,
         Set<String> justAllocated,
         @Nullable String unknownBecause) {
-    public static final Usage NONE = new Usage(Map.of(), Map.of(), Set.of(), null);
+    public static final Usage NONE = new Usage(Map.of(), Map.of(), Map.of(), Set.of(), null);
 
     public static Usage unknown(String cause) {
-        return new Usage(Map.of(), Map.of(), Set.of(), cause);
+        return new Usage(Map.of(), Map.of(), Map.of(), Set.of(), cause);
+    }
+
+    public Usage with(Map<String, String> processes) {
+        return new Usage(holders, arriving, processes, justAllocated, unknownBecause);
     }
 
     public Optional<Holder> holderOf(Vgpu vgpu) {
@@ -33,6 +40,20 @@ public record Usage(
         return holderOf(vgpu).isPresent() || vgpu.user() != null || unknownBecause != null;
     }
 
+    /** What keeps each of these slots from being emptied, as in "0000:08:00.4 is held by VM default/desktop". */
+    List<String> holdsOn(List<Slot> slots) {
+        return slots.stream()
+                .flatMap(slot -> holdOn(slot).map(hold -> slot.address() + " is " + hold).stream())
+                .toList();
+    }
+
+    private Optional<String> holdOn(Slot slot) {
+        if (slot.isOpaque()) {
+            return Optional.of("unreadable or passed through");
+        }
+        return Optional.ofNullable(slot.vgpu()).flatMap(this::holdOn);
+    }
+
     /** Why it must not be removed now. Any doubt counts. */
     public Optional<String> holdOn(Vgpu vgpu) {
         Holder next = arriving.get(vgpu.identity().resourceName());
@@ -40,6 +61,8 @@ public record Usage(
                 .map(holder -> "held by " + holder)
                 .or(() -> Optional.ofNullable(unknownBecause).map(cause -> "possibly held (" + cause + ")"))
                 .or(() -> Optional.ofNullable(vgpu.user()).map(user -> "open in VM " + user + ", says the driver"))
+                .or(() ->
+                        Optional.ofNullable(openedBy.get(vgpu.deviceId())).map(process -> "open in process " + process))
                 .or(() -> Optional.ofNullable(next).map(holder -> "kept for " + holder + ", which is starting"))
                 .or(() -> Optional.of("just given to a pod").filter(hold -> justAllocated.contains(vgpu.deviceId())));
     }

@@ -5,18 +5,28 @@ import org.jspecify.annotations.Nullable;
 /**
  * A vGPU that exists on the host.
  *
+ * @param deviceId its UUID, or under vendor VFIO the address of its virtual function
  * @param iommuGroup null where the kernel gave it none; no VM can open it then
  * @param user the VM that has it open, as far as the driver knows
+ * @param placement where it starts in mixed-size mode, if the driver says
+ * @param instanceId its GPU instance under MIG, if the driver says
  */
 public record Vgpu(
-        VgpuIdentity identity,
+        String deviceId,
+        VgpuType type,
         @Nullable Integer iommuGroup,
-        @Nullable String user) {
-    public String deviceId() {
-        return identity.deviceId();
+        @Nullable String user,
+        @Nullable Integer placement,
+        @Nullable Integer instanceId) {
+    public String typeName() {
+        return type.name();
     }
 
-    public String typeName() {
-        return identity.typeName();
+    public VgpuIdentity identity() {
+        return new VgpuIdentity(deviceId, type.name());
+    }
+
+    Vgpu withType(VgpuType detailed) {
+        return new Vgpu(deviceId, detailed, iommuGroup, user, placement, instanceId);
     }
 }

@@ -1,4 +1,73 @@
 package io.harvesterhci.vgpu.model;
 
-/** A kind of vGPU: the driver's id for it, such as {@code nvidia-746}, and its name, such as {@code NVIDIA A2-4Q}. */
-public record VgpuType(String id, String name) {}
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A kind of vGPU. What the driver has not told is null.
+ *
+ * @param id the driver's: {@code nvidia-746} for an mdev, {@code 1150} otherwise
+ * @param maxInstances on an empty card in equal-size mode
+ * @param placements in mixed-size mode
+ * @param migProfileId of the GPU instance that it needs
+ */
+public record VgpuType(
+        String id,
+        String name,
+        @Nullable Integer framebufferMib,
+        @Nullable Integer maxInstances,
+        @Nullable Placements placements,
+        @Nullable Integer migProfileId) {
+    private static final int MIB_PER_GIB = 1024;
+
+    /** A name ends in the slices if it is MIG-backed, the gigabytes and the series: {@code 4Q}, {@code 1-5CME}. */
+    private static final Pattern ENDING = Pattern.compile("(?:-([0-9]))?-([0-9]{1,3})[A-Z](ME)?[A-Z0-9]{0,3}$");
+
+    public static VgpuType named(String id, String name) {
+        return new VgpuType(id, name, null, null, null, null);
+    }
+
+    /** This type, with whatever more {@code nvidia-smi} has told of it. */
+    VgpuType detailedBy(VgpuType told) {
+        return new VgpuType(
+                id,
+                name,
+                told.framebufferMib == null ? framebufferMib : told.framebufferMib,
+                told.maxInstances == null ? maxInstances : told.maxInstances,
+                told.placements,
+                told.migProfileId);
+    }
+
+    /** By the driver's word, or else by the name. */
+    public Optional<Integer> sizeMib() {
+        return Optional.ofNullable(framebufferMib)
+                .or(() -> ending().map(parts -> Integer.parseInt(parts.group(2)) * MIB_PER_GIB));
+    }
+
+    /** Rounded up, since some types are a little smaller than their name says. */
+    Optional<Integer> sizeGib() {
+        return sizeMib().map(mib -> Math.max(1, (mib - 1) / MIB_PER_GIB + 1));
+    }
+
+    public boolean isMigBacked() {
+        return migProfileId != null || migProfileName().isPresent();
+    }
+
+    /** Whether it runs in instances of this profile: by the driver's word, or else by the two names. */
+    public boolean runsIn(MigProfile profile) {
+        return migProfileId == null
+                ? migProfileName().filter(profile::isCalled).isPresent()
+                : migProfileId == profile.id();
+    }
+
+    private Optional<String> migProfileName() {
+        return ending().filter(parts -> parts.group(1) != null)
+                .map(parts -> parts.group(1) + "g." + parts.group(2) + "gb" + (parts.group(3) == null ? "" : "+me"));
+    }
+
+    private Optional<Matcher> ending() {
+        return Optional.of(ENDING.matcher(name)).filter(Matcher::find);
+    }
+}

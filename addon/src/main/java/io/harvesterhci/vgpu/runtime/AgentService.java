@@ -10,6 +10,7 @@ import io.harvesterhci.vgpu.agent.Cluster;
 import io.harvesterhci.vgpu.agent.Machine;
 import io.harvesterhci.vgpu.agent.WakeUps;
 import io.harvesterhci.vgpu.api.Keys;
+import io.harvesterhci.vgpu.api.MigConfiguration;
 import io.harvesterhci.vgpu.api.SRIOVGPUDevice;
 import io.harvesterhci.vgpu.api.VGPUDevice;
 import io.harvesterhci.vgpu.api.VGPUNode;
@@ -18,6 +19,9 @@ import io.harvesterhci.vgpu.deviceplugin.PodResourcesClient;
 import io.harvesterhci.vgpu.host.DriverLocator;
 import io.harvesterhci.vgpu.host.HostDirectory;
 import io.harvesterhci.vgpu.host.HostInstalledDriver;
+import io.harvesterhci.vgpu.host.Uevent;
+import io.harvesterhci.vgpu.host.XidLog;
+import io.harvesterhci.vgpu.kube.Store;
 import io.harvesterhci.vgpu.kubevirt.Launchers;
 import io.harvesterhci.vgpu.model.Names;
 import io.kubevirt.v1.KubeVirt;
@@ -66,10 +70,11 @@ public final class AgentService implements Service {
         try (HealthServer ignored = new HealthServer(healthAddress, this::whyNotAlive, this::whyNotReady);
                 PodResourcesClient podResources =
                         new PodResourcesClient(paths.kubeletDirectory().resolve("pod-resources"))) {
+            XidLog xids = listenToKernel();
             awaitCluster();
             DriverLocator driver = new DriverPods(controllers.client(), settings.nodeName(), driverPod)
                     .orElse(new HostInstalledDriver(paths.hostRoot()));
-            Machine machine = new Machine(new HostDirectory(paths.hostRoot()), driver, started, podResources);
+            Machine machine = new Machine(new HostDirectory(paths.hostRoot()), driver, xids, started, podResources);
             Agent logic = new Agent(settings, watchCluster(), machine, wakeUps(), InstantSource.system());
             controllers.start(List.of(nodeLoop, gpuLoop), overrider -> {});
             agent = logic;
@@ -89,12 +94,38 @@ public final class AgentService implements Service {
         LOG.info("Stopped. The vGPUs stay as they are.");
     }
 
+    /** Both readers block in the kernel, so they end only with the process. */
+    private XidLog listenToKernel() {
+        Runnable wakeAll = () -> {
+            nodeLoop.wake(node -> true);
+            gpuLoop.wake(gpu -> true);
+        };
+        XidLog xids = new XidLog(settings.fatalXids(), wakeAll);
+        startDaemon("kernel-log", () -> KernelLog.follow(paths.hostRoot().resolve("dev/kmsg"), xids::accept));
+        startDaemon("uevents", () -> UeventSocket.listen(this::wakeFor, wakeAll));
+        return xids;
+    }
+
+    private void wakeFor(Uevent event) {
+        gpuLoop.wake(
+                gpu -> Names.addressOf(settings.nodeName(), gpu.getMetadata().getName())
+                        .filter(event::concerns)
+                        .isPresent());
+        if (event.mayBeCard()) {
+            nodeLoop.wake(node -> true);
+        }
+    }
+
+    private static void startDaemon(String name, Runnable work) {
+        Thread thread = new Thread(work, name);
+        thread.setDaemon(true);
+        thread.start();
+    }
+
     private void awaitCluster() throws InterruptedException {
         String namespace = settings.kubeVirt().namespace();
-        for (Class<? extends HasMetadata> kind : List.of(SRIOVGPUDevice.class, VGPUDevice.class, VGPUNode.class)) {
-            controllers.awaitKind(kind, namespace, "the manager");
-        }
-        controllers.awaitKind(KubeVirt.class, namespace, "KubeVirt");
+        controllers.awaitKinds(CrdInstaller.KINDS, namespace, "the manager");
+        controllers.awaitKinds(List.of(KubeVirt.class), namespace, "KubeVirt");
         controllers.retry(
                 "find Node " + settings.nodeName(),
                 () -> controllers.client().nodes().withName(settings.nodeName()).require());
@@ -113,6 +144,8 @@ public final class AgentService implements Service {
                         (gpu, self) -> true,
                         gpu -> wakeUps().gpu(gpu.getMetadata().getName())),
                 gpuLoop.watch(ofThisNode(VGPUDevice.class), AgentService::isSlotOf),
+                watchLayouts(ofThisNode(MigConfiguration.class))
+                        .and(watchLayouts(Scope.all(MigConfiguration.class).labelled("!" + Keys.NODE_LABEL))),
                 nodeLoop.watch(Scope.all(VGPUNode.class).named(node)),
                 gpuLoop.watch(Scope.all(KubeVirt.class)
                         .in(settings.kubeVirt().namespace())
@@ -124,6 +157,13 @@ public final class AgentService implements Service {
                         .list()
                         .getItems(),
                 new ClientWriter(client));
+    }
+
+    private Store<MigConfiguration> watchLayouts(Scope<MigConfiguration> scope) {
+        return nodeLoop.watch(
+                scope,
+                (layout, self) -> true,
+                layout -> wakeUps().gpu(layout.getMetadata().getName()));
     }
 
     private WakeUps wakeUps() {

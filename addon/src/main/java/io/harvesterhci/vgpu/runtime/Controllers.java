@@ -64,13 +64,15 @@ final class Controllers {
         }
     }
 
-    void awaitKind(Class<? extends HasMetadata> kind, String namespace, String installedBy)
+    void awaitKinds(List<Class<? extends HasMetadata>> kinds, String namespace, String installedBy)
             throws InterruptedException {
-        retry(
-                "list " + HasMetadata.getFullResourceName(kind) + ", which " + installedBy + " installs",
-                () -> client.resources(kind)
-                        .inNamespace(namespace)
-                        .list(new ListOptionsBuilder().withLimit(1L).build()));
+        for (Class<? extends HasMetadata> kind : kinds) {
+            retry(
+                    "list " + HasMetadata.getFullResourceName(kind) + ", which " + installedBy + " installs",
+                    () -> client.resources(kind)
+                            .inNamespace(namespace)
+                            .list(new ListOptionsBuilder().withLimit(1L).build()));
+        }
     }
 
     /** Returns once every loop's stores are filled. */

@@ -7,6 +7,7 @@ import io.fabric8.kubernetes.api.model.apiextensions.v1.CustomResourceDefinition
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
+import io.harvesterhci.vgpu.api.MigConfiguration;
 import io.harvesterhci.vgpu.api.SRIOVGPUDevice;
 import io.harvesterhci.vgpu.api.VGPUDevice;
 import io.harvesterhci.vgpu.api.VGPUNode;
@@ -14,6 +15,7 @@ import io.harvesterhci.vgpu.kube.Pass;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
+import java.util.List;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -21,6 +23,10 @@ import org.slf4j.LoggerFactory;
 final class CrdInstaller {
     private static final Logger LOG = LoggerFactory.getLogger(CrdInstaller.class);
     private static final String FIELD_MANAGER = "harvester-vgpu";
+
+    /** Every kind that it installs. */
+    static final List<Class<? extends HasMetadata>> KINDS =
+            List.of(VGPUNode.class, SRIOVGPUDevice.class, VGPUDevice.class, MigConfiguration.class);
 
     private final KubernetesClient client;
 
@@ -35,6 +41,7 @@ final class CrdInstaller {
                 .serverSideApply();
         installUnlessTaken(SRIOVGPUDevice.class);
         installUnlessTaken(VGPUDevice.class);
+        installUnlessTaken(MigConfiguration.class);
     }
 
     static CustomResourceDefinition definitionOf(Class<? extends HasMetadata> kind) {

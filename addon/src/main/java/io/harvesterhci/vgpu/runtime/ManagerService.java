@@ -1,6 +1,5 @@
 package io.harvesterhci.vgpu.runtime;
 
-import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.client.extended.leaderelection.LeaderCallbacks;
 import io.harvesterhci.vgpu.api.SRIOVGPUDevice;
@@ -64,13 +63,11 @@ public final class ManagerService implements Service {
 
     private void awaitCluster() throws InterruptedException {
         controllers.retry("install the CRDs", new CrdInstaller(controllers.client())::install);
-        for (Class<? extends HasMetadata> kind : List.of(SRIOVGPUDevice.class, VGPUDevice.class, VGPUNode.class)) {
-            controllers.awaitKind(kind, kubeVirt.namespace(), "the manager");
-        }
-        for (Class<? extends HasMetadata> kind :
-                List.of(KubeVirt.class, VirtualMachine.class, VirtualMachineInstance.class)) {
-            controllers.awaitKind(kind, kubeVirt.namespace(), "KubeVirt");
-        }
+        controllers.awaitKinds(CrdInstaller.KINDS, kubeVirt.namespace(), "the manager");
+        controllers.awaitKinds(
+                List.of(KubeVirt.class, VirtualMachine.class, VirtualMachineInstance.class),
+                kubeVirt.namespace(),
+                "KubeVirt");
     }
 
     private Fleet watchFleet() {

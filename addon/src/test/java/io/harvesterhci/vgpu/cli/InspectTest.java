@@ -46,7 +46,8 @@ class InspectTest {
                 .filteredOn(type -> !type.equals("null"))
                 .containsExactly("NVIDIA A2-4C", "NVIDIA A2-4A", "NVIDIA A2-4Q");
         assertThat(slots.get(0)).isEqualTo(JSON.readTree("""
-                {"address": "0000:08:00.4", "type": "NVIDIA A2-4C", "deviceId": "f715f63c-0d00-4007-9c5a-b07b0c6c05de",
+                {"address": "0000:08:00.4", "number": null, "type": "NVIDIA A2-4C",
+                 "deviceId": "f715f63c-0d00-4007-9c5a-b07b0c6c05de",
                  "resourceName": "nvidia.com/NVIDIA_A2-4C", "creatable": [], "problem": null, "reason": null}"""));
         assertThat(slots.at("/1/creatable"))
                 .extracting(JsonNode::asText)
@@ -98,7 +99,7 @@ class InspectTest {
         "0000:08:00.0/sriov_numvfs, many, Unreadable, \"many\" is not a number",
         "0000:08:00.0/sriov_vf_device, 0, NoSRIOV, no SR-IOV",
         "0000:08:00.0/class, '', Unreadable, class",
-        "0000:08:00.0/mdev_supported_types/nvidia-230/name, GRID T4-1Q, UnsupportedInterface, mdev-pf"
+        "0000:08:00.5" + TYPE + "available_instances, 0, CardFull, disable one of its vGPUs"
     })
     void saysWhatIsWrongWithACard(String file, String text, String reason, String words) throws IOException {
         cardWithTwoVfs();
@@ -109,17 +110,77 @@ class InspectTest {
     }
 
     @Test
-    void knowsVendorVfioWhenItSeesIt() throws IOException {
+    void theListOfARealL40sGivesItsTwentyThreeTypes() throws IOException {
+        Path list = Path.of(System.getProperty("real.data"), "l40s-creatable_vgpu_types.txt");
+        assumeTrue(Files.exists(list), "the real data has no l40s-creatable_vgpu_types.txt");
         card(1);
-        function(VF, "0x030200", "nvidia");
-        link(VF + "/physfn", "../" + CARD);
-        link(CARD + "/virtfn0", "../" + VF);
+        virtualFunction(0);
         assertThat(inspect().at("/0/reason").asText()).isEqualTo("NoTypesOffered");
 
         write(VF + "/nvidia/current_vgpu_type", "0");
+        Files.copy(list, prepare(VF + "/nvidia/creatable_vgpu_types"));
 
         assertThat(inspect().at("/0/interface").asText()).isEqualTo("vendor-vfio");
-        assertThat(inspect().at("/0/reason").asText()).isEqualTo("UnsupportedInterface");
+        assertThat(inspect().at("/0/problem").isNull()).isTrue();
+        assertThat(inspect().at("/0/slots/0/creatable").valueStream().map(JsonNode::asText))
+                .hasSize(23)
+                .doesNotHaveDuplicates()
+                .startsWith("NVIDIA L40S-1B")
+                .endsWith("NVIDIA L40S-48A", "NVIDIA L40S-3B");
+    }
+
+    /** F24: a header alone means no room, and a list that makes no sense is reported. */
+    @Test
+    void aVendorVfioVgpuIsNamedFromAnotherSlotsListAndIsStillShownWhenThereIsNone() throws IOException {
+        card(3);
+        for (int index = 0; index < 3; index++) {
+            write(virtualFunction(index) + "/nvidia/current_vgpu_type", index == 0 ? "1155" : "0");
+        }
+        write("0000:08:00.5/nvidia/creatable_vgpu_types", "ID : vGPU Name\n1155 : NVIDIA L40S-24Q");
+        write("0000:08:00.6/nvidia/creatable_vgpu_types", "ID : vGPU Name\nNVIDIA L40S-24Q : 1155");
+
+        assertThat(inspect().at("/0/slots/0/resourceName").asText()).isEqualTo("nvidia.com/NVIDIA_L40S-24Q");
+        assertThat(inspect().at("/0/slots/2/problem").asText())
+                .contains("creatable_vgpu_types", "NVIDIA L40S-24Q : 1155");
+
+        write("0000:08:00.5/nvidia/creatable_vgpu_types", "ID : vGPU Name");
+
+        assertThat(inspect().at("/0/reason").asText()).isEqualTo("CardFull");
+        assertThat(inspect().at("/0/slots/0/deviceId").asText()).isEqualTo(VF);
+        assertThat(inspect().at("/0/slots/0/problem").asText()).contains("type 1155");
+        assertThat(inspect().at("/0/slots/1/problem").isNull()).isTrue();
+    }
+
+    @Test
+    void aCardWithItsOwnMdevsHasNumberedSlotsAndABadTypeFileCostsOnlyThatType() throws IOException {
+        card(0);
+        write(CARD + TYPE + "name", "GRID T4-8Q");
+        write(CARD + TYPE + "description", "num_heads=4, framebuffer=8192M, max_instance=2");
+        write(CARD + TYPE + "available_instances", "1");
+        write(CARD + "/mdev_supported_types/nvidia-1/name", "");
+        link(CARD + "/" + ID + "/mdev_type", ".." + TYPE);
+        link(CARD + "/" + ID + "/iommu_group", "../groups/106");
+
+        assertThat(Run.of("inspect", "--host-root", root.toString()).output())
+                .containsPattern("mdev-pf +2 +1 +Unreadable")
+                .containsPattern("0000:08:00.0 slot 0 +GRID T4-8Q +" + ID)
+                .containsPattern("0000:08:00.0 slot 1 +- +- +- +GRID T4-8Q")
+                .contains("nvidia-1/name: missing or empty");
+    }
+
+    @Test
+    void knowsFromSysfsAloneOfAMissingIommuADriverThatIsStartingAndMigWithoutInstances() throws IOException {
+        card(0);
+        write("../../../module/nvidia/initstate", "live");
+        assertThat(inspect().at("/0/reason").asText()).isEqualTo("DriverNotReady");
+
+        write(CARD + "/sriov_numvfs", "1");
+        write(virtualFunction(0) + TYPE + "name", "GRID A100-1-5C");
+        write(VF + TYPE + "available_instances", "0");
+        assertThat(inspect().at("/0/reason").asText()).isEqualTo("MIGWithoutInstances");
+
+        Files.delete(prepare(CARD + "/iommu_group"));
+        assertThat(inspect().at("/0/reason").asText()).isEqualTo("NoIOMMU");
     }
 
     @Test
@@ -154,15 +215,20 @@ class InspectTest {
     private void cardWithTwoVfs() throws IOException {
         card(2);
         for (int index = 0; index < 2; index++) {
-            String vf = "0000:08:00." + (4 + index);
-            function(vf, "0x030200", "nvidia");
-            link(vf + "/physfn", "../" + CARD);
-            link(CARD + "/virtfn" + index, "../" + vf);
+            String vf = virtualFunction(index);
             write(vf + TYPE + "name", "NVIDIA A2-4Q");
             write(vf + TYPE + "available_instances", String.valueOf(index));
         }
         link(VF + "/" + ID + "/mdev_type", ".." + TYPE);
         link(VF + "/" + ID + "/iommu_group", "../groups/106");
+    }
+
+    private String virtualFunction(int index) throws IOException {
+        String vf = "0000:08:00." + (4 + index);
+        function(vf, "0x030200", "nvidia");
+        link(vf + "/physfn", "../" + CARD);
+        link(CARD + "/virtfn" + index, "../" + vf);
+        return vf;
     }
 
     private void card(int vfs) throws IOException {
@@ -177,6 +243,7 @@ class InspectTest {
         write(address + "/class", pciClass);
         write(address + "/numa_node", "-1");
         link(address + "/driver", "../../drivers/" + driver);
+        link(address + "/iommu_group", "../../groups/38");
     }
 
     private void write(String file, String text) throws IOException {

@@ -15,6 +15,7 @@ class MainTest {
             agent                                     | 2 | --node-name
             agent --node-name n --rescan-interval 0s  | 2 | such as 30s or 2m
             agent --node-name n --driver-timeout 30   | 2 | such as 30s or 2m
+            agent --node-name n --fatal-xids 79;48    | 2 | such as 48,79
             manager --kubevirt kubevirt               | 2 | NAMESPACE/NAME
             manager --health-port 70000               | 2 | is not a port
             """)

@@ -32,13 +32,35 @@ class DriverCommandsTest {
                 },
                 LIMIT);
 
-        commands.switchVfs(CARD, true, () -> true);
-        commands.switchVfs(CARD, false, () -> true);
+        switchVfs(commands, true);
+        switchVfs(commands, false);
 
         assertThat(seen)
                 .containsExactly(
                         "locate", "timeout -s KILL 90 /usr/lib/nvidia/sriov-manage -e 0000:3b:00.0",
                         "locate", "timeout -s KILL 90 /usr/lib/nvidia/sriov-manage -d 0000:3b:00.0");
+    }
+
+    /** F08: nvidia-smi holds the lock that the script needs. */
+    @Test
+    void givesNoTurnToAQuestionWhileTheScriptHasOne() throws Exception {
+        DriverCommands commands =
+                new DriverCommands(() -> Optional.of((command, limit) -> new CommandResult(0, "")), LIMIT);
+
+        try (DriverTurn script = commands.awaitTurn()) {
+            script.switchVfs(CARD, true);
+            assertThat(commands.turnIfFree()).isEmpty();
+        }
+
+        assertThat(commands.turnIfFree()).isPresent();
+    }
+
+    @Test
+    void aDriverThatIsNotThereKeepsNoTurn() {
+        DriverCommands commands = new DriverCommands(Optional::empty, LIMIT);
+
+        assertThatThrownBy(commands::awaitTurn).hasMessageContaining("No driver pod");
+        assertThatThrownBy(commands::turnIfFree).hasMessageContaining("No driver pod");
     }
 
     @Test
@@ -52,8 +74,7 @@ class DriverCommandsTest {
                     return new CommandResult(0, "");
                 }),
                 LIMIT);
-        List<Thread> cards = Stream.generate(
-                        () -> new Thread(new FutureTask<>(() -> commands.switchVfs(CARD, true, () -> true))))
+        List<Thread> cards = Stream.generate(() -> new Thread(new FutureTask<>(() -> switchVfs(commands, true))))
                 .limit(2)
                 .toList();
 
@@ -68,10 +89,10 @@ class DriverCommandsTest {
     @Test
     void aLocalCommandGivesItsExitCodeAndABoundedAmountOfBothStreams() throws Exception {
         CommandResult result = HostInstalledDriver.run(
-                List.of("sh", "-c", "echo out; echo err >&2; head -c 1000000 /dev/zero; exit 3"), LIMIT);
+                List.of("sh", "-c", "echo out; echo err >&2; head -c 2000000 /dev/zero; exit 3"), LIMIT);
 
         assertThat(result.exitCode()).isEqualTo(3);
-        assertThat(result.output()).startsWith("out\nerr\n").hasSize(65_536);
+        assertThat(result.output()).startsWith("out\nerr\n").hasSize(1 << 20);
     }
 
     @Test
@@ -82,5 +103,12 @@ class DriverCommandsTest {
         await().until(() -> ProcessHandle.current()
                 .descendants()
                 .noneMatch(child -> child.info().commandLine().orElse("").contains("86399")));
+    }
+
+    private static CommandResult switchVfs(DriverCommands commands, boolean on)
+            throws HostException, InterruptedException {
+        try (DriverTurn turn = commands.awaitTurn()) {
+            return turn.switchVfs(CARD, on);
+        }
     }
 }

@@ -33,7 +33,21 @@ class NamesTest {
     /** Kubelets have this value stored, so it must be the same in every release. */
     @Test
     void theDeviceIdOfASlotNeverChanges() {
-        assertThat(Names.deviceId("node1", SLOT)).isEqualTo("f19e7e5d-6ed2-3cd8-8721-49eb9390c731");
+        assertThat(Names.deviceId("node1", SlotAddress.of(SLOT))).isEqualTo("f19e7e5d-6ed2-3cd8-8721-49eb9390c731");
+        assertThat(Names.deviceId("node1", new SlotAddress(SLOT, 12)))
+                .isEqualTo("f19e7e5d-6ed2-3cd8-8721-766770750012");
+    }
+
+    @Test
+    void aNumberedSlotIsKnownByItsObjectsNameAndByItsId() {
+        SlotAddress slot = new SlotAddress(SLOT, 3);
+
+        assertThat(Names.object("node1", slot)).isEqualTo("node1-000008004-03");
+        assertThat(Names.slotOf("node1", "node1-000008004-03")).contains(slot);
+        assertThat(Names.slotOf("node1", "node1-000008004-3")).isEmpty();
+        assertThat(Names.slotNumberIn(Names.deviceId("node1", slot))).contains(3);
+        assertThat(Names.slotNumberIn(Names.deviceId("node1", SlotAddress.of(SLOT))))
+                .isEmpty();
     }
 
     @ParameterizedTest

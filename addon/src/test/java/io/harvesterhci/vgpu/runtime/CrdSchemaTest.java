@@ -9,6 +9,7 @@ import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.apiextensions.v1.CustomResourceDefinition;
 import io.fabric8.kubernetes.api.model.apiextensions.v1.JSONSchemaProps;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
+import io.harvesterhci.vgpu.api.MigConfiguration;
 import io.harvesterhci.vgpu.api.SRIOVGPUDevice;
 import io.harvesterhci.vgpu.api.VGPUDevice;
 import io.harvesterhci.vgpu.api.VGPUNode;
@@ -28,7 +29,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** The API server silently drops what a schema does not name, so the classes and the schemas must not drift apart. */
 class CrdSchemaTest {
     @ParameterizedTest
-    @ValueSource(classes = {SRIOVGPUDevice.class, VGPUDevice.class, VGPUNode.class})
+    @ValueSource(classes = {SRIOVGPUDevice.class, VGPUDevice.class, MigConfiguration.class, VGPUNode.class})
     void theSchemaHasExactlyTheFieldsOfTheClass(Class<? extends HasMetadata> kind) {
         Type[] specAndStatus = ((ParameterizedType) kind.getGenericSuperclass()).getActualTypeArguments();
 
@@ -39,7 +40,7 @@ class CrdSchemaTest {
     }
 
     @ParameterizedTest
-    @ValueSource(classes = {SRIOVGPUDevice.class, VGPUDevice.class})
+    @ValueSource(classes = {SRIOVGPUDevice.class, VGPUDevice.class, MigConfiguration.class})
     void harvestersKindsHaveHarvestersFieldsAndOnlyConditionsMore(Class<? extends HasMetadata> kind)
             throws IOException {
         Path schemas = Path.of(System.getProperty("real.data"), "crds/stock-devices.yaml");
@@ -92,7 +93,7 @@ class CrdSchemaTest {
         }
         return switch (plain.getSimpleName()) {
             case "Void" -> Stream.empty();
-            case "int", "Integer", "Long" -> Stream.of(path + " integer");
+            case "int", "Integer", "long", "Long" -> Stream.of(path + " integer");
             default -> Stream.of(path + " " + plain.getSimpleName().toLowerCase(Locale.ROOT));
         };
     }

@@ -30,12 +30,12 @@ class CreationTest {
         world.managerUp = true;
         world.run(Duration.ofMillis(900));
         assertThat(world.permitted()).containsExactly(Q4);
-        assertThat(world.mdevs()).isEmpty();
+        assertThat(world.vgpus()).isEmpty();
 
         world.run(Duration.ofMillis(200));
         assertThat(world.kubelet.healthy(Q4))
                 .hasSize(1)
-                .isEqualTo(List.copyOf(world.mdevs().keySet()));
+                .isEqualTo(List.copyOf(world.vgpus().keySet()));
     }
 
     @Test
@@ -60,14 +60,14 @@ class CreationTest {
         world.ask(Q4, 0).settle().ask(Q8, 1).settle();
         assertThat(world.state(slot(1))).startsWith("NoRoom").endsWith("NVIDIA A2-4Q, NVIDIA A2-4A, NVIDIA A2-4C.");
 
-        assertThat(world.disable(0).settle().mdevs().values()).containsExactly(Q8);
+        assertThat(world.disable(0).settle().vgpus().values()).containsExactly(Q8);
     }
 
     @Test
     void oneVgpuTooManyInABurstIsToldThatTheCardIsFull() {
         world.ask(Q4, 0, 1, 2, 3, 4).settle();
 
-        assertThat(world.mdevs()).hasSize(4);
+        assertThat(world.vgpus()).hasSize(4);
         assertThat(world.state(slot(4))).startsWith("NoRoom").contains("The card is full");
         assertThat(world.api.events).noneMatch(event -> event.contains("CreateFailed"));
     }
@@ -145,6 +145,6 @@ class CreationTest {
     void aHaltedAgentLeavesTheHardwareAlone() {
         world.agent.halt();
 
-        assertThat(world.ask(Q4, 0).settle().mdevs()).isEmpty();
+        assertThat(world.ask(Q4, 0).settle().vgpus()).isEmpty();
     }
 }

@@ -11,10 +11,9 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.harvesterhci.vgpu.api.SRIOVGPUDevice;
 import io.harvesterhci.vgpu.api.VGPUDevice;
 import io.harvesterhci.vgpu.lab.simulator.Fault;
-import io.harvesterhci.vgpu.lab.simulator.SriovManage;
 import java.time.Duration;
-import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -68,7 +67,7 @@ class DiscoveryTest {
 
         world.reboot();
 
-        assertThat(world.settle().mdevs()).isEqualTo(Map.of(FOUND_ID, Q4));
+        assertThat(world.settle().vgpus()).isEqualTo(Map.of(FOUND_ID, Q4));
     }
 
     @Test
@@ -91,14 +90,16 @@ class DiscoveryTest {
     void aVgpuThatAppearsWhileTheScriptWaitsItsTurnStopsTheScript(boolean enabling) {
         World world = enabling ? new World("a2").settle() : World.withGpuEnabled("a2");
         world.commands.clear();
-        world.beforeCommand = () -> {
-            world.beforeCommand = () -> {};
-            makeVgpuByHand(world);
+        AtomicInteger turnsBeforeTheScript = new AtomicInteger(enabling ? 1 : 0);
+        world.driver.beforeTurn = () -> {
+            if (turnsBeforeTheScript.getAndDecrement() == 0) {
+                makeVgpuByHand(world);
+            }
         };
 
         world.setGpuEnabled(enabling);
 
-        assertThat(world.run(Duration.ZERO).mdevs()).containsKey(FOUND_ID);
+        assertThat(world.run(Duration.ZERO).vgpus()).containsKey(FOUND_ID);
         assertThat(world.commands).isEmpty();
     }
 
@@ -109,7 +110,8 @@ class DiscoveryTest {
 
         world.setGpuEnabled(false);
 
-        assertThat(world.settle().state(GPU)).startsWith("Disabled").contains("No driver is bound");
+        assertThat(world.settle().state(GPU)).startsWith("Disabled");
+        assertThat(world.report().at("/gpus/0/driver").asText()).isEqualTo("nvidia");
         assertThat(world.api.events)
                 .anyMatch(event -> event.startsWith("Warning ScriptFailed " + GPU) && event.contains("No such device"));
     }
@@ -227,7 +229,7 @@ class DiscoveryTest {
     }
 
     private static World makeVgpuByHand(World world) {
-        new SriovManage(world.host, time -> {}).run(List.of("-e", CARD));
+        world.switchVfsOnByHand();
         world.writeSysfs("bus/pci/devices/0000:08:00.5/mdev_supported_types/nvidia-746/create", FOUND_ID);
         return world;
     }

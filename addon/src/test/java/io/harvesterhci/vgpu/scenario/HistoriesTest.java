@@ -46,7 +46,7 @@ class HistoriesTest {
         for (int step = 0; step < 25; step++) {
             act(world, random, vms, "vm" + step);
             world.run(Duration.ofMillis(random.nextInt(3_000)));
-            assertThat(world.permitted()).containsAll(world.mdevs().values());
+            assertThat(world.permitted()).containsAll(world.vgpus().values());
         }
         assertThat(world.violations()).isEmpty();
 
@@ -55,9 +55,9 @@ class HistoriesTest {
         vms.forEach(world::stopVm);
         world.setGpuEnabled(true);
         world.settle().ask(Q4, 0, 1, 2).disable(3).settle().api.writes.clear();
-        assertThat(world.mdevs().values()).containsExactly(Q4, Q4, Q4);
+        assertThat(world.vgpus().values()).containsExactly(Q4, Q4, Q4);
         assertThat(world.kubelet.healthy(Q4))
-                .containsExactlyElementsOf(world.mdevs().keySet());
+                .containsExactlyElementsOf(world.vgpus().keySet());
         assertThat(world.permitted()).containsExactly(Q4);
         assertThat(world.settle().api.writes).isEmpty();
     }

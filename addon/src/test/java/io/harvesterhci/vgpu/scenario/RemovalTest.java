@@ -37,11 +37,11 @@ class RemovalTest {
     void anIdleVgpuIsWithdrawnThenRemovedThenUnpermitted() {
         world.disable(0).run(Duration.ofMillis(900));
         assertThat(world.kubelet.devices(Q4)).isEmpty();
-        assertThat(world.mdevs()).containsKey(id);
+        assertThat(world.vgpus()).containsKey(id);
         assertThat(world.permitted()).containsExactly(Q4);
 
         world.run(Duration.ofMillis(200));
-        assertThat(world.mdevs()).isEmpty();
+        assertThat(world.vgpus()).isEmpty();
         assertThat(world.kubelet.resources).isEmpty();
         assertThat(world.permitList().isMissingNode()).isTrue();
         assertThat(world.api.json(VGPUDevice.class, slot(0)).at("/metadata/annotations"))
@@ -60,7 +60,7 @@ class RemovalTest {
                 .isEqualTo(yaml("{namespace: default, pod: launcher-desktop, virtualMachine: desktop}"));
 
         world.stopVm("desktop");
-        assertThat(world.settle().mdevs()).isEmpty();
+        assertThat(world.settle().vgpus()).isEmpty();
     }
 
     @Test
@@ -104,7 +104,7 @@ class RemovalTest {
         world.shutDownGuest("desktop");
         world.api.edit(Pod.class, "launcher-desktop", "status: {phase: Succeeded}");
 
-        assertThat(world.disable(0).settle().mdevs()).isEmpty();
+        assertThat(world.disable(0).settle().vgpus()).isEmpty();
     }
 
     @Test
@@ -112,7 +112,7 @@ class RemovalTest {
         world.kubelet.allocate(Q4, id);
 
         assertThat(world.disable(0).run(Duration.ofSeconds(9)).state(slot(0))).contains("just given to a pod");
-        assertThat(world.run(Duration.ofSeconds(3)).mdevs()).isEmpty();
+        assertThat(world.run(Duration.ofSeconds(3)).vgpus()).isEmpty();
     }
 
     @ParameterizedTest
@@ -163,7 +163,7 @@ class RemovalTest {
 
         world.managerUp = true;
 
-        assertThat(world.settle().mdevs().values()).containsExactly(Q8);
+        assertThat(world.settle().vgpus().values()).containsExactly(Q8);
         assertThat(world.kubelet.resources).containsOnlyKeys("nvidia.com/NVIDIA_A2-8Q");
         assertThat(world.permitted()).containsExactly(Q8);
     }
@@ -188,11 +188,11 @@ class RemovalTest {
         assertThat(world.settle().state(GPU))
                 .startsWith("InUse")
                 .contains("0000:08:00.4 is held by VM default/desktop");
-        assertThat(world.mdevs()).containsOnlyKeys(id);
+        assertThat(world.vgpus()).containsOnlyKeys(id);
 
         world.setGpuEnabled(true);
 
-        assertThat(world.settle().mdevs()).hasSize(2);
+        assertThat(world.settle().vgpus()).hasSize(2);
     }
 
     @Test
@@ -208,7 +208,7 @@ class RemovalTest {
 
     private void assertKept(String why) {
         assertThat(world.settle().state(slot(0))).startsWith("InUse").contains(why);
-        assertThat(world.mdevs()).containsKey(id);
+        assertThat(world.vgpus()).containsKey(id);
         assertThat(world.kubelet.healthy(Q4)).containsExactly(id);
     }
 }

@@ -21,7 +21,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 class RestoreTest {
     private final World world = World.withGpuEnabled("a2", "a2").ask(Q4, 1, 2).settle();
-    private final Map<String, String> before = world.mdevs();
+    private final Map<String, String> before = world.vgpus();
 
     @Test
     void afterARebootTheIdsAreListedAsUnhealthyUntilTheDriverIsThereAndNoManagerIsNeeded() {
@@ -36,7 +36,7 @@ class RestoreTest {
         assertThat(world.settle().state(GPU)).startsWith("DriverNotReady");
 
         world.host.setDriver(DriverState.READY);
-        assertThat(world.run(Duration.ofSeconds(7)).mdevs()).isEqualTo(before);
+        assertThat(world.run(Duration.ofSeconds(7)).vgpus()).isEqualTo(before);
         assertThat(world.kubelet.healthy(Q4)).containsExactlyElementsOf(before.keySet());
         assertThat(world.commands).containsExactly("-e " + CARD, "-e " + CARD);
     }
@@ -45,7 +45,7 @@ class RestoreTest {
     void aRequestThatNeverFittedDoesNotGetInFirstAfterAReboot() {
         world.ask(Q8, 0).settle().reboot();
 
-        assertThat(world.settle().mdevs()).isEqualTo(before);
+        assertThat(world.settle().vgpus()).isEqualTo(before);
     }
 
     @ParameterizedTest
@@ -58,7 +58,7 @@ class RestoreTest {
 
         world.host.setDriver(DriverState.READY);
 
-        assertThat(world.settle().mdevs()).isEqualTo(before);
+        assertThat(world.settle().vgpus()).isEqualTo(before);
         assertThat(world.state(slot(1))).startsWith(reason);
     }
 
@@ -67,7 +67,7 @@ class RestoreTest {
         world.disable(2).settle().startVm("desktop", Q4);
         world.ask(Q8, 1).settle().reboot();
 
-        assertThat(world.settle().mdevs().values()).containsExactly(Q8);
+        assertThat(world.settle().vgpus().values()).containsExactly(Q8);
         assertThat(world.permitted()).containsExactly(Q8);
     }
 
@@ -77,14 +77,14 @@ class RestoreTest {
         world.api.edit(VGPUDevice.class, slot(1), "{metadata: {annotations: null}, status: null}");
         world.api.edit(VGPUDevice.class, slot(2), "metadata: {annotations: {vgpu.harvesterhci.io/device-id: ../../x}}");
 
-        assertThat(world.settle().mdevs()).isEqualTo(before);
+        assertThat(world.settle().vgpus()).isEqualTo(before);
     }
 
     @Test
     void aVgpuThatIsDeletedFromOutsideIsBackWithinOneRescan() {
         world.writeSysfs("bus/mdev/devices/" + before.keySet().iterator().next() + "/remove", "1");
 
-        assertThat(world.run(World.RESCAN).mdevs()).isEqualTo(before);
+        assertThat(world.run(World.RESCAN).vgpus()).isEqualTo(before);
     }
 
     @Test
@@ -100,6 +100,7 @@ class RestoreTest {
         assertThat(world.settle().kubelet.healthy(Q4)).hasSize(2);
     }
 
+    /** F06, F07 and F08. */
     @ParameterizedTest
     @CsvSource({
         "SCRIPT_LIES, VFsMissing, exited with 0",
@@ -117,7 +118,7 @@ class RestoreTest {
 
         world.host.setFault(fault, false);
 
-        assertThat(world.settle().mdevs()).isEqualTo(before);
+        assertThat(world.settle().vgpus()).isEqualTo(before);
     }
 
     @Test
@@ -126,7 +127,7 @@ class RestoreTest {
         world.api.edit(SRIOVGPUDevice.class, "node1-000018000", "spec: {enabled: true}");
         world.reboot();
 
-        assertThat(world.settle().mdevs()).isEqualTo(before);
+        assertThat(world.settle().vgpus()).isEqualTo(before);
         assertThat(world.state("node1-000018000")).startsWith("Unreadable").contains("sriov_vf_device");
     }
 }

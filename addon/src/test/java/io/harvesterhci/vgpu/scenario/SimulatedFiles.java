@@ -3,14 +3,16 @@ package io.harvesterhci.vgpu.scenario;
 import io.harvesterhci.vgpu.host.HostFiles;
 import io.harvesterhci.vgpu.lab.simulator.Errno;
 import io.harvesterhci.vgpu.lab.simulator.NvidiaHost;
+import io.harvesterhci.vgpu.lab.simulator.Opener;
 import io.harvesterhci.vgpu.lab.simulator.Sysfs;
 import java.io.IOException;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 
-/** Gives the product the simulator's sysfs, without FUSE. */
+/** Gives the product the simulator's sysfs and its processes' descriptors, without FUSE. */
 final class SimulatedFiles implements HostFiles {
     private interface Reading<T> {
         T from(Sysfs sysfs, String path) throws Errno;
@@ -21,28 +23,54 @@ final class SimulatedFiles implements HostFiles {
     /** Paths that give an I/O error. */
     Predicate<String> broken = path -> false;
 
+    /** Files and links that read as this text. */
+    Map<String, String> replaced = Map.of();
+
     SimulatedFiles(Supplier<NvidiaHost> host) {
         this.host = host;
     }
 
     @Override
     public List<String> list(String directory) throws IOException {
+        if (directory.startsWith("proc")) {
+            return directory.equals("proc")
+                    ? host.get().openers().stream()
+                            .map(opener -> String.valueOf(opener.pid()))
+                            .toList()
+                    : List.of("7");
+        }
         return look(directory, Sysfs::list).orElse(List.of());
     }
 
     @Override
     public Optional<String> read(String file) throws IOException {
-        return look(file, Sysfs::read).map(String::strip);
+        if (replaced.containsKey(file)) {
+            return Optional.of(replaced.get(file));
+        }
+        return file.startsWith("proc")
+                ? process(file).map(Opener::command)
+                : look(file, Sysfs::read).map(String::strip);
     }
 
     @Override
-    public Optional<String> linkName(String link) throws IOException {
-        return look(link, Sysfs::readLink).map(target -> target.substring(target.lastIndexOf('/') + 1));
+    public Optional<String> linkTarget(String link) throws IOException {
+        if (replaced.containsKey(link)) {
+            return Optional.of(replaced.get(link));
+        }
+        return link.startsWith("proc")
+                ? process(link).map(opener -> "/dev/vfio/" + opener.iommuGroup())
+                : look(link, Sysfs::readLink);
     }
 
     @Override
     public void write(String file, String text) throws IOException {
         new Sysfs(host.get()).write(file.substring("sys/".length()), text);
+    }
+
+    private Optional<Opener> process(String path) {
+        return host.get().openers().stream()
+                .filter(opener -> path.startsWith("proc/" + opener.pid() + "/"))
+                .findFirst();
     }
 
     private <T> Optional<T> look(String path, Reading<T> reading) throws IOException {

@@ -1,5 +1,8 @@
 package io.harvesterhci.vgpu.scenario;
 
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.Node;
@@ -10,29 +13,29 @@ import io.harvesterhci.vgpu.agent.Cluster;
 import io.harvesterhci.vgpu.agent.Machine;
 import io.harvesterhci.vgpu.agent.WakeUps;
 import io.harvesterhci.vgpu.api.Keys;
+import io.harvesterhci.vgpu.api.MigConfiguration;
 import io.harvesterhci.vgpu.api.SRIOVGPUDevice;
 import io.harvesterhci.vgpu.api.VGPUDevice;
 import io.harvesterhci.vgpu.api.VGPUNode;
 import io.harvesterhci.vgpu.deviceplugin.AllocationException;
 import io.harvesterhci.vgpu.deviceplugin.Assignment;
-import io.harvesterhci.vgpu.host.CommandResult;
-import io.harvesterhci.vgpu.host.DriverShell;
-import io.harvesterhci.vgpu.host.HostException;
+import io.harvesterhci.vgpu.host.XidLog;
 import io.harvesterhci.vgpu.kube.ObjectName;
 import io.harvesterhci.vgpu.lab.simulator.Errno;
 import io.harvesterhci.vgpu.lab.simulator.NvidiaHost;
 import io.harvesterhci.vgpu.lab.simulator.NvidiaHost.DriverState;
+import io.harvesterhci.vgpu.lab.simulator.NvidiaHost.Kernel;
+import io.harvesterhci.vgpu.lab.simulator.NvidiaSmi;
+import io.harvesterhci.vgpu.lab.simulator.Quirk;
 import io.harvesterhci.vgpu.lab.simulator.Reply;
 import io.harvesterhci.vgpu.lab.simulator.SriovManage;
 import io.harvesterhci.vgpu.lab.simulator.Sysfs;
 import io.harvesterhci.vgpu.manager.Fleet;
 import io.harvesterhci.vgpu.manager.Manager;
 import io.harvesterhci.vgpu.model.Names;
-import io.harvesterhci.vgpu.model.Reason;
 import io.kubevirt.v1.KubeVirt;
 import io.kubevirt.v1.VirtualMachine;
 import io.kubevirt.v1.VirtualMachineInstance;
-import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.time.Instant;
@@ -45,7 +48,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.TreeMap;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 
@@ -60,6 +63,7 @@ final class World implements WakeUps {
     static final String Q4 = "NVIDIA A2-4Q";
     static final String Q8 = "NVIDIA A2-8Q";
     static final Duration RESCAN = Duration.ofSeconds(10);
+    private static final Set<Integer> FATAL_XIDS = Set.of(48, 79);
 
     /** Thrown from a hook to end the process that runs into it. */
     static final class Killed extends Error {}
@@ -70,25 +74,30 @@ final class World implements WakeUps {
 
     private final Map<String, Instant> due = new HashMap<>();
     private final Map<String, Runnable> openVgpus = new HashMap<>();
-    private final List<String> models;
+
+    private XidLog xids;
     private Instant now = Instant.parse("2030-01-01T00:00:00Z");
 
     final FakeApiServer api = new FakeApiServer(due::clear);
     final FakeKubelet kubelet = new FakeKubelet();
     final List<String> journal = new ArrayList<>();
-    final List<String> commands = new ArrayList<>();
+    final SimulatedDriver driver = new SimulatedDriver(() -> this.host, this::stall);
+    final List<String> commands = driver.scripts;
     final SimulatedFiles files = new SimulatedFiles(() -> this.host);
     Consumer<String> afterHardwareChange = line -> {};
-    Runnable beforeCommand = () -> {};
+
     NvidiaHost host;
     Agent agent;
     boolean managerUp = true;
 
     World(String... models) {
-        this.models = List.of(models);
+
         api.edit(Node.class, NODE, "{}");
         api.edit(KubeVirt.class, "kubevirt", "metadata: {namespace: harvester-system}");
-        boot();
+        boot(new NvidiaHost(List.of(models), line -> {
+            journal.add(line);
+            afterHardwareChange.accept(line);
+        }));
     }
 
     /** A world whose first card is on. */
@@ -102,9 +111,73 @@ final class World implements WakeUps {
         return "node1-000008%02x%d".formatted((index + 4) / 8, (index + 4) % 8);
     }
 
-    void reboot() {
+    /** The object of a slot of the first card, whatever its kind. */
+    String slotAt(int index) {
+        return api.store(VGPUDevice.class).list().stream()
+                .map(slot -> slot.getMetadata().getName())
+                .filter(name -> name.startsWith("node1-000008"))
+                .skip(index)
+                .findFirst()
+                .orElse(slot(index));
+    }
+
+    World reboot() {
         List.copyOf(openVgpus.keySet()).forEach(this::stopVm);
-        boot();
+        boot(host.reboot());
+        return this;
+    }
+
+    World with(Quirk... quirks) {
+        Arrays.stream(quirks).forEach(quirk -> host.setQuirk(quirk, true));
+        return this;
+    }
+
+    /** Reboots into a kernel on which the driver has this interface. */
+    World on(Kernel kernel) {
+        host.setNextKernel(kernel);
+        return reboot();
+    }
+
+    World enableGpu() {
+        settle().setGpuEnabled(true);
+        return settle();
+    }
+
+    World annotate(Class<?> kind, String name, String key, String value) {
+        api.edit(
+                kind,
+                name,
+                "metadata: {annotations: {%s: %s}}".formatted(key, value == null ? null : '"' + value + '"'));
+        return this;
+    }
+
+    World setMode(String mode) {
+        return annotate(SRIOVGPUDevice.class, GPU, Keys.MODE_ANNOTATION, mode);
+    }
+
+    /** Enables the first card's MigConfiguration with a request, such as "2 1g.5gb", for each profile. */
+    World layOut(String... requests) {
+        String profiles = Arrays.stream(requests)
+                .map(request -> request.split(" "))
+                .map(words -> "{name: MIG %s, requested: %s}".formatted(words[1], words[0]))
+                .collect(joining(", "));
+        api.edit(
+                MigConfiguration.class,
+                GPU,
+                "spec: {nodeName: node1, gpuAddress: '%s', enabled: true, profileSpec: [%s]}"
+                        .formatted(CARD, profiles));
+        return this;
+    }
+
+    /** Runs nvidia-smi on the first card as someone other than the product. */
+    void smi(String arguments) {
+        Reply reply = new NvidiaSmi(host).run(List.of((arguments + " -i " + CARD).split(" ")));
+        assertThat(reply.exitCode()).as(reply.output()).isZero();
+    }
+
+    /** Runs sriov-manage on the first card as someone other than the product. */
+    void switchVfsOnByHand() {
+        new SriovManage(host, time -> {}).run(List.of("-e", CARD));
     }
 
     void restartAgent() {
@@ -114,15 +187,19 @@ final class World implements WakeUps {
         Cluster cluster = new Cluster(
                 api.store(SRIOVGPUDevice.class, own::test),
                 api.store(VGPUDevice.class, own::test),
+                api.store(MigConfiguration.class),
                 api.store(VGPUNode.class),
                 api.store(KubeVirt.class),
                 api.store(Pod.class),
                 api.store(Pod.class)::list,
                 api);
+        xids = new XidLog(FATAL_XIDS, due::clear);
+        host.kernelLog().forEach(xids::accept);
         agent = new Agent(
-                new AgentSettings(NODE, ObjectName.parse("harvester-system/kubevirt"), RESCAN, Duration.ofMinutes(2)),
+                new AgentSettings(
+                        NODE, ObjectName.parse("harvester-system/kubevirt"), RESCAN, Duration.ofMinutes(2), FATAL_XIDS),
                 cluster,
-                new Machine(files, this::locateDriver, kubelet, kubelet),
+                new Machine(files, driver, xids, kubelet, kubelet),
                 this,
                 () -> now);
         due.clear();
@@ -162,12 +239,12 @@ final class World implements WakeUps {
     World ask(String type, int... slots) {
         Arrays.stream(slots)
                 .forEach(index -> api.edit(
-                        VGPUDevice.class, slot(index), "spec: {enabled: true, vGPUTypeName: \"" + type + "\"}"));
+                        VGPUDevice.class, slotAt(index), "spec: {enabled: true, vGPUTypeName: \"" + type + "\"}"));
         return this;
     }
 
     World disable(int... slots) {
-        Arrays.stream(slots).forEach(index -> api.edit(VGPUDevice.class, slot(index), "spec: {enabled: false}"));
+        Arrays.stream(slots).forEach(index -> api.edit(VGPUDevice.class, slotAt(index), "spec: {enabled: false}"));
         return this;
     }
 
@@ -204,20 +281,8 @@ final class World implements WakeUps {
     }
 
     /** Type by device id, from the simulator and not through the product. */
-    Map<String, String> mdevs() {
-        try {
-            Map<String, String> types = new TreeMap<>();
-            SimulatedFiles sysfs = new SimulatedFiles(() -> host);
-            for (String id : sysfs.list("sys/bus/mdev/devices")) {
-                types.put(
-                        id,
-                        sysfs.read("sys/bus/mdev/devices/" + id + "/mdev_type/name")
-                                .orElseThrow());
-            }
-            return types;
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+    Map<String, String> vgpus() {
+        return host.vgpus();
     }
 
     /** Writes to sysfs as someone other than the product. */
@@ -234,6 +299,25 @@ final class World implements WakeUps {
         JsonNode object =
                 name.endsWith("000") ? api.json(SRIOVGPUDevice.class, name) : api.json(VGPUDevice.class, name);
         return describe(object.at("/status/conditions/0"));
+    }
+
+    /** "Reason: message" of the first card's MigConfiguration. */
+    String layoutState() {
+        return describe(api.json(MigConfiguration.class, GPU).at("/status/conditions/0"));
+    }
+
+    /** "Reason: problem" of the first card in the VGPUNode. */
+    String problem() {
+        return report().at("/gpus/0/reason").asText() + ": "
+                + report().at("/gpus/0/problem").asText();
+    }
+
+    /** The first words of what has changed the hardware since the journal was cleared, such as "sriov-manage -e". */
+    List<String> changes() {
+        return journal.stream()
+                .filter(line -> line.matches("(sriov-manage|nvidia-smi|create|remove) .*"))
+                .map(line -> line.replaceAll(" (-i )?0000:.*?\\.0\\b", "").replaceAll("^(create|remove) .*", "$1"))
+                .toList();
     }
 
     static String describe(JsonNode condition) {
@@ -269,13 +353,11 @@ final class World implements WakeUps {
         due.remove(objectName);
     }
 
-    private void boot() {
-        host = new NvidiaHost(models, line -> {
-            journal.add(line);
-            afterHardwareChange.accept(line);
-        });
+    private void boot(NvidiaHost booted) {
+        host = booted;
         host.setDriver(DriverState.READY);
         restartAgent();
+        host.onKernelLog(line -> xids.accept(line));
     }
 
     private void runPass(String name, Task task) {
@@ -315,20 +397,5 @@ final class World implements WakeUps {
                     .forEach(kubeVirt -> tasks.put("permits", () -> manager.reconcilePermits(kubeVirt)));
         }
         return tasks;
-    }
-
-    private Optional<DriverShell> locateDriver() throws HostException {
-        beforeCommand.run();
-        if (host.driver() == DriverState.STARTING) {
-            throw new HostException(Reason.DRIVER_NOT_READY, "The driver is starting.");
-        }
-        return host.driver() == DriverState.STOPPED
-                ? Optional.empty()
-                : Optional.of((command, limit) -> {
-                    List<String> arguments = command.subList(command.size() - 2, command.size());
-                    commands.add(String.join(" ", arguments));
-                    Reply reply = new SriovManage(host, this::stall).run(arguments);
-                    return new CommandResult(reply.exitCode(), reply.output());
-                });
     }
 }

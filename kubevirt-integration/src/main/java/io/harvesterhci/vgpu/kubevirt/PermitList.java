@@ -76,6 +76,18 @@ public final class PermitList {
     }
 
     /**
+     * An entry with which the devices can be used already. KubeVirt looks for a VM's resource name in every list, and
+     * sweeps only mdevs, so for a PCI function any external entry of that name will do.
+     */
+    public Optional<Permit> entryThatAdmits(Permit wanted) {
+        return wanted.kind() == DeviceKind.MEDIATED
+                ? entryFor(wanted)
+                : external().stream()
+                        .filter(entry -> entry.resourceName().equals(wanted.resourceName()))
+                        .min(Comparator.naturalOrder());
+    }
+
+    /**
      * Someone else's entry that has virt-handler serve the same resource name or the same mediated devices. Two plugins
      * would then overwrite each other's list, or give one device to two VMs.
      */

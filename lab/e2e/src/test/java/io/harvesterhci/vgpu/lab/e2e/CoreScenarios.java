@@ -58,19 +58,13 @@ abstract class CoreScenarios extends SharedLab {
     void aRebootBringsTheSameVgpusAndTheVmBackWhileTheManagerIsDown() {
         node.provide(2, Q4);
         Vm vm = Vm.start("rebooted", Q4);
-        String instance = vm.runningInstance();
         Map<String, String> before = node.mdevs();
         scaleManager(0);
 
-        ctl("reboot", node.name());
+        node.rebootUnder(vm);
 
-        eventually(() -> assertThat(vm.runningInstance()).isNotEqualTo(instance));
         assertThat(node.mdevs()).isEqualTo(before).containsKey(vm.deviceId());
-        List<String> journal = node.journal();
-        assertThat(journal.subList(journal.lastIndexOf("boot"), journal.size()))
-                .filteredOn(line -> line.startsWith("sriov-manage") || line.startsWith("create"))
-                .extracting(line -> line.split(" ")[0])
-                .containsExactly("sriov-manage", "create", "create");
+        assertThat(node.changesSinceBoot()).containsExactly("sriov-manage -e", "create", "create");
     }
 
     @Test

@@ -11,24 +11,33 @@ import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** A lab node: its objects as an administrator edits them, and its host as the kernel shows it. */
-record GpuNode(String name) {
+/** A lab node and one of its cards: their objects as an administrator edits them, and the host as the kernel shows it. */
+record GpuNode(String name, int card) {
     static final String SYSFS = "/run/gpu-host/sys";
 
-    /** The object of the first card. */
-    String gpu() {
-        return name + "-000008000";
+    GpuNode(String name) {
+        this(name, 0);
     }
 
-    /** The object of a slot of the first card. */
+    String address() {
+        return "0000:%d8:00.0".formatted(card);
+    }
+
+    /** The object of the card. */
+    String gpu() {
+        return "%s-0000%d8000".formatted(name, card);
+    }
+
+    /** The object of the slot on one of its virtual functions. */
     String slot(int index) {
-        return "%s-000008%02x%d".formatted(name, (index + 4) / 8, (index + 4) % 8);
+        return "%s-0000%d8%02x%d".formatted(name, card, (index + 4) / 8, (index + 4) % 8);
     }
 
     void setGpuEnabled(boolean enabled) {
@@ -41,7 +50,11 @@ record GpuNode(String name) {
     }
 
     void ask(int slot, String type) {
-        patch("vgpudevice/" + slot(slot), "{'spec': {'enabled': true, 'vGPUTypeName': '" + type + "'}}");
+        ask(slot(slot), type);
+    }
+
+    void ask(String slot, String type) {
+        patch("vgpudevice/" + slot, "{'spec': {'enabled': true, 'vGPUTypeName': '" + type + "'}}");
     }
 
     /** As Harvester's UI does it, which also drops the type. */
@@ -108,8 +121,36 @@ record GpuNode(String name) {
                 .collect(toMap(pair -> pair[0], pair -> pair[1]));
     }
 
+    /** Type by device id under any interface, from the simulator. */
+    Map<String, String> vgpus() {
+        return sim("vgpus").lines().map(line -> line.split("=")).collect(toMap(pair -> pair[0], pair -> pair[1]));
+    }
+
+    String sim(String... words) {
+        return ctl(Stream.concat(Stream.of("sim", name), Arrays.stream(words)).toArray(String[]::new))
+                .strip();
+    }
+
+    /** Cuts the power, and waits until each VM runs again. */
+    void rebootUnder(Vm... vms) {
+        Map<Vm, String> instances = Arrays.stream(vms).collect(toMap(vm -> vm, Vm::runningInstance));
+        ctl("reboot", name);
+        instances.forEach((vm, before) ->
+                eventually(() -> assertThat(vm.runningInstance()).isNotEqualTo(before)));
+    }
+
+    /** What has been done to the card in this boot, as "sriov-manage -e", "nvidia-smi -mig 1" or "create". */
+    List<String> changesSinceBoot() {
+        List<String> journal = journal();
+        return journal.subList(journal.lastIndexOf("boot"), journal.size()).stream()
+                .filter(line -> line.matches("(sriov-manage|nvidia-smi|create) .*")
+                        && line.contains(address().substring(0, 8)))
+                .map(line -> line.startsWith("create") ? "create" : line.replaceAll(" (-i )?" + address(), ""))
+                .toList();
+    }
+
     int vfCount() {
-        return Integer.parseInt(Lab.onNode(name, "cat", SYSFS + "/bus/pci/devices/0000:08:00.0/sriov_numvfs")
+        return Integer.parseInt(Lab.onNode(name, "cat", SYSFS + "/bus/pci/devices/" + address() + "/sriov_numvfs")
                 .strip());
     }
 

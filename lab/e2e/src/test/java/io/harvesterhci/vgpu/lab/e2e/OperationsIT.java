@@ -212,7 +212,13 @@ class OperationsIT extends SharedLab {
     }
 
     @ParameterizedTest
-    @CsvSource({"driver.timeout, 1h", "agent.rescanInterval, 10", "logLevel, loud", "driver.selector, ''"})
+    @CsvSource({
+        "driver.timeout, 1h",
+        "agent.rescanInterval, 10",
+        "agent.fatalXids, all",
+        "logLevel, loud",
+        "driver.selector, ''"
+    })
     void aValueThatWouldStopThePodsIsRefusedByName(String name, String value) {
         String chart = Lab.DIRECTORY.resolve("../deploy/chart/harvester-vgpu").toString();
 

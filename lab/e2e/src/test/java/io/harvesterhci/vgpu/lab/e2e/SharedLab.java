@@ -42,6 +42,11 @@ abstract class SharedLab {
     /** The arguments of {@code lab/ctl up}. */
     abstract List<String> lab();
 
+    /** The nodes on which the tests make vGPUs. */
+    List<GpuNode> gpuNodes() {
+        return List.of(node);
+    }
+
     @BeforeAll
     void up() {
         ctl(Stream.concat(Stream.of("up"), lab().stream()).toArray(String[]::new));
@@ -61,13 +66,13 @@ abstract class SharedLab {
                 node.disable(slot.at("/metadata/name").asText());
             }
         }
-        eventually(() -> assertThat(node.mdevs()).isEmpty());
+        gpuNodes().forEach(each -> eventually(() -> assertThat(each.vgpus()).isEmpty()));
         eventually(() -> assertThat(
                         get(KUBEVIRT, SYSTEM).at("/metadata/annotations").toString())
                 .doesNotContain("vgpu.harvesterhci.io"));
         setPermitList("null");
         node.awaitAllocatable(Q4, 0);
-        assertThat(node.journal()).noneMatch(line -> line.startsWith("VIOLATION"));
+        gpuNodes().forEach(each -> assertThat(each.journal()).noneMatch(line -> line.startsWith("VIOLATION")));
     }
 
     static JsonNode permitList() {

@@ -1,0 +1,144 @@
+package io.harvesterhci.vgpu.agent;
+
+import io.harvesterhci.vgpu.host.CommandResult;
+import io.harvesterhci.vgpu.host.DriverCommands;
+import io.harvesterhci.vgpu.host.DriverTurn;
+import io.harvesterhci.vgpu.host.GpuHost;
+import io.harvesterhci.vgpu.host.HostException;
+import io.harvesterhci.vgpu.host.NvidiaSmi;
+import io.harvesterhci.vgpu.model.Gpu;
+import io.harvesterhci.vgpu.model.GpuMode;
+import io.harvesterhci.vgpu.model.PciAddress;
+import io.harvesterhci.vgpu.model.Planner;
+import io.harvesterhci.vgpu.model.Reason;
+import io.harvesterhci.vgpu.model.Situation;
+import io.harvesterhci.vgpu.model.Step;
+import java.util.Optional;
+import java.util.function.BooleanSupplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Takes the steps that concern a whole card. Each is checked again, taken and read back within one turn. */
+final class CardActuator {
+    private static final Logger LOG = LoggerFactory.getLogger(CardActuator.class);
+    private static final String RETRYING = ". Trying again; the driver's log and the kernel's may say more.";
+
+    private final GpuHost host;
+    private final DriverCommands commands;
+    private final DriverWatch driver;
+    private final CardObserver observer;
+    private final BooleanSupplier halted;
+
+    CardActuator(
+            GpuHost host, DriverCommands commands, DriverWatch driver, CardObserver observer, BooleanSupplier halted) {
+        this.host = host;
+        this.commands = commands;
+        this.driver = driver;
+        this.observer = observer;
+        this.halted = halted;
+    }
+
+    /** Returns without a change where the step has been overtaken; the next look then plans anew. */
+    void take(CardView view, Step.OnCard step) throws HostException, InterruptedException {
+        try (DriverTurn turn = commands.awaitTurn()) {
+            if (!(step instanceof Step.Bind || step instanceof Step.SwitchVfs)) {
+                driver.recheck(turn, observe(view));
+            }
+            Situation now = observer.observe(view.objects(), view.intent());
+            if (halted.getAsBoolean()
+                    || !Planner.plan(now, view.surroundings()).steps().contains(step)) {
+                return;
+            }
+            Optional<HostException> failure = attempt(turn, view, step);
+            Gpu after = observe(view);
+            if (view.intent().enabled() && after.outage().isEmpty()) {
+                driver.readBack(turn, after);
+            }
+            if (failure.isPresent()) {
+                throw failure.get();
+            }
+        }
+    }
+
+    /** A step that fails may still have changed the card, so the driver is asked afterwards either way. */
+    private Optional<HostException> attempt(DriverTurn turn, CardView view, Step.OnCard step)
+            throws InterruptedException {
+        PciAddress address = view.gpu().address();
+        NvidiaSmi smi = new NvidiaSmi(turn, address);
+        try {
+            if (step instanceof Step.SwitchVfs change) {
+                switchVfs(turn, view, change.on());
+            } else if (step instanceof Step.SwitchMig change) {
+                expect(smi, GpuMode.MIG, change.on(), smi.switchMig(change.on()));
+            } else if (step instanceof Step.SwitchMixedSize change) {
+                expect(smi, GpuMode.MIXED_SIZE, change.on(), smi.switchMixedSize(change.on()));
+            } else if (step instanceof Step.ChangeLayout change) {
+                new LayoutChange(smi).make(change);
+            } else {
+                bind(view);
+            }
+            return Optional.empty();
+        } catch (HostException e) {
+            return Optional.of(e);
+        }
+    }
+
+    private void bind(CardView view) throws HostException {
+        host.bind(view.gpu().address());
+        if (observe(view).driver() == null) {
+            throw new HostException(
+                    Reason.BIND_FAILED, "NVIDIA's driver took the request, but the card is not bound" + RETRYING);
+        }
+        LOG.info("Bound {} to NVIDIA's driver", view.gpu().address());
+    }
+
+    private void switchVfs(DriverTurn turn, CardView view, boolean on) throws HostException, InterruptedException {
+        CommandResult result = turn.switchVfs(view.gpu().address(), on);
+        Gpu after = observe(view);
+        boolean unbound = after.fault() == null && after.driver() == null;
+        String story = "sriov-manage " + result.describe()
+                + (unbound ? ", and left the card without a driver" + rebind(view) : "");
+        if (after.hasVfs() != on) {
+            throw new HostException(
+                    on && result.exitCode() == 0 ? Reason.VFS_MISSING : Reason.SCRIPT_FAILED,
+                    "The virtual functions are still " + (on ? "off: " : "on: ") + story
+                            + (result.output().contains("unbindLock")
+                                    ? ". Something has the GPU open, such as DCGM or another monitor. Trying again; stop it if this lasts."
+                                    : RETRYING));
+        }
+        if (result.exitCode() != 0 && after.outage().isPresent()) {
+            throw new HostException(Reason.SCRIPT_FAILED, story + ". The driver's log and the kernel's may say more.");
+        }
+        LOG.info("Switched the virtual functions of {} {}", view.gpu().address(), on ? "on" : "off");
+    }
+
+    /** Done here and not as a step of its own, so that the script's output stays in the condition. */
+    private String rebind(CardView view) {
+        try {
+            bind(view);
+            return "; it is bound again";
+        } catch (HostException e) {
+            LOG.warn(
+                    "Could not bind {} again: {}",
+                    view.gpu().address(),
+                    e.finding().message());
+            return "";
+        }
+    }
+
+    private static void expect(NvidiaSmi smi, GpuMode mode, boolean on, CommandResult result)
+            throws HostException, InterruptedException {
+        if ((smi.mode() == mode) != on) {
+            throw new HostException(
+                    Reason.MODE_FAILED,
+                    mode.code() + " mode is still " + (on ? "off" : "on") + ": nvidia-smi " + result.describe()
+                            + (result.output().contains("pending")
+                                    ? ". Stop whatever has the GPU open, or reboot the node."
+                                    : RETRYING));
+        }
+    }
+
+    private Gpu observe(CardView view) {
+        return observer.observe(view.objects(), view.intent()).gpu();
+    }
+}

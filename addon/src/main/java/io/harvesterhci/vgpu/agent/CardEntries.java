@@ -1,0 +1,178 @@
+package io.harvesterhci.vgpu.agent;
+
+import io.fabric8.kubernetes.api.model.Condition;
+import io.harvesterhci.vgpu.api.HasConditions;
+import io.harvesterhci.vgpu.api.VGPUNode.GpuEntry;
+import io.harvesterhci.vgpu.api.VGPUNode.HolderEntry;
+import io.harvesterhci.vgpu.api.VGPUNode.InstanceEntry;
+import io.harvesterhci.vgpu.api.VGPUNode.MigEntry;
+import io.harvesterhci.vgpu.api.VGPUNode.RoomEntry;
+import io.harvesterhci.vgpu.api.VGPUNode.SlotEntry;
+import io.harvesterhci.vgpu.api.VGPUNode.VgpuEntry;
+import io.harvesterhci.vgpu.api.VGPUNode.XidEntry;
+import io.harvesterhci.vgpu.kube.StatusPublisher;
+import io.harvesterhci.vgpu.model.Diagnosis;
+import io.harvesterhci.vgpu.model.DriverReport;
+import io.harvesterhci.vgpu.model.DriverView;
+import io.harvesterhci.vgpu.model.Finding;
+import io.harvesterhci.vgpu.model.Fit;
+import io.harvesterhci.vgpu.model.Gpu;
+import io.harvesterhci.vgpu.model.MigProfile;
+import io.harvesterhci.vgpu.model.Reason;
+import io.harvesterhci.vgpu.model.Situation;
+import io.harvesterhci.vgpu.model.Slot;
+import io.harvesterhci.vgpu.model.SlotAddress;
+import io.harvesterhci.vgpu.model.Usage;
+import io.harvesterhci.vgpu.model.Vgpu;
+import io.harvesterhci.vgpu.model.VgpuType;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** Turns a look at a card into its entry in the VGPUNode. */
+final class CardEntries {
+    private CardEntries() {}
+
+    /** A card that has no object, or has not had its own pass yet. */
+    static GpuEntry bare(Gpu gpu, Optional<GpuEntry> before, Instant now) {
+        Optional<Finding> problem = Diagnosis.of(gpu, DriverView.UNASKED);
+        return new GpuEntry(
+                gpu.address().toString(),
+                null,
+                gpu.pciId(),
+                gpu.numaNode(),
+                gpu.driver(),
+                interfaceOf(gpu),
+                null,
+                problem.map(found -> found.reason().code()).orElse(null),
+                problem.map(Finding::message).orElse(null),
+                typeNamesOf(gpu),
+                List.of(),
+                List.of(),
+                null,
+                List.copyOf(slotsOf(gpu, slot -> false, Usage.NONE, before, now).values()),
+                conditionsFor(problem, before, now));
+    }
+
+    /** Takes the conditions of the card's objects, which Harvester's schemas do not keep. */
+    static GpuEntry of(
+            CardView view, Collection<SlotEntry> slots, Optional<List<Condition>> layout, List<Condition> conditions) {
+        Gpu gpu = view.gpu();
+        DriverView driver = view.situation().driver();
+        Optional<Finding> problem = Optional.of(view.plan().card().finding())
+                .filter(finding -> finding.reason().severity() != Reason.Severity.SETTLED)
+                .or(() -> Diagnosis.of(gpu, driver))
+                .or(() -> Optional.of(view.plan().card().finding()).filter(finding -> finding.is(Reason.DISABLED)));
+        return new GpuEntry(
+                gpu.address().toString(),
+                view.objects().gpu().getMetadata().getName(),
+                gpu.pciId(),
+                gpu.numaNode(),
+                gpu.driver(),
+                interfaceOf(gpu),
+                driver.known().map(report -> report.mode().code()).orElse(null),
+                problem.map(found -> found.reason().code()).orElse(null),
+                problem.map(Finding::message).orElse(null),
+                typeNamesOf(gpu),
+                roomOn(view.situation()),
+                view.xids().counts().entrySet().stream()
+                        .map(xid -> new XidEntry(xid.getKey(), xid.getValue()))
+                        .toList(),
+                layout.map(ready -> new MigEntry(
+                                driver.known().map(CardEntries::instancesOf).orElse(List.of()), ready))
+                        .orElse(null),
+                List.copyOf(slots),
+                conditions);
+    }
+
+    /** The slots that the host has, as yet without their objects. One that has a problem says so. */
+    static SortedMap<SlotAddress, SlotEntry> slotsOf(
+            Gpu gpu, Predicate<SlotAddress> outOfService, Usage usage, Optional<GpuEntry> before, Instant now) {
+        SortedMap<SlotAddress, SlotEntry> entries = new TreeMap<>();
+        for (Slot slot : gpu.slots()) {
+            boolean healthy = gpu.isHealthy(slot) && !outOfService.test(slot.address());
+            VgpuEntry vgpu = slot.vgpu() == null ? null : vgpuEntry(slot.vgpu(), healthy, usage);
+            String address = slot.address().function().toString();
+            Integer number = slot.address().number();
+            Optional<SlotEntry> last = before.stream()
+                    .flatMap(entry -> entry.slots().stream())
+                    .filter(entry -> entry.address().equals(address) && Objects.equals(entry.number(), number))
+                    .findFirst();
+            entries.put(
+                    slot.address(),
+                    new SlotEntry(
+                            address,
+                            number,
+                            null,
+                            vgpu,
+                            conditionsFor(Optional.ofNullable(slot.problem()), last, now)));
+        }
+        return entries;
+    }
+
+    /** The driver has the last word on whether a type fits at all, and {@link Fit} says how many. */
+    private static List<RoomEntry> roomOn(Situation situation) {
+        Gpu gpu = situation.gpu();
+        Fit fit = situation.fit();
+        List<Slot> usable = gpu.slots().stream()
+                .filter(slot -> situation.intent().enabled()
+                        && gpu.isHealthy(slot)
+                        && !situation.intent().isOutOfService(slot.address()))
+                .toList();
+        List<RoomEntry> room = new ArrayList<>();
+        for (String type : typeNamesOf(gpu)) {
+            long offering = usable.stream()
+                    .filter(slot -> slot.creatable(type).isPresent())
+                    .count();
+            if (offering > 0) {
+                room.add(new RoomEntry(type, (int) Math.min(offering, Math.max(1, fit.room(type)))));
+            }
+        }
+        return room;
+    }
+
+    private static List<InstanceEntry> instancesOf(DriverReport report) {
+        return report.instances().stream()
+                .map(instance -> new InstanceEntry(
+                        instance.id(),
+                        report.profileOf(instance).map(MigProfile::name).orElse(null),
+                        instance.span().start(),
+                        instance.span().size()))
+                .toList();
+    }
+
+    private static List<Condition> conditionsFor(
+            Optional<Finding> problem, Optional<? extends HasConditions> before, Instant now) {
+        return problem
+                .map(found -> StatusPublisher.condition(found, before.flatMap(HasConditions::ready), now))
+                .stream()
+                .toList();
+    }
+
+    private static @Nullable String interfaceOf(Gpu gpu) {
+        return gpu.hostInterface() == null ? null : gpu.hostInterface().code();
+    }
+
+    private static List<String> typeNamesOf(Gpu gpu) {
+        return gpu.supportedTypes().stream().map(VgpuType::name).distinct().toList();
+    }
+
+    private static VgpuEntry vgpuEntry(Vgpu vgpu, boolean healthy, Usage usage) {
+        return new VgpuEntry(
+                vgpu.typeName(),
+                vgpu.deviceId(),
+                vgpu.identity().resourceName(),
+                healthy,
+                usage.isTaken(vgpu),
+                usage.holderOf(vgpu)
+                        .map(holder -> new HolderEntry(holder.namespace(), holder.pod(), holder.vm()))
+                        .orElse(null));
+    }
+}

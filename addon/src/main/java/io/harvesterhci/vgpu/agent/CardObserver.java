@@ -1,0 +1,60 @@
+package io.harvesterhci.vgpu.agent;
+
+import io.harvesterhci.vgpu.api.Keys;
+import io.harvesterhci.vgpu.api.SRIOVGPUDevice;
+import io.harvesterhci.vgpu.host.GpuHost;
+import io.harvesterhci.vgpu.host.Hints;
+import io.harvesterhci.vgpu.host.XidLog;
+import io.harvesterhci.vgpu.model.CardIntent;
+import io.harvesterhci.vgpu.model.DriverReport;
+import io.harvesterhci.vgpu.model.Finding;
+import io.harvesterhci.vgpu.model.Gpu;
+import io.harvesterhci.vgpu.model.PciAddress;
+import io.harvesterhci.vgpu.model.Reason;
+import io.harvesterhci.vgpu.model.Situation;
+import io.harvesterhci.vgpu.model.VgpuType;
+import io.harvesterhci.vgpu.model.Xids;
+import java.util.List;
+import java.util.Optional;
+
+/** Puts together what sysfs, the kernel log and the driver's tools say of one card. */
+final class CardObserver {
+    private final PciAddress address;
+    private final GpuHost host;
+    private final XidLog xidLog;
+    private final DriverWatch driver;
+
+    /** Under vendor VFIO a type leaves sysfs when it no longer fits. */
+    private List<VgpuType> seenTypes = List.of();
+
+    CardObserver(PciAddress address, GpuHost host, XidLog xidLog, DriverWatch driver) {
+        this.address = address;
+        this.host = host;
+        this.xidLog = xidLog;
+        this.driver = driver;
+    }
+
+    Situation observe(CardObjects objects, CardIntent intent) {
+        List<VgpuType> told = driver.view().known().map(DriverReport::types).orElse(List.of());
+        Gpu gpu = host.observe(
+                address, new Hints(told.isEmpty() ? seenTypes : told, Intents.lastTypes(objects), intent.numbering()));
+        seenTypes = gpu.supportedTypes();
+        driver.notice(gpu, intent);
+        return new Situation(failure(objects.gpu()).map(gpu::failedWith).orElse(gpu), driver.view(), intent);
+    }
+
+    Xids xids() {
+        return xidLog.of(address);
+    }
+
+    private Optional<Finding> failure(SRIOVGPUDevice object) {
+        String cleared = Intents.annotation(object, Keys.XID_CLEARED_ANNOTATION)
+                .orElse("")
+                .strip();
+        return Optional.ofNullable(xids().lastFatal())
+                .filter(fatal -> !fatal.stamp().equals(cleared))
+                .map(fatal -> Reason.FATAL_XID.because("The kernel logged XID " + fatal.code() + ": \"" + fatal.text()
+                        + "\". Reboot the node or reload the driver. If the card has recovered otherwise, annotate its"
+                        + " SRIOVGPUDevice with " + Keys.XID_CLEARED_ANNOTATION + "=" + fatal.stamp() + "."));
+    }
+}

@@ -1,0 +1,193 @@
+package io.harvesterhci.vgpu.agent;
+
+import static java.util.stream.Collectors.toSet;
+
+import io.harvesterhci.vgpu.host.DriverCommands;
+import io.harvesterhci.vgpu.host.DriverTurn;
+import io.harvesterhci.vgpu.host.HostException;
+import io.harvesterhci.vgpu.host.NvidiaSmi;
+import io.harvesterhci.vgpu.kube.Pass;
+import io.harvesterhci.vgpu.model.CardIntent;
+import io.harvesterhci.vgpu.model.DriverReport;
+import io.harvesterhci.vgpu.model.DriverView;
+import io.harvesterhci.vgpu.model.Finding;
+import io.harvesterhci.vgpu.model.Gpu;
+import io.harvesterhci.vgpu.model.GpuMode;
+import io.harvesterhci.vgpu.model.HostInterface;
+import io.harvesterhci.vgpu.model.Situation;
+import io.harvesterhci.vgpu.model.Slot;
+import io.harvesterhci.vgpu.model.VgpuType;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Keeps what {@code nvidia-smi} last said of one card, and knows when to ask again. Each question is an exec that waits
+ * for the node's turn, so it is asked only when the answer may have changed.
+ */
+final class DriverWatch {
+    /** No file or event shows a mode that was changed by hand. */
+    private static final Duration DRIFT_CHECK = Duration.ofMinutes(1);
+
+    private static final Duration RETRY = Duration.ofSeconds(10);
+    private static final Duration SHORTLY = Duration.ofSeconds(2);
+
+    /** Whatever changes this has rebound the driver, which forgets mixed-size mode and the GPU instances. */
+    private record Binding(
+            @Nullable String driver,
+            @Nullable Integer vfCount,
+            @Nullable HostInterface hostInterface) {}
+
+    private final DriverCommands commands;
+    private final InstantSource clock;
+    private final List<String> drifts = new ArrayList<>();
+    private DriverView view = DriverView.UNASKED;
+    private Binding binding = new Binding(null, null, null);
+    private Instant askedAt = Instant.MIN;
+    private Set<VgpuType> offeredThen = Set.of();
+
+    DriverWatch(DriverCommands commands, InstantSource clock) {
+        this.commands = commands;
+        this.clock = clock;
+    }
+
+    DriverView view() {
+        return view;
+    }
+
+    /** Drops an answer that this look at sysfs has outdated. */
+    void notice(Gpu gpu, CardIntent intent) {
+        Binding now = new Binding(gpu.driver(), gpu.vfCount(), gpu.hostInterface());
+        if (!now.equals(binding) || (!intent.enabled() && gpu.isEmpty())) {
+            view = DriverView.UNASKED;
+        }
+        binding = now;
+    }
+
+    /** Whether the card's next step waits for an answer. */
+    boolean isAwaited(Situation situation) {
+        Gpu gpu = situation.gpu();
+        return gpu.slots().stream().anyMatch(Slot::isUnnamed)
+                || (view.report() == null
+                        && (situation.intent().mode().isSpecial() || gpu.slots().isEmpty()));
+    }
+
+    /** Asks if that is due, and says whether it did. A question that nothing waits for gives way to other cards. */
+    boolean refresh(Pass pass, CardView card, Runnable beforeWaiting) throws InterruptedException {
+        Situation situation = card.situation();
+        Optional<Duration> interval = interval(card);
+        if (interval.isEmpty() || !pass.reached(askedAt.plus(interval.get()))) {
+            return false;
+        }
+        boolean urgent = view.equals(DriverView.UNASKED) || isAwaited(situation) || isAboutToFixTheMode(card);
+        if (urgent && situation.gpu().slots().isEmpty()) {
+            beforeWaiting.run();
+        }
+        try (DriverTurn turn =
+                urgent ? commands.awaitTurn() : commands.turnIfFree().orElse(null)) {
+            if (turn == null) {
+                pass.retrySoon();
+                return false;
+            }
+            recheck(turn, situation.gpu());
+        } catch (HostException e) {
+            fail(e);
+        }
+        return true;
+    }
+
+    /** Asks about a card that we have not changed since the last answer. */
+    void recheck(DriverTurn turn, Gpu gpu) throws HostException, InterruptedException {
+        Optional<DriverReport> before = view.known();
+        ask(turn, gpu, before);
+        before.map(DriverWatch::describe)
+                .flatMap(then -> view.known()
+                        .map(DriverWatch::describe)
+                        .filter(now -> !now.equals(then))
+                        .map(now -> "Something else has changed the card from " + then + " to " + now + "."))
+                .ifPresent(drifts::add);
+    }
+
+    /** Asks about a card that we have just tried to change, within the same turn. */
+    void readBack(DriverTurn turn, Gpu gpu) throws InterruptedException {
+        Optional<DriverReport> before = view.known();
+        view = DriverView.UNASKED;
+        try {
+            ask(turn, gpu, before);
+        } catch (HostException e) {
+            fail(e);
+        }
+    }
+
+    /** The changes by others that have been seen since the last call, in words. */
+    List<String> takeDrifts() {
+        List<String> taken = List.copyOf(drifts);
+        drifts.clear();
+        return taken;
+    }
+
+    private void ask(DriverTurn turn, Gpu gpu, Optional<DriverReport> before)
+            throws HostException, InterruptedException {
+        offeredThen = offeredBy(gpu);
+        view = new NvidiaSmi(turn, gpu.address()).survey(gpu, before);
+        askedAt = clock.instant();
+    }
+
+    private void fail(HostException e) {
+        view = new DriverView(view.report(), e.finding());
+        askedAt = clock.instant();
+    }
+
+    /** How old the last answer may be. Empty if it holds for as long as sysfs stays as it is. */
+    private Optional<Duration> interval(CardView card) {
+        Situation situation = card.situation();
+        if (!isWorthAsking(situation)) {
+            return Optional.empty();
+        }
+        Finding failure = view.failure();
+        if (failure != null) {
+            Duration retry = failure.waitsForDriver() ? SHORTLY : RETRY;
+            return Optional.of(isAwaited(situation) ? retry : DRIFT_CHECK);
+        }
+        DriverReport report = view.report();
+        if (report == null
+                || (report.has(DriverReport.Ability.MIG)
+                        && !offeredBy(situation.gpu()).equals(offeredThen))) {
+            return Optional.of(Duration.ZERO);
+        }
+        if (isAboutToFixTheMode(card)) {
+            return Optional.of(SHORTLY);
+        }
+        // A time-sliced vGPU pins the mode.
+        return Optional.of(DRIFT_CHECK)
+                .filter(check ->
+                        report.mode() == GpuMode.MIG || situation.gpu().vgpus().isEmpty());
+    }
+
+    /** A disabled card is left in peace, unless a vGPU on it has to be named before it can go. */
+    private static boolean isWorthAsking(Situation situation) {
+        return situation.gpu().outage().isEmpty()
+                && (situation.intent().enabled()
+                        || situation.gpu().slots().stream().anyMatch(Slot::isUnnamed));
+    }
+
+    /** sysfs looks the same on an empty card in either time-sliced mode, and the first vGPU pins whichever it is. */
+    private static boolean isAboutToFixTheMode(CardView card) {
+        return card.situation().isIn(GpuMode.MIXED_SIZE)
+                && card.gpu().isEmpty()
+                && !card.plan().creations().isEmpty();
+    }
+
+    private static Set<VgpuType> offeredBy(Gpu gpu) {
+        return gpu.slots().stream().flatMap(slot -> slot.creatable().stream()).collect(toSet());
+    }
+
+    private static String describe(DriverReport report) {
+        return report.mode().code() + " mode" + (report.mode() == GpuMode.MIG ? " with " + report.layout() : "");
+    }
+}

@@ -1,0 +1,64 @@
+package io.harvesterhci.vgpu.host;
+
+import io.harvesterhci.vgpu.model.DriverReport;
+import io.harvesterhci.vgpu.model.GpuMode;
+import java.text.ParseException;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/** The part of {@code nvidia-smi -q} that concerns vGPUs. */
+record CardQuery(GpuMode mode, Set<DriverReport.Ability> abilities) {
+    /** A key that an older driver does not print is taken to be as on the cards of its time. */
+    static CardQuery parse(String text) throws ParseException {
+        List<Printed.Field> fields = Printed.fields(text);
+        Optional<String> mig = migMode(fields);
+        Optional<String> hostMode = value(fields, "Host VGPU Mode");
+        Optional<String> mixed = value(fields, "vGPU Heterogeneous Mode");
+        if (mig.isEmpty() && hostMode.isEmpty() && mixed.isEmpty()) {
+            throw Printed.unexpected(text, "a description of the GPU");
+        }
+        Set<DriverReport.Ability> abilities = EnumSet.noneOf(DriverReport.Ability.class);
+        if (!says(hostMode, "Non SR-IOV")) {
+            abilities.add(DriverReport.Ability.SRIOV);
+        }
+        if (!says(value(fields, "Heterogeneous Time-Slice Profiles"), "Not Supported")) {
+            abilities.add(DriverReport.Ability.MIXED_TYPES);
+        }
+        if (isSwitch(mixed) && !says(value(fields, "Heterogeneous Time-Slice Sizes"), "Not Supported")) {
+            abilities.add(DriverReport.Ability.MIXED_SIZES);
+        }
+        if (isSwitch(mig)) {
+            abilities.add(DriverReport.Ability.MIG);
+        }
+        GpuMode timeSliced = says(mixed, "Enabled") ? GpuMode.MIXED_SIZE : GpuMode.EQUAL_SIZE;
+        return new CardQuery(says(mig, "Enabled") ? GpuMode.MIG : timeSliced, abilities);
+    }
+
+    /** Several sections have a line {@code Current}. */
+    private static Optional<String> migMode(List<Printed.Field> fields) {
+        return fields.stream()
+                .dropWhile(field -> !field.is("MIG Mode"))
+                .skip(1)
+                .takeWhile(field -> !field.value().isEmpty())
+                .filter(field -> field.is("Current"))
+                .map(Printed.Field::value)
+                .findFirst();
+    }
+
+    private static Optional<String> value(List<Printed.Field> fields, String key) {
+        return fields.stream()
+                .filter(field -> field.is(key))
+                .map(Printed.Field::value)
+                .findFirst();
+    }
+
+    private static boolean isSwitch(Optional<String> value) {
+        return says(value, "Enabled") || says(value, "Disabled");
+    }
+
+    private static boolean says(Optional<String> value, String word) {
+        return value.filter(word::equalsIgnoreCase).isPresent();
+    }
+}

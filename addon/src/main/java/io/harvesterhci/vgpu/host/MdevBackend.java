@@ -1,0 +1,86 @@
+package io.harvesterhci.vgpu.host;
+
+import io.harvesterhci.vgpu.model.Finding;
+import io.harvesterhci.vgpu.model.Names;
+import io.harvesterhci.vgpu.model.PciAddress;
+import io.harvesterhci.vgpu.model.Reason;
+import io.harvesterhci.vgpu.model.SlotAddress;
+import io.harvesterhci.vgpu.model.Vgpu;
+import io.harvesterhci.vgpu.model.VgpuType;
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** What both kinds of mediated device share: a parent function with a directory for each type and each vGPU. */
+abstract class MdevBackend implements VgpuBackend {
+    static final String TYPES = "mdev_supported_types";
+
+    final HostFiles files;
+
+    MdevBackend(HostFiles files) {
+        this.files = files;
+    }
+
+    @Override
+    public Optional<Vgpu> find(SlotAddress slot, VgpuType type, String deviceId) throws IOException {
+        if (!deviceIds(slot.function()).contains(deviceId)) {
+            return Optional.empty();
+        }
+        return Optional.of(vgpu(slot.function(), deviceId))
+                .filter(vgpu -> vgpu.typeName().equals(type.name()));
+    }
+
+    @Override
+    public boolean fits(SlotAddress slot, VgpuType type) throws IOException {
+        return isAvailable(slot.function(), type);
+    }
+
+    @Override
+    public String create(SlotAddress slot, VgpuType type, String uuid) throws IOException {
+        types(slot.function()).child(type.id()).write("create", uuid);
+        return uuid;
+    }
+
+    @Override
+    public void remove(SlotAddress slot, String deviceId) throws IOException {
+        SysfsNode.pci(files, slot.function()).child(deviceId).write("remove", "1");
+    }
+
+    final List<String> deviceIds(PciAddress parent) throws IOException {
+        return SysfsNode.pci(files, parent).list().stream()
+                .filter(Names::isUuid)
+                .toList();
+    }
+
+    final Vgpu vgpu(PciAddress parent, String deviceId) throws IOException {
+        SysfsNode mdev = SysfsNode.pci(files, parent).child(deviceId);
+        return new Vgpu(
+                deviceId,
+                type(mdev.link("mdev_type").orElse(""), mdev.child("mdev_type")),
+                mdev.numberedLink("iommu_group").orElse(null),
+                mdev.read("nvidia/vm_name").filter(name -> !name.isEmpty()).orElse(null),
+                mdev.numberIfTold("nvidia/placement_id").orElse(null),
+                mdev.numberIfTold("nvidia/gpu_instance_id").orElse(null));
+    }
+
+    final SysfsNode types(PciAddress parent) {
+        return SysfsNode.pci(files, parent).child(TYPES);
+    }
+
+    final boolean isAvailable(PciAddress parent, VgpuType type) throws IOException {
+        return types(parent).child(type.id()).requireNumber("available_instances") > 0;
+    }
+
+    static VgpuType type(String id, SysfsNode directory) throws IOException {
+        return TypeLists.described(
+                id, directory.require("name"), directory.read("description").orElse(""));
+    }
+
+    static Optional<Finding> problemWith(@Nullable Vgpu vgpu) {
+        return Optional.ofNullable(vgpu)
+                .filter(found -> found.iommuGroup() == null)
+                .map(found -> Reason.NO_IOMMU.because("The vGPU has no IOMMU group, so no VM can open it. Check that"
+                        + " the IOMMU is on and that nvidia-vgpu-vfio is loaded."));
+    }
+}

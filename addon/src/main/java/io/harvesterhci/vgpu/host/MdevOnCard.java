@@ -1,0 +1,79 @@
+package io.harvesterhci.vgpu.host;
+
+import io.harvesterhci.vgpu.model.Finding;
+import io.harvesterhci.vgpu.model.PciAddress;
+import io.harvesterhci.vgpu.model.Slot;
+import io.harvesterhci.vgpu.model.SlotAddress;
+import io.harvesterhci.vgpu.model.Vgpu;
+import io.harvesterhci.vgpu.model.VgpuType;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** Many mediated devices on the card itself, as on a T4. It gets as many numbered slots as it can hold vGPUs. */
+final class MdevOnCard extends MdevBackend {
+    /** For a driver that states no limit: the most that NVIDIA allows on any such card. */
+    private static final int USUAL_LIMIT = 32;
+
+    /** The names of the slots' objects have two digits. */
+    private static final int MAX_SLOTS = 100;
+
+    MdevOnCard(HostFiles files) {
+        super(files);
+    }
+
+    @Override
+    public Reading read(PciAddress card, List<PciAddress> virtualFunctions, Hints hints) throws IOException {
+        List<VgpuType> supported = new ArrayList<>();
+        List<VgpuType> creatable = new ArrayList<>();
+        Finding caveat = null;
+        for (String id : types(card).list()) {
+            try {
+                VgpuType type = type(id, types(card).child(id));
+                supported.add(type);
+                if (isAvailable(card, type)) {
+                    creatable.add(type);
+                }
+            } catch (IOException e) {
+                // The slots share this file, so it costs its type and no slot.
+                caveat = GpuHost.unreadable(e);
+            }
+        }
+        List<String> deviceIds = deviceIds(card);
+        if (deviceIds.size() > MAX_SLOTS) {
+            throw new IOException("the vGPUs of " + card + ": there are more than " + MAX_SLOTS);
+        }
+        int count = Math.max(deviceIds.size(), limitOf(supported));
+        Map<Integer, String> dealt = hints.numbering().deal(deviceIds, count);
+        return new Reading(
+                IntStream.range(0, count)
+                        .mapToObj(number -> new SlotAddress(card, number))
+                        .map(slot -> Optional.ofNullable(dealt.get(slot.number()))
+                                .map(id -> taken(slot, supported, id))
+                                .orElse(new Slot(slot, supported, creatable, null, null)))
+                        .toList(),
+                caveat);
+    }
+
+    private Slot taken(SlotAddress slot, List<VgpuType> supported, String deviceId) {
+        try {
+            Vgpu vgpu = vgpu(slot.function(), deviceId);
+            return new Slot(slot, supported, List.of(), vgpu, problemWith(vgpu).orElse(null));
+        } catch (IOException e) {
+            return Slot.unusable(slot, GpuHost.unreadable(e));
+        }
+    }
+
+    private static int limitOf(List<VgpuType> types) {
+        int limit = types.stream()
+                .flatMap(type -> Stream.ofNullable(type.maxInstances()))
+                .max(Comparator.naturalOrder())
+                .orElse(USUAL_LIMIT);
+        return types.isEmpty() ? 0 : Math.min(limit, MAX_SLOTS);
+    }
+}

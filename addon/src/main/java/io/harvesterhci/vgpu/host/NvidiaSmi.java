@@ -1,0 +1,155 @@
+package io.harvesterhci.vgpu.host;
+
+import io.harvesterhci.vgpu.model.DriverReport;
+import io.harvesterhci.vgpu.model.DriverView;
+import io.harvesterhci.vgpu.model.Finding;
+import io.harvesterhci.vgpu.model.Gpu;
+import io.harvesterhci.vgpu.model.GpuMode;
+import io.harvesterhci.vgpu.model.MigInstance;
+import io.harvesterhci.vgpu.model.MigProfile;
+import io.harvesterhci.vgpu.model.MigProfiles;
+import io.harvesterhci.vgpu.model.PciAddress;
+import io.harvesterhci.vgpu.model.Reason;
+import io.harvesterhci.vgpu.model.Step;
+import io.harvesterhci.vgpu.model.VgpuType;
+import java.text.ParseException;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** {@code nvidia-smi}, for one card and within one turn. A change returns its result only to explain a failure. */
+public final class NvidiaSmi {
+    /** NVML's code for "driver not loaded". */
+    private static final int NOT_LOADED = 9;
+
+    private final DriverTurn turn;
+    private final String card;
+
+    public NvidiaSmi(DriverTurn turn, PciAddress card) {
+        this.turn = turn;
+        this.card = card.toString();
+    }
+
+    /**
+     * Asks for the mode and the instances, and for whatever else {@code earlier} does not have. A card without slots may
+     * list no types, and is not asked for them.
+     */
+    public DriverView survey(Gpu gpu, Optional<DriverReport> earlier) throws HostException, InterruptedException {
+        CardQuery query = query();
+        boolean mig = query.mode() == GpuMode.MIG;
+        Optional<DriverReport> same = earlier.filter(report -> (report.mode() == GpuMode.MIG) == mig);
+        List<MigProfile> profiles = same.map(DriverReport::profiles).orElse(List.of());
+        if (profiles.isEmpty() && query.abilities().contains(DriverReport.Ability.MIG)) {
+            profiles = mig ? profiles() : profilesWhileOff(gpu);
+        }
+        List<MigInstance> instances = mig ? instances() : List.of();
+        List<VgpuType> types = same.map(DriverReport::types).orElse(List.of());
+        Finding failure = null;
+        try {
+            if (types.isEmpty() && !gpu.slots().isEmpty()) {
+                types = ask(TypeLists::supported, "vgpu", "-s", "-v", "-i", card);
+            }
+        } catch (HostException e) {
+            failure = e.finding();
+        }
+        return new DriverView(new DriverReport(query.mode(), query.abilities(), types, profiles, instances), failure);
+    }
+
+    public GpuMode mode() throws HostException, InterruptedException {
+        return query().mode();
+    }
+
+    /** Drivers differ in what they print and return for none, so that answer is checked against the free counts. */
+    public List<MigInstance> instances() throws HostException, InterruptedException {
+        List<String> list = List.of("mig", "-i", card, "-lgi");
+        CommandResult result = turn.query(list);
+        List<MigInstance> instances = parse(MigTables::instances, list, result);
+        if (instances.isEmpty() && profileRows().stream().anyMatch(row -> row.free() < row.total())) {
+            throw failure(list, result.describe());
+        }
+        return instances;
+    }
+
+    public CommandResult switchMig(boolean on) throws HostException, InterruptedException {
+        return turn.change(Reason.MODE_FAILED, List.of("-i", card, "-mig", on ? "1" : "0"));
+    }
+
+    public CommandResult switchMixedSize(boolean on) throws HostException, InterruptedException {
+        return turn.change(Reason.MODE_FAILED, List.of("vgpu", "-shm", on ? "1" : "0", "-i", card));
+    }
+
+    /** With a compute instance that takes all of it, which a guest needs before it can compute. */
+    public CommandResult create(Step.NewInstance instance) throws HostException, InterruptedException {
+        return mig("-cgi", instance.profile().id() + ":" + instance.span().start(), "-C");
+    }
+
+    /** Its compute instances must go first. If it then stays, it gets one back. */
+    public CommandResult destroy(MigInstance instance) throws HostException, InterruptedException {
+        String id = String.valueOf(instance.id());
+        boolean emptied = mig("-dci", "-gi", id).exitCode() == 0;
+        CommandResult result = mig("-dgi", "-gi", id);
+        if (emptied && result.exitCode() != 0) {
+            mig("-cci", "-gi", id);
+        }
+        return result;
+    }
+
+    private CommandResult mig(String... arguments) throws HostException, InterruptedException {
+        return turn.change(
+                Reason.LAYOUT_FAILED,
+                Stream.concat(Stream.of("mig", "-i", card), Arrays.stream(arguments))
+                        .toList());
+    }
+
+    private CardQuery query() throws HostException, InterruptedException {
+        return ask(CardQuery::parse, "-q", "-i", card);
+    }
+
+    private List<MigProfile> profilesWhileOff(Gpu gpu) throws InterruptedException {
+        try {
+            return profiles();
+        } catch (HostException notWhileOff) {
+            return MigProfiles.of(gpu.pciId());
+        }
+    }
+
+    private List<MigProfile> profiles() throws HostException, InterruptedException {
+        List<MigTables.ProfileRow> rows = profileRows();
+        return ask(text -> MigTables.profiles(rows, text), "mig", "-i", card, "-lgipp");
+    }
+
+    private List<MigTables.ProfileRow> profileRows() throws HostException, InterruptedException {
+        return ask(MigTables::profileRows, "mig", "-i", card, "-lgip");
+    }
+
+    private <T> T ask(Printed.Parser<T> parser, String... words) throws HostException, InterruptedException {
+        List<String> arguments = List.of(words);
+        CommandResult result = turn.query(arguments);
+        if (result.exitCode() == NOT_LOADED) {
+            throw new HostException(
+                    Reason.DRIVER_NOT_READY,
+                    "Waiting for the driver: nvidia-smi " + result.describe()
+                            + ". If this lasts, see the driver's log.");
+        }
+        if (result.exitCode() != 0) {
+            throw failure(arguments, result.describe());
+        }
+        return parse(parser, arguments, result);
+    }
+
+    private static <T> T parse(Printed.Parser<T> parser, List<String> arguments, CommandResult result)
+            throws HostException {
+        try {
+            return parser.parse(result.output());
+        } catch (ParseException e) {
+            throw failure(arguments, "was not understood: " + e.getMessage());
+        }
+    }
+
+    private static HostException failure(List<String> arguments, String how) {
+        return new HostException(
+                Reason.QUERY_FAILED,
+                "nvidia-smi " + String.join(" ", arguments) + " " + how + ". Trying again; see the driver's log.");
+    }
+}

@@ -1,0 +1,144 @@
+package io.harvesterhci.vgpu.host;
+
+import io.harvesterhci.vgpu.model.Drivers;
+import io.harvesterhci.vgpu.model.Finding;
+import io.harvesterhci.vgpu.model.PciAddress;
+import io.harvesterhci.vgpu.model.Reason;
+import io.harvesterhci.vgpu.model.Slot;
+import io.harvesterhci.vgpu.model.SlotAddress;
+import io.harvesterhci.vgpu.model.Vgpu;
+import io.harvesterhci.vgpu.model.VgpuType;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+
+/** The virtual function is itself the vGPU, and stays on NVIDIA's driver: Ampere and later cards, on newer kernels. */
+final class VendorVfio implements VgpuBackend {
+    static final String CURRENT_TYPE = "nvidia/current_vgpu_type";
+
+    private static final String CREATABLE_TYPES = "nvidia/creatable_vgpu_types";
+    private static final String NO_TYPE = "0";
+
+    private final HostFiles files;
+
+    VendorVfio(HostFiles files) {
+        this.files = files;
+    }
+
+    /** A vGPU's type is named by the lists of the other VFs, so all are read before any is judged. */
+    @Override
+    public Reading read(PciAddress card, List<PciAddress> virtualFunctions, Hints hints) {
+        Map<String, VgpuType> known = new LinkedHashMap<>();
+        hints.types().forEach(type -> known.put(type.id(), VgpuType.named(type.id(), type.name())));
+        SortedMap<SlotAddress, Slot> unusable = new TreeMap<>();
+        List<Function> functions = new ArrayList<>();
+        for (PciAddress address : virtualFunctions) {
+            SlotAddress slot = SlotAddress.of(address);
+            try {
+                Optional<Finding> problem = problemWith(slot);
+                problem.ifPresent(found -> unusable.put(slot, Slot.unusable(slot, found)));
+                if (problem.isEmpty()) {
+                    functions.add(function(slot));
+                }
+            } catch (IOException e) {
+                unusable.put(slot, Slot.unusable(slot, GpuHost.unreadable(e)));
+            }
+        }
+        functions.forEach(function -> function.creatable().forEach(type -> known.put(type.id(), type)));
+        functions.forEach(function -> Optional.ofNullable(hints.lastTypes().get(function.slot()))
+                .filter(last -> last.id().equals(function.typeId()))
+                .ifPresent(last -> known.putIfAbsent(last.id(), last)));
+        return new Reading(
+                Stream.concat(unusable.values().stream(), functions.stream().map(function -> slot(function, known)))
+                        .sorted(Comparator.comparing(Slot::address))
+                        .toList(),
+                null);
+    }
+
+    @Override
+    public Optional<Vgpu> find(SlotAddress slot, VgpuType type, String deviceId) throws IOException {
+        return currentType(slot).equals(type.id()) ? Optional.of(vgpu(slot, type)) : Optional.empty();
+    }
+
+    @Override
+    public boolean fits(SlotAddress slot, VgpuType type) throws IOException {
+        return function(slot).creatable().contains(type);
+    }
+
+    @Override
+    public String create(SlotAddress slot, VgpuType type, String uuid) throws IOException {
+        node(slot).write(CURRENT_TYPE, type.id());
+        return slot.function().toString();
+    }
+
+    @Override
+    public void remove(SlotAddress slot, String deviceId) throws IOException {
+        node(slot).write(CURRENT_TYPE, NO_TYPE);
+    }
+
+    private record Function(SlotAddress slot, String typeId, List<VgpuType> creatable) {}
+
+    /** Nothing says what the list of a VF that has a vGPU means, so it is not read. */
+    private Function function(SlotAddress slot) throws IOException {
+        String typeId = currentType(slot);
+        return new Function(
+                slot,
+                typeId,
+                typeId.equals(NO_TYPE) ? node(slot).parse(CREATABLE_TYPES, TypeLists::creatable) : List.of());
+    }
+
+    private Optional<Finding> problemWith(SlotAddress slot) throws IOException {
+        Optional<Finding> foreign =
+                Drivers.problemWith(node(slot).link("driver").orElse(null));
+        return foreign.isPresent() || node(slot).list().contains("nvidia")
+                ? foreign
+                : Optional.of(GpuHost.BARE_FUNCTION);
+    }
+
+    private Slot slot(Function function, Map<String, VgpuType> known) {
+        SlotAddress slot = function.slot();
+        List<VgpuType> supported = List.copyOf(known.values());
+        if (function.typeId().equals(NO_TYPE)) {
+            return new Slot(slot, supported, function.creatable(), null, null);
+        }
+        VgpuType type = known.get(function.typeId());
+        if (type == null) {
+            return Slot.unusable(
+                    slot,
+                    Reason.TYPE_UNNAMED.because("It has a vGPU of type " + function.typeId()
+                            + ". sysfs names only the types that still fit; nvidia-smi vgpu -s -v names them all."));
+        }
+        try {
+            Vgpu vgpu = vgpu(slot, type);
+            return new Slot(slot, supported, List.of(), vgpu, vgpu.iommuGroup() == null ? GpuHost.NO_IOMMU : null);
+        } catch (IOException e) {
+            return Slot.unusable(slot, GpuHost.unreadable(e));
+        }
+    }
+
+    private Vgpu vgpu(SlotAddress slot, VgpuType type) throws IOException {
+        SysfsNode vf = node(slot);
+        return new Vgpu(
+                slot.function().toString(),
+                type,
+                vf.numberedLink("iommu_group").orElse(null),
+                null,
+                vf.numberIfTold("nvidia/placement_id").orElse(null),
+                vf.numberIfTold("nvidia/gpu_instance_id").orElse(null));
+    }
+
+    private String currentType(SlotAddress slot) throws IOException {
+        return String.valueOf(node(slot).requireNumber(CURRENT_TYPE));
+    }
+
+    private SysfsNode node(SlotAddress slot) {
+        return SysfsNode.pci(files, slot.function());
+    }
+}

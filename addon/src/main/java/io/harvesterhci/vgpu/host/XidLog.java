@@ -1,0 +1,75 @@
+package io.harvesterhci.vgpu.host;
+
+import io.harvesterhci.vgpu.model.PciAddress;
+import io.harvesterhci.vgpu.model.Xids;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Keeps each card's errors from the kernel log. A guest can cause many kinds, so only those that are listed are fatal. */
+public final class XidLog {
+    private static final int FALLEN_OFF_THE_BUS = 79;
+    private static final String BUS_AND_DEVICE = "(\\p{XDigit}{4,8}:\\p{XDigit}{2}:[01]\\p{XDigit})";
+
+    /** A record of {@code /dev/kmsg}: level, sequence, microseconds and flags, and then the text. */
+    private static final Pattern RECORD = Pattern.compile("[0-9]+,[0-9]+,([0-9]{1,19}),[^;]*;(NVRM: .*)");
+
+    private static final Pattern XID =
+            Pattern.compile("NVRM: Xid \\((?:PCI:)?" + BUS_AND_DEVICE + "[^)]*\\): *([0-9]{1,3})\\b.*");
+    private static final Pattern CARD =
+            Pattern.compile("NVRM: (?:The NVIDIA )?GPU (?:at )?" + BUS_AND_DEVICE + "\\.[0-7].*");
+    private static final Pattern LOADING = Pattern.compile("NVRM: loading NVIDIA .*");
+
+    private final Set<Integer> fatalCodes;
+    private final Runnable onHealthChange;
+    private final Map<PciAddress, Xids> byCard = new ConcurrentHashMap<>();
+    private Optional<PciAddress> lastNamed = Optional.empty();
+
+    public XidLog(Set<Integer> fatalCodes, Runnable onHealthChange) {
+        this.fatalCodes = Set.copyOf(fatalCodes);
+        this.onHealthChange = onHealthChange;
+    }
+
+    public Xids of(PciAddress card) {
+        return byCard.getOrDefault(card, Xids.NONE);
+    }
+
+    /** Takes the log's records in their order, from one thread. Those that are not the driver's are passed over. */
+    public void accept(String line) {
+        Matcher record = RECORD.matcher(line.strip());
+        if (!record.matches()) {
+            return;
+        }
+        String text = record.group(2).replace("\\x0a", " ");
+        Matcher xid = XID.matcher(text);
+        Matcher card = CARD.matcher(text);
+        if (card.matches()) {
+            lastNamed = address(card);
+        }
+        if (xid.matches()) {
+            address(xid).ifPresent(address -> add(address, Integer.parseInt(xid.group(2)), record.group(1), text));
+        } else if (text.contains("fallen off the bus")) {
+            // That message can span three records, of which the first names the card.
+            lastNamed.ifPresent(address -> add(address, FALLEN_OFF_THE_BUS, record.group(1), text));
+        } else if (LOADING.matcher(text).matches() && !byCard.isEmpty()) {
+            byCard.clear();
+            onHealthChange.run();
+        }
+    }
+
+    private void add(PciAddress card, int code, String stamp, String text) {
+        boolean fatal = fatalCodes.contains(code);
+        byCard.put(card, of(card).plus(code, fatal ? new Xids.Fatal(code, stamp, text) : null));
+        if (fatal) {
+            onHealthChange.run();
+        }
+    }
+
+    /** The driver leaves out the function, which for a card is 0. */
+    private static Optional<PciAddress> address(Matcher line) {
+        return PciAddress.parse(line.group(1) + ".0");
+    }
+}

@@ -1,0 +1,149 @@
+package io.harvesterhci.vgpu.model;
+
+import java.util.List;
+import java.util.Optional;
+
+/** The rules for a card. Up: driver, MIG mode, virtual functions, and then mixed-size mode, which the script clears. */
+final class CardPlanner {
+    private final Situation situation;
+    private final Gpu gpu;
+    private final DriverView driver;
+    private final CardIntent intent;
+    private final Usage usage;
+
+    CardPlanner(Situation situation, Usage usage) {
+        this.situation = situation;
+        this.gpu = situation.gpu();
+        this.driver = situation.driver();
+        this.intent = situation.intent();
+        this.usage = usage;
+    }
+
+    Decision decide() {
+        if (intent.invalid() != null) {
+            return Decision.stay(intent.invalid());
+        }
+        return intent.enabled() ? up() : down();
+    }
+
+    private Decision up() {
+        Optional<Finding> outage = gpu.outage();
+        if (outage.isPresent()) {
+            // Even with no driver on the node: looking for it finds out what is wrong with it.
+            return outage.get().is(Reason.NO_DRIVER)
+                    ? Decision.take(new Step.Bind(), Reason.ENABLING.because("Binding NVIDIA's driver to the card."))
+                    : Decision.stay(outage.get());
+        }
+        Optional<Finding> noIommu = Optional.ofNullable(gpu.caveat()).filter(caveat -> caveat.is(Reason.NO_IOMMU));
+        if (noIommu.isPresent()) {
+            return Decision.stay(noIommu.get());
+        }
+        // The script must not run on a card that uses no VFs, nor ahead of a change of MIG mode.
+        if (intent.mode().isSpecial() ? driver.report() == null : (gpu.slots().isEmpty() && driver.isPending())) {
+            return Decision.stay(driver.silence());
+        }
+        return switchMig().or(this::switchVfsOn).or(this::switchMixedSize).orElseGet(() -> Decision.stay(judge()));
+    }
+
+    private Optional<Decision> switchMig() {
+        return situation
+                .nextMode()
+                .filter(next -> next == GpuMode.MIG || situation.isIn(GpuMode.MIG))
+                .map(next -> {
+                    if (!gpu.isEmpty()) {
+                        return Decision.stay(blocked(next));
+                    }
+                    Step step = gpu.hasVfs() ? new Step.SwitchVfs(false) : new Step.SwitchMig(next == GpuMode.MIG);
+                    return Decision.take(step, changing(next));
+                });
+    }
+
+    private Optional<Decision> switchVfsOn() {
+        return Diagnosis.withVfs(gpu, driver)
+                .filter(problem -> gpu.slots().isEmpty())
+                .map(problem -> problem.is(Reason.VFS_OFF)
+                        ? Decision.take(
+                                new Step.SwitchVfs(true),
+                                Reason.ENABLING.because("Switching the virtual functions on."))
+                        : Decision.stay(problem));
+    }
+
+    private Optional<Decision> switchMixedSize() {
+        return situation
+                .nextMode()
+                .map(next -> gpu.isEmpty()
+                        ? Decision.take(new Step.SwitchMixedSize(next == GpuMode.MIXED_SIZE), changing(next))
+                        : Decision.stay(blocked(next)));
+    }
+
+    private Finding blocked(GpuMode next) {
+        List<Slot> staying = situation.occupied().stream()
+                .filter(slot -> !intent.rejects(slot))
+                .toList();
+        if (!staying.isEmpty() && !situation.needsRecutting()) {
+            return Reason.MODE_BLOCKED.because(
+                    "The card keeps its mode, because its vGPUs could not all be made again in "
+                            + next.code() + " mode. Disable the VGPUDevices of "
+                            + Text.some(staying.stream()
+                                    .map(slot -> slot.address().toString())
+                                    .toList()) + ", or undo the change.");
+        }
+        List<String> holds = usage.holdsOn(situation.occupied());
+        return holds.isEmpty()
+                ? changing(next)
+                : Reason.IN_USE.because(
+                        "The card goes to " + next.code() + " mode once it is idle: " + Text.some(holds) + ".");
+    }
+
+    private static Finding changing(GpuMode next) {
+        return Reason.CHANGING_MODE.because("Putting the card in " + next.code() + " mode.");
+    }
+
+    private Finding judge() {
+        Optional<Finding> problem = Diagnosis.of(gpu, driver);
+        Finding ready = Reason.READY.because(gpu.slots().size()
+                + (gpu.hasNumberedSlots() ? " slots are on the card itself." : " virtual functions are on."));
+        return Optional.ofNullable(intent.mode().invalid())
+                .or(this::unsupportedMode)
+                .or(() -> problem.filter(found -> !found.is(Reason.CARD_FULL)))
+                .orElse(
+                        driver.failure() == null
+                                ? ready
+                                : ready.and("Its mode cannot be checked, and types that do not fit now may be unknown. "
+                                        + driver.failure().message()));
+    }
+
+    private Optional<Finding> unsupportedMode() {
+        return intent.mode()
+                .asked()
+                .filter(asked ->
+                        driver.known().filter(report -> !report.supports(asked)).isPresent())
+                .map(asked -> Reason.MODE_UNSUPPORTED.because("The card or its driver has no " + asked.code()
+                        + " mode. It keeps the mode that it has; choose EqualSize, and disable any MigConfiguration."));
+    }
+
+    private Decision down() {
+        Optional<Finding> deadlock = gpu.deadlock().filter(found -> gpu.hasVfs() || !found.is(Reason.NO_DRIVER));
+        if (deadlock.isPresent()) {
+            return Decision.stay(deadlock.get());
+        }
+        List<Slot> occupied = situation.occupied().stream()
+                .filter(slot -> intent.covers(gpu, slot))
+                .toList();
+        List<String> holds = usage.holdsOn(occupied);
+        if (!holds.isEmpty()) {
+            return Decision.stay(Reason.IN_USE.because("The GPU stays on until it is idle: " + Text.some(holds) + "."));
+        }
+        if (!occupied.isEmpty()) {
+            return Decision.stay(Reason.DISABLING.because("Waiting for its vGPUs to be removed; see its VGPUDevices."));
+        }
+        if (gpu.maySwitchVfs(false)) {
+            return Decision.take(
+                    new Step.SwitchVfs(false), Reason.DISABLING.because("Switching the virtual functions off."));
+        }
+        Finding off = Reason.DISABLED.because("Set spec.enabled to share this GPU.");
+        return Decision.stay(gpu.outage()
+                .map(outage -> off.and(outage.message()))
+                .orElse(gpu.isEmpty() ? off : off.and("That adopts the vGPUs that others have made on it.")));
+    }
+}

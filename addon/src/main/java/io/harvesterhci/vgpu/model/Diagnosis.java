@@ -1,0 +1,91 @@
+package io.harvesterhci.vgpu.model;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.List;
+import java.util.Optional;
+
+/** Answers "why does it not work?" for a card, whatever its objects ask for. */
+public final class Diagnosis {
+    private Diagnosis() {}
+
+    /** The first thing that stands between the card and one more vGPU. */
+    public static Optional<Finding> of(Gpu gpu, DriverView driver) {
+        return gpu.outage()
+                .or(() -> Optional.ofNullable(gpu.caveat()))
+                .or(() -> withVfs(gpu, driver))
+                .or(() -> withTypes(gpu, driver));
+    }
+
+    static Optional<Finding> withVfs(Gpu gpu, DriverView driver) {
+        Integer vfCount = gpu.vfCount();
+        if (gpu.hasNumberedSlots()) {
+            return Optional.empty();
+        }
+        if (driver.known()
+                .filter(report -> !report.has(DriverReport.Ability.SRIOV))
+                .isPresent()) {
+            return Optional.of(noTypes(""));
+        }
+        if (vfCount == null) {
+            return Optional.of(
+                    Reason.NO_SRIOV.because(
+                            "The card shows no SR-IOV capability, and the driver offers no vGPUs on"
+                                    + " the card itself. Check that its model and display mode support vGPUs, and that the driver is the vGPU host driver."));
+        }
+        if (!gpu.hasVfs()) {
+            return Optional.of(
+                    Reason.VFS_OFF.because(
+                            "Its virtual functions are off. Enable its SRIOVGPUDevice; if that is enabled, its VGPUNode says what failed."));
+        }
+        if (gpu.slots().size() < vfCount) {
+            return Optional.of(Reason.VFS_MISSING.because("Only " + gpu.slots().size() + " of " + vfCount
+                    + " virtual functions exist. See the kernel log, then disable and enable the GPU."));
+        }
+        return Optional.empty();
+    }
+
+    private static Optional<Finding> withTypes(Gpu gpu, DriverView driver) {
+        List<Slot> free = gpu.slots().stream()
+                .filter(slot -> slot.vgpu() == null && !slot.isUnnamed())
+                .toList();
+        List<Slot> telling = free.stream()
+                .filter(slot -> slot.problem() == null || slot.problem().is(Reason.NO_TYPES_OFFERED))
+                .toList();
+        if (telling.stream().anyMatch(slot -> !slot.creatable().isEmpty())) {
+            return Optional.empty();
+        }
+        boolean hasVgpus = free.size() < gpu.slots().size();
+        if (telling.isEmpty() && !free.isEmpty()) {
+            // Each slot reports its own problem. It is the card's only if that leaves nothing that works.
+            Finding first = requireNonNull(free.get(0).problem());
+            return Optional.of(first.reason()
+                            .because("None of its slots can be used. "
+                                    + free.get(0).address() + ": " + first.message()))
+                    .filter(found -> !hasVgpus);
+        }
+        return Optional.of(
+                hasVgpus
+                        ? Reason.CARD_FULL.because("The card is full. To make room, disable one of its vGPUs.")
+                        : whyNoTypes(gpu, driver));
+    }
+
+    private static Finding whyNoTypes(Gpu gpu, DriverView driver) {
+        // Without the driver's word: MIG-backed types are listed, and yet an empty card has room for nothing.
+        boolean bareMig = driver.known()
+                .map(report ->
+                        report.mode() == GpuMode.MIG && report.instances().isEmpty())
+                .orElse(gpu.supportedTypes().stream().anyMatch(VgpuType::isMigBacked));
+        if (bareMig) {
+            return Reason.MIG_WITHOUT_INSTANCES.because("MIG is on and the card has no GPU instances, so it offers no"
+                    + " types. Request instances in its MigConfiguration, or choose another mode.");
+        }
+        return noTypes(driver.report() == null ? " A card in MIG mode also needs GPU instances." : "");
+    }
+
+    private static Finding noTypes(String more) {
+        return Reason.NO_TYPES_OFFERED.because(
+                "The driver offers no vGPU types. Check that it is the vGPU host driver, and that"
+                        + " nvidia-vgpud and nvidia-vgpu-mgr have started." + more);
+    }
+}

@@ -1,0 +1,71 @@
+package io.harvesterhci.vgpu.model;
+
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * What {@code nvidia-smi} says of a card, none of which sysfs shows.
+ *
+ * @param types every type that the card supports; none before it has slots
+ * @param profiles none if the card has no MIG, or if they cannot be known while it is off
+ */
+public record DriverReport(
+        GpuMode mode,
+        Set<Ability> abilities,
+        List<VgpuType> types,
+        List<MigProfile> profiles,
+        List<MigInstance> instances) {
+    /** What a card and its driver can do. */
+    public enum Ability {
+        /** Its vGPUs need virtual functions. A T4 advertises some, and uses none. */
+        SRIOV,
+        /** Types of one size can share it. */
+        MIXED_TYPES,
+        MIXED_SIZES,
+        MIG
+    }
+
+    public boolean has(Ability ability) {
+        return abilities.contains(ability);
+    }
+
+    /** Some drivers deny mixed sizes for as long as MIG is on. */
+    public boolean supports(GpuMode wanted) {
+        return switch (wanted) {
+            case EQUAL_SIZE -> true;
+            case MIXED_SIZE -> has(Ability.MIXED_SIZES) || mode != GpuMode.EQUAL_SIZE;
+            case MIG -> has(Ability.MIG);
+        };
+    }
+
+    public MigLayout layout() {
+        return MigLayout.of(instances.stream().map(MigInstance::profileId).toList(), profiles);
+    }
+
+    public Optional<MigProfile> profileOf(MigInstance instance) {
+        return profiles.stream()
+                .filter(profile -> profile.id() == instance.profileId())
+                .findFirst();
+    }
+
+    /** The type with all that is known of it. */
+    public VgpuType detail(VgpuType type) {
+        return types.stream()
+                .filter(told -> told.name().equals(type.name()))
+                .findFirst()
+                .map(type::detailedBy)
+                .orElse(type);
+    }
+
+    /** Whether the vGPU is in the instance. Where the driver does not say, it may be in any that could hold it. */
+    boolean mayHold(MigInstance instance, Vgpu vgpu) {
+        if (vgpu.instanceId() != null && instances.stream().anyMatch(each -> each.id() == vgpu.instanceId())) {
+            return instance.id() == vgpu.instanceId();
+        }
+        List<MigProfile> fitting =
+                profiles.stream().filter(detail(vgpu.type())::runsIn).toList();
+        return fitting.isEmpty()
+                || profileOf(instance).filter(fitting::contains).isPresent();
+    }
+}

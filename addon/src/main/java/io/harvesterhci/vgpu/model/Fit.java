@@ -1,0 +1,197 @@
+package io.harvesterhci.vgpu.model;
+
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.counting;
+import static java.util.stream.Collectors.groupingBy;
+
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/**
+ * How many more vGPUs of each type a card takes, and in which order to create them. It knows no model of card: sizes,
+ * limits and placements are the driver's, and come from a type's name only where the driver is silent.
+ *
+ * @param types every type of the card
+ * @param slotCount the slots that can be used, taken or not
+ */
+public record Fit(DriverReport card, List<VgpuType> types, int slotCount, List<Vgpu> vgpus) {
+    /** Without a report the card counts as being in the driver's default mode. */
+    public static Fit of(Gpu gpu, DriverView driver) {
+        DriverReport card = driver.known()
+                .orElse(new DriverReport(
+                        GpuMode.EQUAL_SIZE, Set.of(DriverReport.Ability.MIXED_TYPES), List.of(), List.of(), List.of()));
+        return new Fit(
+                card,
+                gpu.supportedTypes().stream().map(card::detail).toList(),
+                (int) gpu.slots().stream()
+                        .filter(slot -> slot.vgpu() != null || slot.problem() == null)
+                        .count(),
+                gpu.vgpus().stream()
+                        .map(vgpu -> vgpu.withType(card.detail(vgpu.type())))
+                        .toList());
+    }
+
+    /** The same card, empty and in another time-sliced mode. */
+    public Fit emptiedInto(GpuMode mode) {
+        return new Fit(
+                new DriverReport(mode, card.abilities(), card.types(), card.profiles(), List.of()),
+                types,
+                slotCount,
+                List.of());
+    }
+
+    /** How many more of the type fit, if nothing else is added. */
+    public int room(String typeName) {
+        return typeCalled(typeName)
+                .filter(type -> type.isMigBacked() == (card.mode() == GpuMode.MIG))
+                .map(type -> switch (card.mode()) {
+                    case EQUAL_SIZE -> roomAmongEquals(type);
+                    case MIXED_SIZE -> placementsOf(type).roomBeside(taken());
+                    case MIG -> roomInInstances(type);
+                })
+                .map(room -> Math.max(0, Math.min(room, slotCount - vgpus.size())))
+                .orElse(0);
+    }
+
+    /** As many of the wanted types as fit together, in the order in which to create them. Earlier wishes win. */
+    public List<String> order(List<String> wanted) {
+        if (card.mode() == GpuMode.MIXED_SIZE) {
+            return pack(wanted);
+        }
+        List<String> order = new ArrayList<>();
+        for (String typeName : wanted) {
+            if (after(order).room(typeName) > 0) {
+                order.add(typeName);
+            }
+        }
+        return order;
+    }
+
+    /** The card as it will be once these have been created, in this order. */
+    public Fit after(List<String> created) {
+        Fit fit = this;
+        for (String typeName : created) {
+            fit = fit.plus(typeCalled(typeName).orElseThrow());
+        }
+        return fit;
+    }
+
+    private Fit plus(VgpuType type) {
+        Integer start = card.mode() == GpuMode.MIXED_SIZE
+                ? placementsOf(type)
+                        .freeOf(taken())
+                        .findFirst()
+                        .map(Span::start)
+                        .orElse(null)
+                : null;
+        Vgpu planned = new Vgpu("", type, null, null, start, null);
+        return new Fit(
+                card,
+                types,
+                slotCount,
+                Stream.concat(vgpus.stream(), Stream.of(planned)).toList());
+    }
+
+    private int roomAmongEquals(VgpuType type) {
+        boolean alike = vgpus.stream()
+                .allMatch(vgpu -> card.has(DriverReport.Ability.MIXED_TYPES)
+                        ? vgpu.type().sizeMib().equals(type.sizeMib())
+                        : vgpu.typeName().equals(type.name()));
+        return alike ? limitOf(type) - vgpus.size() : 0;
+    }
+
+    private int limitOf(VgpuType type) {
+        return Optional.ofNullable(type.maxInstances())
+                .or(() -> type.sizeGib().map(size -> cardGib() / size))
+                .orElse(slotCount);
+    }
+
+    /** An instance holds one vGPU, or on some cards several of one size. */
+    private int roomInInstances(VgpuType type) {
+        MigProfile profile =
+                card.profiles().stream().filter(type::runsIn).findFirst().orElse(null);
+        if (profile == null) {
+            return 0;
+        }
+        Map<VgpuType, Long> present = vgpus.stream()
+                .map(Vgpu::type)
+                .filter(other -> other.runsIn(profile))
+                .collect(groupingBy(other -> other, counting()));
+        long takenByOthers = present.entrySet().stream()
+                .filter(other -> !other.getKey().name().equals(type.name()))
+                .mapToLong(other -> (other.getValue() - 1) / perInstance(other.getKey(), profile) + 1)
+                .sum();
+        long same = vgpus.stream()
+                .filter(vgpu -> vgpu.typeName().equals(type.name()))
+                .count();
+        return (int) ((card.layout().count(profile) - takenByOthers) * perInstance(type, profile) - same);
+    }
+
+    private static int perInstance(VgpuType type, MigProfile profile) {
+        return Math.max(1, requireNonNullElse(type.maxInstances(), 1) / Math.max(1, profile.total()));
+    }
+
+    private List<String> pack(List<String> wanted) {
+        Packing packing = new Packing(taken());
+        List<VgpuType> accepted = new ArrayList<>();
+        for (String typeName : wanted) {
+            if (room(typeName) > 0 && accepted.size() < slotCount - vgpus.size()) {
+                accepted.add(typeCalled(typeName).orElseThrow());
+                if (packing.order(placementsOf(accepted)).isEmpty()) {
+                    accepted.remove(accepted.size() - 1);
+                }
+            }
+        }
+        List<String> order = new ArrayList<>();
+        for (Placements next : packing.order(placementsOf(accepted)).orElseThrow()) {
+            order.add(accepted.remove(placementsOf(accepted).indexOf(next)).name());
+        }
+        return order;
+    }
+
+    /** vGPUs whose place the driver does not show are taken to lie where we would have put them. */
+    private List<Span> taken() {
+        List<Span> taken = new ArrayList<>();
+        List<Placements> unplaced = new ArrayList<>();
+        for (Vgpu vgpu : vgpus) {
+            Placements placements = placementsOf(vgpu.type());
+            if (vgpu.placement() == null) {
+                unplaced.add(placements);
+            } else {
+                taken.add(new Span(vgpu.placement(), placements.size()));
+            }
+        }
+        new Packing(List.copyOf(taken))
+                .order(unplaced)
+                .orElse(unplaced)
+                .forEach(each -> each.freeOf(taken).findFirst().ifPresent(taken::add));
+        return taken;
+    }
+
+    private List<Placements> placementsOf(List<VgpuType> items) {
+        return items.stream().map(this::placementsOf).toList();
+    }
+
+    private Placements placementsOf(VgpuType type) {
+        return type.placements() == null
+                ? Placements.byHalving(type.sizeGib().orElse(1), cardGib())
+                : type.placements();
+    }
+
+    /** Every card has a type that takes all of it. */
+    private int cardGib() {
+        return types.stream()
+                .flatMap(type -> type.sizeGib().stream())
+                .max(Comparator.naturalOrder())
+                .orElse(1);
+    }
+
+    private Optional<VgpuType> typeCalled(String name) {
+        return types.stream().filter(type -> type.name().equals(name)).findFirst();
+    }
+}

@@ -1,0 +1,129 @@
+package io.harvesterhci.vgpu.model;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
+
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/** The rules for a card's GPU instances: change only the difference, and never one that has a vGPU. */
+final class LayoutPlanner {
+    private final Situation situation;
+    private final Usage usage;
+
+    LayoutPlanner(Situation situation, Usage usage) {
+        this.situation = situation;
+        this.usage = usage;
+    }
+
+    /** Takes the card's own decision, since the instances come after it. */
+    Decision decide(Decision card) {
+        MigIntent mig = situation.intent().mode().mig();
+        if (mig == null) {
+            return Decision.stay(Reason.DISABLED.because("The card has no MigConfiguration."));
+        }
+        List<MigProfile> profiles =
+                situation.driver().known().map(DriverReport::profiles).orElse(List.of());
+        Decision decision =
+                canChange(card) ? follow(mig, requireNonNull(situation.driver().report())) : waitFor(card, mig);
+        return new Decision(mig.problemWith(profiles).orElse(decision.finding()), decision.step(), false);
+    }
+
+    private boolean canChange(Decision card) {
+        Gpu gpu = situation.gpu();
+        return situation.isIn(GpuMode.MIG)
+                && situation.targetMode().equals(Optional.of(GpuMode.MIG))
+                && card.step() == null
+                && gpu.outage().isEmpty()
+                && !gpu.slots().isEmpty();
+    }
+
+    private Decision waitFor(Decision card, MigIntent mig) {
+        ModeIntent mode = situation.intent().mode();
+        if (!mig.enabled()) {
+            boolean leaving =
+                    situation.isIn(GpuMode.MIG) && situation.nextMode().isPresent();
+            return leaving ? card : Decision.stay(off());
+        }
+        if (mode.chosen() != null && mode.chosen() != GpuMode.MIG) {
+            return Decision.stay(
+                    Reason.INVALID_SPEC.because("It is enabled, but the annotation on its SRIOVGPUDevice chooses "
+                            + mode.chosen().code() + " mode. Set that to MIG, or disable this."));
+        }
+        return situation.intent().enabled()
+                ? card
+                : Decision.stay(Reason.GPU_DISABLED.because("Its SRIOVGPUDevice is disabled."));
+    }
+
+    private Decision follow(MigIntent mig, DriverReport report) {
+        MigLayout target = mig.target(report.profiles());
+        if (target.counts().isEmpty() && mig.problemWith(report.profiles()).isPresent()) {
+            return Decision.stay(off());
+        }
+        Set<MigInstance> busy = report.instances().stream()
+                .filter(instance -> !slotsIn(report, instance).isEmpty())
+                .collect(toSet());
+        Optional<Step.ChangeLayout> change = new MigSolver(report.profiles())
+                .solve(target, report.instances(), busy)
+                .filter(step -> !step.isEmpty());
+        if (change.isPresent()) {
+            return Decision.take(
+                    change.get(),
+                    Reason.CHANGING_LAYOUT.because("Going from " + report.layout() + " to " + target + "."));
+        }
+        if (!report.layout().equals(target)) {
+            return Decision.stay(blocked(report, target, busy));
+        }
+        return Decision.stay(mig.enabled() ? Reason.READY.because("The card has " + target + ".") : off());
+    }
+
+    private Finding blocked(DriverReport report, MigLayout target, Set<MigInstance> busy) {
+        List<Slot> inTheWay = inTheWay(report, target, busy).stream()
+                .flatMap(instance -> slotsIn(report, instance).stream())
+                .distinct()
+                .sorted(Comparator.comparing(Slot::address))
+                .toList();
+        String difference = "The card has " + report.layout() + ", and not yet " + target + ".";
+        List<String> holds = usage.holdsOn(inTheWay);
+        if (!holds.isEmpty()) {
+            return Reason.IN_USE.because(difference + " Instances with a vGPU stay: " + Text.some(holds)
+                    + ". Stop those VMs and disable their VGPUDevices.");
+        }
+        List<String> wanted = inTheWay.stream()
+                .filter(slot -> !situation.intent().rejects(slot))
+                .map(slot -> slot.address().toString())
+                .toList();
+        return wanted.isEmpty()
+                ? Reason.CHANGING_LAYOUT.because(difference + " Waiting for vGPUs to be removed.")
+                : Reason.LAYOUT_BLOCKED.because(difference + " Instances with a vGPU stay. Disable the VGPUDevices of "
+                        + Text.some(wanted) + ".");
+    }
+
+    /** The busy instances of a profile that is in surplus, and those that would have to move. */
+    private static List<MigInstance> inTheWay(DriverReport report, MigLayout target, Set<MigInstance> busy) {
+        List<MigInstance> moved = new MigSolver(report.profiles())
+                .solve(target, report.instances(), Set.of())
+                .map(Step.ChangeLayout::destroy)
+                .orElse(report.instances());
+        List<MigInstance> named = report.instances().stream()
+                .filter(busy::contains)
+                .filter(instance -> moved.contains(instance)
+                        || report.profileOf(instance)
+                                .filter(profile -> report.layout().count(profile) > target.count(profile))
+                                .isPresent())
+                .toList();
+        return named.isEmpty() ? List.copyOf(busy) : named;
+    }
+
+    private List<Slot> slotsIn(DriverReport report, MigInstance instance) {
+        return situation.occupied().stream()
+                .filter(slot -> slot.vgpu() == null || report.mayHold(instance, slot.vgpu()))
+                .toList();
+    }
+
+    private static Finding off() {
+        return Reason.DISABLED.because("Set spec.profileSpec and spec.enabled to divide this GPU with MIG.");
+    }
+}

@@ -1,0 +1,27 @@
+package io.harvesterhci.vgpu.model;
+
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the administrator has said about a card's mode.
+ *
+ * @param chosen null if nothing, or nothing that makes sense
+ * @param invalid why the choice makes no sense; the card then keeps its mode
+ * @param mig null while the card has no MigConfiguration
+ */
+public record ModeIntent(
+        @Nullable GpuMode chosen,
+        @Nullable Finding invalid,
+        @Nullable MigIntent mig) {
+    /** Enabling a MigConfiguration chooses MIG, as it does in Harvester, unless another mode is chosen outright. */
+    public Optional<GpuMode> asked() {
+        return Optional.ofNullable(chosen)
+                .or(() -> mig != null && mig.enabled() ? Optional.of(GpuMode.MIG) : Optional.empty());
+    }
+
+    /** Whether anything but the driver's default is asked for, which only {@code nvidia-smi} can see or set. */
+    public boolean isSpecial() {
+        return asked().filter(mode -> mode != GpuMode.EQUAL_SIZE).isPresent();
+    }
+}

@@ -1,0 +1,41 @@
+package io.harvesterhci.vgpu.model;
+
+import static java.util.stream.Collectors.joining;
+
+import java.util.List;
+
+/** Says why the driver does not offer a type that the card has. */
+final class NoRoom {
+    private NoRoom() {}
+
+    static Finding explain(Situation situation, Slot slot, String typeName) {
+        Fit fit = situation.fit();
+        boolean migBacked = fit.types().stream().anyMatch(type -> type.name().equals(typeName) && type.isMigBacked());
+        String choice = slot.creatable().isEmpty() ? "." : ", or choose one of: " + names(slot.creatable()) + ".";
+        if (situation.driver().report() != null && migBacked != situation.isIn(GpuMode.MIG)) {
+            return Reason.NO_ROOM.because(
+                    typeName + (migBacked ? " needs MIG mode. Enable" : " does not run in MIG mode. Disable")
+                            + " the card's MigConfiguration" + choice);
+        }
+        if (migBacked) {
+            return Reason.NO_ROOM.because("The card has no free GPU instance for " + typeName
+                    + ". Request one in its MigConfiguration" + choice);
+        }
+        if (situation.gpu().offers(typeName) || situation.gpu().isEmpty()) {
+            return Reason.NO_ROOM.because(
+                    "The card has room for " + typeName + ", but the driver does not offer it here. See the"
+                            + " kernel log. Use another slot, or disable and enable the GPU.");
+        }
+        String cause = typeName + " does not fit beside the card's other vGPUs. ";
+        if (slot.creatable().isEmpty()) {
+            return Reason.NO_ROOM.because(cause + "The card is full; disable one of its vGPUs.");
+        }
+        boolean couldMix = situation.isIn(GpuMode.EQUAL_SIZE) && fit.card().supports(GpuMode.MIXED_SIZE);
+        return Reason.NO_ROOM.because(
+                cause + (couldMix ? "Put the GPU in MixedSize mode, disable those" : "Disable those") + choice);
+    }
+
+    static String names(List<VgpuType> types) {
+        return types.stream().map(VgpuType::name).collect(joining(", "));
+    }
+}

@@ -1,0 +1,52 @@
+package io.harvesterhci.vgpu.model;
+
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.IntStream;
+
+/**
+ * Deals a card's mdevs out to its numbered slots. The kernel keeps no such thing, so each goes by its id.
+ *
+ * @param claims by device id: the slot whose object remembers it
+ * @param enabled the slots that ask for a vGPU
+ * @param disabled the slots that ask for none
+ */
+public record Numbering(Map<String, Integer> claims, Set<Integer> enabled, Set<Integer> disabled) {
+    /** For a card without objects. */
+    public static final Numbering NONE = new Numbering(Map.of(), Set.of(), Set.of());
+
+    /** Device ids by slot number. There must be no more of them than slots. */
+    public Map<Integer, String> deal(List<String> deviceIds, int slotCount) {
+        Map<Integer, String> dealt = new HashMap<>();
+        List<String> left = new ArrayList<>(new TreeSet<>(deviceIds));
+        left.removeIf(id -> take(dealt, Optional.ofNullable(claims.get(id)), id, slotCount));
+        left.removeIf(id -> take(dealt, Names.slotNumberIn(id), id, slotCount));
+        List<Integer> free = IntStream.range(0, slotCount)
+                .boxed()
+                .filter(number -> !dealt.containsKey(number))
+                .sorted(Comparator.comparingInt(this::danger))
+                .toList();
+        for (int index = 0; index < left.size(); index++) {
+            dealt.put(free.get(index), left.get(index));
+        }
+        return dealt;
+    }
+
+    /** A slot without an object adopts a stranger, an enabled one may keep it, and a disabled one removes it. */
+    private int danger(int number) {
+        if (disabled.contains(number)) {
+            return 2;
+        }
+        return enabled.contains(number) ? 1 : 0;
+    }
+
+    private static boolean take(Map<Integer, String> dealt, Optional<Integer> number, String id, int slotCount) {
+        return number.isPresent() && number.get() < slotCount && dealt.putIfAbsent(number.get(), id) == null;
+    }
+}

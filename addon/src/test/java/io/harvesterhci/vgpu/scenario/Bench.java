@@ -1,0 +1,108 @@
+package io.harvesterhci.vgpu.scenario;
+
+import static io.harvesterhci.vgpu.scenario.World.CARD;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.harvesterhci.vgpu.host.DriverCommands;
+import io.harvesterhci.vgpu.host.DriverTurn;
+import io.harvesterhci.vgpu.host.GpuHost;
+import io.harvesterhci.vgpu.host.Hints;
+import io.harvesterhci.vgpu.lab.simulator.NvidiaHost;
+import io.harvesterhci.vgpu.lab.simulator.NvidiaHost.DriverState;
+import io.harvesterhci.vgpu.lab.simulator.NvidiaSmi;
+import io.harvesterhci.vgpu.lab.simulator.Quirk;
+import io.harvesterhci.vgpu.lab.simulator.SriovManage;
+import io.harvesterhci.vgpu.model.DriverReport;
+import io.harvesterhci.vgpu.model.DriverView;
+import io.harvesterhci.vgpu.model.Fit;
+import io.harvesterhci.vgpu.model.Gpu;
+import io.harvesterhci.vgpu.model.GpuMode;
+import io.harvesterhci.vgpu.model.Numbering;
+import io.harvesterhci.vgpu.model.PciAddress;
+import io.harvesterhci.vgpu.model.Slot;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.Set;
+import java.util.UUID;
+
+/** One simulated card, read through the product's own sysfs reader and nvidia-smi parsers, with no agent. */
+final class Bench {
+    private static final PciAddress ADDRESS = PciAddress.parse(CARD).orElseThrow();
+
+    final NvidiaHost host;
+    private final GpuHost sysfs;
+    private final DriverCommands commands;
+    private DriverView view = DriverView.UNASKED;
+
+    Bench(String model, GpuMode mode, Set<Quirk> quirks) {
+        host = new NvidiaHost(List.of(model), line -> {});
+        quirks.forEach(quirk -> host.setQuirk(quirk, true));
+        host.setDriver(DriverState.READY);
+        sysfs = new GpuHost(new SimulatedFiles(() -> host));
+        commands = new DriverCommands(new SimulatedDriver(() -> host, time -> {}), Duration.ofMinutes(1));
+        assertThat(mode != GpuMode.MIG || smi("-mig 1")).isTrue();
+        if (!sysfs.observe(ADDRESS).hasNumberedSlots()) {
+            new SriovManage(host, time -> {}).run(List.of("-e", CARD));
+        }
+        assertThat(mode != GpuMode.MIXED_SIZE || smi("vgpu -shm 1")).isTrue();
+    }
+
+    /** Whether the simulator did it. */
+    boolean smi(String arguments) {
+        return new NvidiaSmi(host)
+                        .run(List.of((arguments + " -i " + CARD).split(" ")))
+                        .exitCode()
+                == 0;
+    }
+
+    DriverReport report() throws Exception {
+        try (DriverTurn turn = commands.awaitTurn()) {
+            view = new io.harvesterhci.vgpu.host.NvidiaSmi(turn, ADDRESS).survey(sysfs.observe(ADDRESS), view.known());
+        }
+        return view.report();
+    }
+
+    Fit fit() throws Exception {
+        report();
+        return Fit.of(observe(), view);
+    }
+
+    /** Whether the simulator made one. */
+    boolean create(String typeName) throws IOException {
+        Gpu gpu = observe();
+        for (Slot slot : gpu.slots()) {
+            if (slot.creatable(typeName).isPresent()) {
+                sysfs.backendOf(gpu)
+                        .create(
+                                slot.address(),
+                                slot.creatable(typeName).get(),
+                                UUID.nameUUIDFromBytes(slot.address()
+                                                .toString()
+                                                .concat(host.vgpus().toString())
+                                                .getBytes(UTF_8))
+                                        .toString());
+                return true;
+            }
+        }
+        return false;
+    }
+
+    void removeOne(Random random) throws IOException {
+        Gpu gpu = observe();
+        List<Slot> taken =
+                gpu.slots().stream().filter(slot -> slot.vgpu() != null).toList();
+        if (!taken.isEmpty()) {
+            Slot slot = taken.get(random.nextInt(taken.size()));
+            sysfs.backendOf(gpu).remove(slot.address(), slot.vgpu().deviceId());
+        }
+    }
+
+    private Gpu observe() {
+        return sysfs.observe(
+                ADDRESS, new Hints(view.known().map(DriverReport::types).orElse(List.of()), Map.of(), Numbering.NONE));
+    }
+}

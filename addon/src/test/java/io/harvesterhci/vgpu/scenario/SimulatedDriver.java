@@ -1,0 +1,68 @@
+package io.harvesterhci.vgpu.scenario;
+
+import io.harvesterhci.vgpu.host.CommandResult;
+import io.harvesterhci.vgpu.host.DriverLocator;
+import io.harvesterhci.vgpu.host.DriverShell;
+import io.harvesterhci.vgpu.host.HostException;
+import io.harvesterhci.vgpu.lab.simulator.NvidiaHost;
+import io.harvesterhci.vgpu.lab.simulator.NvidiaHost.DriverState;
+import io.harvesterhci.vgpu.lab.simulator.NvidiaSmi;
+import io.harvesterhci.vgpu.lab.simulator.Reply;
+import io.harvesterhci.vgpu.lab.simulator.SriovManage;
+import io.harvesterhci.vgpu.model.Reason;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+
+/** Gives the product the simulator's tools, as a driver pod would. */
+final class SimulatedDriver implements DriverLocator {
+    private final Supplier<NvidiaHost> host;
+    private final Consumer<Duration> wait;
+
+    /** The arguments of each run of sriov-manage. */
+    final List<String> scripts = new ArrayList<>();
+
+    /** The arguments of each run of nvidia-smi. */
+    final List<String> queries = new ArrayList<>();
+
+    /** Runs at the start of each turn. */
+    Runnable beforeTurn = () -> {};
+
+    /** Runs after each command, before the product learns how it ended. */
+    Runnable afterCommand = () -> {};
+
+    /** Whether the driver's tools can be reached at all. */
+    boolean reachable = true;
+
+    SimulatedDriver(Supplier<NvidiaHost> host, Consumer<Duration> wait) {
+        this.host = host;
+        this.wait = wait;
+    }
+
+    @Override
+    public Optional<DriverShell> locate() throws HostException {
+        beforeTurn.run();
+        if (host.get().driver() == DriverState.STARTING) {
+            throw new HostException(Reason.DRIVER_NOT_READY, "The driver is starting.");
+        }
+        return host.get().driver() == DriverState.STOPPED || !reachable ? Optional.empty() : Optional.of(this::run);
+    }
+
+    /** Takes {@code timeout -s KILL SECONDS PROGRAM ARGUMENT...}. */
+    private CommandResult run(List<String> command, Duration limit) {
+        List<String> arguments = command.subList(5, command.size());
+        boolean script = command.get(4).endsWith("sriov-manage");
+        (script ? scripts : queries).add(String.join(" ", arguments));
+        Reply reply =
+                script ? new SriovManage(host.get(), wait).run(arguments) : new NvidiaSmi(host.get()).run(arguments);
+        afterCommand.run();
+        if (reply.equals(Reply.HANGS)) {
+            wait.accept(Duration.ofSeconds(Long.parseLong(command.get(3))));
+            return new CommandResult(128 + 9, "");
+        }
+        return new CommandResult(reply.exitCode(), reply.output());
+    }
+}
