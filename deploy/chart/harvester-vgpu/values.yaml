@@ -22,7 +22,7 @@ driver:
   timeout: 2m
 
 agent:
-  # The node's root directory, under which sys and an installed driver are found.
+  # The node's root directory, under which sys, proc, dev/kmsg and an installed driver are found.
   hostRoot: /
   kubeletDir: /var/lib/kubelet
   # The longest time between two looks at sysfs, in s or m.

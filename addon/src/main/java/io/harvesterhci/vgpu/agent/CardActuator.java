@@ -13,6 +13,7 @@ import io.harvesterhci.vgpu.model.Planner;
 import io.harvesterhci.vgpu.model.Reason;
 import io.harvesterhci.vgpu.model.Situation;
 import io.harvesterhci.vgpu.model.Step;
+import java.time.Duration;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
 import org.slf4j.Logger;
@@ -22,6 +23,9 @@ import org.slf4j.LoggerFactory;
 final class CardActuator {
     private static final Logger LOG = LoggerFactory.getLogger(CardActuator.class);
     private static final String RETRYING = ". Trying again; the driver's log and the kernel's may say more.";
+
+    /** Whoever else runs sriov-manage, or hands the card on, unbinds it for some seconds, and must not be crossed. */
+    private static final Duration BIND_DELAY = Duration.ofSeconds(15);
 
     private final GpuHost host;
     private final DriverCommands commands;
@@ -74,8 +78,13 @@ final class CardActuator {
                 expect(smi, GpuMode.MIXED_SIZE, change.on(), smi.switchMixedSize(change.on()));
             } else if (step instanceof Step.ChangeLayout change) {
                 new LayoutChange(smi).make(change);
-            } else {
+            } else if (driver.isSteadyFor(BIND_DELAY)) {
                 bind(view);
+            } else {
+                throw new HostException(
+                        Reason.NO_DRIVER,
+                        "No driver is bound to it. Unless something else takes it, it is given to NVIDIA's after "
+                                + BIND_DELAY.toSeconds() + " s.");
             }
             return Optional.empty();
         } catch (HostException e) {
@@ -103,7 +112,8 @@ final class CardActuator {
                     on && result.exitCode() == 0 ? Reason.VFS_MISSING : Reason.SCRIPT_FAILED,
                     "The virtual functions are still " + (on ? "off: " : "on: ") + story
                             + (result.output().contains("unbindLock")
-                                    ? ". Something has the GPU open, such as DCGM or another monitor. Trying again; stop it if this lasts."
+                                    ? ". Something has the GPU open, such as DCGM or another"
+                                            + " monitor. Trying again; stop it if this lasts."
                                     : RETRYING));
         }
         if (result.exitCode() != 0 && after.outage().isPresent()) {

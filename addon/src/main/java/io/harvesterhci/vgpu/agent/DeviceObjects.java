@@ -16,6 +16,7 @@ import io.harvesterhci.vgpu.kube.Patches;
 import io.harvesterhci.vgpu.model.CardIntent;
 import io.harvesterhci.vgpu.model.DriverReport;
 import io.harvesterhci.vgpu.model.Gpu;
+import io.harvesterhci.vgpu.model.GpuMode;
 import io.harvesterhci.vgpu.model.Names;
 import io.harvesterhci.vgpu.model.PciAddress;
 import io.harvesterhci.vgpu.model.Situation;
@@ -107,13 +108,15 @@ final class DeviceObjects {
     }
 
     private Optional<MigConfiguration> addLayout(Pass pass, SRIOVGPUDevice parent, Gpu gpu, DriverReport report) {
-        boolean found = !report.instances().isEmpty();
+        // A card that the administrator has just enabled has no VFs yet, and gets the default whatever it was left in.
+        boolean found = !report.instances().isEmpty() || (report.mode() == GpuMode.MIG && gpu.hasVfs());
         MigConfiguration object = new MigConfiguration();
         object.setMetadata(childOf(parent, nameOf(gpu.address())).build());
         object.setSpec(new MigConfiguration.Spec(gpu.address().toString(), node, found, profileSpecOf(report)));
         return create(pass, object, created -> {
             if (found) {
-                events.normal(created, "Adopted", "Found " + report.layout() + " and kept them.");
+                events.normal(
+                        created, "Adopted", "Found the card in MIG mode with " + report.layout() + ", and kept it so.");
             }
         });
     }

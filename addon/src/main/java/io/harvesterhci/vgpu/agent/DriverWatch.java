@@ -47,7 +47,8 @@ final class DriverWatch {
     private final InstantSource clock;
     private final List<String> drifts = new ArrayList<>();
     private DriverView view = DriverView.UNASKED;
-    private Binding binding = new Binding(null, null, null);
+    private @Nullable Binding binding;
+    private Instant boundAt = Instant.MAX;
     private Instant askedAt = Instant.MIN;
     private Set<VgpuType> offeredThen = Set.of();
 
@@ -66,7 +67,15 @@ final class DriverWatch {
         if (!now.equals(binding) || (!intent.enabled() && gpu.isEmpty())) {
             view = DriverView.UNASKED;
         }
+        if (!now.equals(binding)) {
+            boundAt = clock.instant();
+        }
         binding = now;
+    }
+
+    /** Whether the card has had the same driver, or none, for this long. */
+    boolean isSteadyFor(Duration time) {
+        return !boundAt.isAfter(clock.instant().minus(time));
     }
 
     /** Whether the card's next step waits for an answer. */

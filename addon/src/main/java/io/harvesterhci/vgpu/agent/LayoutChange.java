@@ -8,7 +8,9 @@ import io.harvesterhci.vgpu.model.Reason;
 import io.harvesterhci.vgpu.model.Step;
 import java.util.List;
 
-/** Changes a card's GPU instances. Part of a layout would take the room of the rest, so a failure undoes what was made. */
+/**
+ * Changes a card's GPU instances. Part of a layout would take the room of the rest, so a failure undoes what was made.
+ */
 final class LayoutChange {
     private final NvidiaSmi smi;
 

@@ -1,6 +1,7 @@
 package io.harvesterhci.vgpu.host;
 
 import io.harvesterhci.vgpu.model.Finding;
+import io.harvesterhci.vgpu.model.Numbering;
 import io.harvesterhci.vgpu.model.PciAddress;
 import io.harvesterhci.vgpu.model.Slot;
 import io.harvesterhci.vgpu.model.SlotAddress;
@@ -10,8 +11,8 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
+import java.util.SortedMap;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -19,9 +20,6 @@ import java.util.stream.Stream;
 final class MdevOnCard extends MdevBackend {
     /** For a driver that states no limit: the most that NVIDIA allows on any such card. */
     private static final int USUAL_LIMIT = 32;
-
-    /** The names of the slots' objects have two digits. */
-    private static final int MAX_SLOTS = 100;
 
     MdevOnCard(HostFiles files) {
         super(files);
@@ -45,11 +43,11 @@ final class MdevOnCard extends MdevBackend {
             }
         }
         List<String> deviceIds = deviceIds(card);
-        if (deviceIds.size() > MAX_SLOTS) {
-            throw new IOException("the vGPUs of " + card + ": there are more than " + MAX_SLOTS);
+        if (deviceIds.size() > Numbering.MAX_SLOTS) {
+            throw new IOException("the vGPUs of " + card + ": there are more than " + Numbering.MAX_SLOTS);
         }
-        int count = Math.max(deviceIds.size(), limitOf(supported));
-        Map<Integer, String> dealt = hints.numbering().deal(deviceIds, count);
+        SortedMap<Integer, String> dealt = hints.numbering().deal(deviceIds, limitOf(supported));
+        int count = Math.max(limitOf(supported), dealt.isEmpty() ? 0 : dealt.lastKey() + 1);
         return new Reading(
                 IntStream.range(0, count)
                         .mapToObj(number -> new SlotAddress(card, number))
@@ -74,6 +72,6 @@ final class MdevOnCard extends MdevBackend {
                 .flatMap(type -> Stream.ofNullable(type.maxInstances()))
                 .max(Comparator.naturalOrder())
                 .orElse(USUAL_LIMIT);
-        return types.isEmpty() ? 0 : Math.min(limit, MAX_SLOTS);
+        return types.isEmpty() ? 0 : Math.min(limit, Numbering.MAX_SLOTS);
     }
 }

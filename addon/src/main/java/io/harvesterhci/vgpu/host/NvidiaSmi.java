@@ -32,8 +32,8 @@ public final class NvidiaSmi {
     }
 
     /**
-     * Asks for the mode and the instances, and for whatever else {@code earlier} does not have. A card without slots may
-     * list no types, and is not asked for them.
+     * Asks for the mode and the instances, and for whatever else {@code earlier} does not have. A card without slots
+     * may list no types, and is not asked for them.
      */
     public DriverView survey(Gpu gpu, Optional<DriverReport> earlier) throws HostException, InterruptedException {
         CardQuery query = query();

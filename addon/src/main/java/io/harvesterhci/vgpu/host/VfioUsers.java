@@ -10,7 +10,9 @@ import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** Finds the processes that have a vGPU open. Under vendor VFIO sysfs does not say, and the driver lets it be removed. */
+/**
+ * Finds the processes that have a vGPU open. Under vendor VFIO sysfs does not say, and the driver lets it be removed.
+ */
 public final class VfioUsers {
     private static final Pattern PID = Pattern.compile("[0-9]+");
 

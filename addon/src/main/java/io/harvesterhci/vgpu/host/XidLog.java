@@ -9,7 +9,9 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Keeps each card's errors from the kernel log. A guest can cause many kinds, so only those that are listed are fatal. */
+/**
+ * Keeps each card's errors from the kernel log. A guest can cause many kinds, so only those that are listed are fatal.
+ */
 public final class XidLog {
     private static final int FALLEN_OFF_THE_BUS = 79;
     private static final String BUS_AND_DEVICE = "(\\p{XDigit}{4,8}:\\p{XDigit}{2}:[01]\\p{XDigit})";

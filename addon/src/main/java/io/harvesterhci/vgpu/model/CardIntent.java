@@ -33,8 +33,8 @@ public record CardIntent(
     }
 
     /**
-     * Whether the slot is ours. A disabled card with numbered slots has no switch that could be off, so vGPUs that others
-     * make on it stay theirs until it is enabled.
+     * Whether the slot is ours. A disabled card with numbered slots has no switch that could be off, so vGPUs that
+     * others make on it stay theirs until it is enabled.
      */
     public boolean covers(Gpu gpu, Slot slot) {
         return enabled || !gpu.hasNumberedSlots() || slots.containsKey(slot.address());

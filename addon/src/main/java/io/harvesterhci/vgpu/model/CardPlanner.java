@@ -31,7 +31,7 @@ final class CardPlanner {
         if (outage.isPresent()) {
             // Even with no driver on the node: looking for it finds out what is wrong with it.
             return outage.get().is(Reason.NO_DRIVER)
-                    ? Decision.take(new Step.Bind(), Reason.ENABLING.because("Binding NVIDIA's driver to the card."))
+                    ? Decision.take(new Step.Bind(), Reason.ENABLING.because("Looking for NVIDIA's driver."))
                     : Decision.stay(outage.get());
         }
         Optional<Finding> noIommu = Optional.ofNullable(gpu.caveat()).filter(caveat -> caveat.is(Reason.NO_IOMMU));

@@ -29,14 +29,13 @@ public final class Diagnosis {
         }
         if (vfCount == null) {
             return Optional.of(
-                    Reason.NO_SRIOV.because(
-                            "The card shows no SR-IOV capability, and the driver offers no vGPUs on"
-                                    + " the card itself. Check that its model and display mode support vGPUs, and that the driver is the vGPU host driver."));
+                    Reason.NO_SRIOV.because("The card shows no SR-IOV capability, and the driver offers no vGPUs on"
+                            + " the card itself. Check that its model and display mode support"
+                            + " vGPUs, and that the driver is the vGPU host driver."));
         }
         if (!gpu.hasVfs()) {
-            return Optional.of(
-                    Reason.VFS_OFF.because(
-                            "Its virtual functions are off. Enable its SRIOVGPUDevice; if that is enabled, its VGPUNode says what failed."));
+            return Optional.of(Reason.VFS_OFF.because("Its virtual functions are off. Enable its SRIOVGPUDevice; if"
+                    + " that is enabled, its VGPUNode says what failed."));
         }
         if (gpu.slots().size() < vfCount) {
             return Optional.of(Reason.VFS_MISSING.because("Only " + gpu.slots().size() + " of " + vfCount

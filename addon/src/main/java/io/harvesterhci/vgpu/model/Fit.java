@@ -137,7 +137,7 @@ public record Fit(DriverReport card, List<VgpuType> types, int slotCount, List<V
     }
 
     private List<String> pack(List<String> wanted) {
-        Packing packing = new Packing(taken());
+        Packing packing = new Packing(placementsOf(types), taken());
         List<VgpuType> accepted = new ArrayList<>();
         for (String typeName : wanted) {
             if (room(typeName) > 0 && accepted.size() < slotCount - vgpus.size()) {
@@ -166,7 +166,7 @@ public record Fit(DriverReport card, List<VgpuType> types, int slotCount, List<V
                 taken.add(new Span(vgpu.placement(), placements.size()));
             }
         }
-        new Packing(List.copyOf(taken))
+        new Packing(unplaced, taken)
                 .order(unplaced)
                 .orElse(unplaced)
                 .forEach(each -> each.freeOf(taken).findFirst().ifPresent(taken::add));

@@ -25,8 +25,8 @@ public final class MigSolver {
     }
 
     /**
-     * The smallest change that gives the layout. Busy instances stay where they are, even those that the layout does not
-     * want. Empty if the layout does not fit around them.
+     * The smallest change that gives the layout. Busy instances stay where they are, even those that the layout does
+     * not want. Empty if the layout does not fit around them.
      */
     public Optional<Step.ChangeLayout> solve(MigLayout layout, List<MigInstance> existing, Set<MigInstance> busy) {
         if (layout.counts().entrySet().stream()

@@ -2,11 +2,12 @@ package io.harvesterhci.vgpu.model;
 
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.stream.IntStream;
 
@@ -21,13 +22,16 @@ public record Numbering(Map<String, Integer> claims, Set<Integer> enabled, Set<I
     /** For a card without objects. */
     public static final Numbering NONE = new Numbering(Map.of(), Set.of(), Set.of());
 
-    /** Device ids by slot number. There must be no more of them than slots. */
-    public Map<Integer, String> deal(List<String> deviceIds, int slotCount) {
-        Map<Integer, String> dealt = new HashMap<>();
+    /** The names of the slots' objects have two digits. */
+    public static final int MAX_SLOTS = 100;
+
+    /** Device ids by slot number. There must be no more of them than the most slots that a card can have. */
+    public SortedMap<Integer, String> deal(List<String> deviceIds, int slotCount) {
+        SortedMap<Integer, String> dealt = new TreeMap<>();
         List<String> left = new ArrayList<>(new TreeSet<>(deviceIds));
-        left.removeIf(id -> take(dealt, Optional.ofNullable(claims.get(id)), id, slotCount));
-        left.removeIf(id -> take(dealt, Names.slotNumberIn(id), id, slotCount));
-        List<Integer> free = IntStream.range(0, slotCount)
+        left.removeIf(id -> take(dealt, Optional.ofNullable(claims.get(id)), id));
+        left.removeIf(id -> take(dealt, Names.slotNumberIn(id), id));
+        List<Integer> free = IntStream.range(0, Math.max(slotCount, deviceIds.size()))
                 .boxed()
                 .filter(number -> !dealt.containsKey(number))
                 .sorted(Comparator.comparingInt(this::danger))
@@ -46,7 +50,8 @@ public record Numbering(Map<String, Integer> claims, Set<Integer> enabled, Set<I
         return enabled.contains(number) ? 1 : 0;
     }
 
-    private static boolean take(Map<Integer, String> dealt, Optional<Integer> number, String id, int slotCount) {
-        return number.isPresent() && number.get() < slotCount && dealt.putIfAbsent(number.get(), id) == null;
+    /** Also beyond the card's count, which falls while a type is unreadable: a move could cost the vGPU. */
+    private static boolean take(Map<Integer, String> dealt, Optional<Integer> number, String id) {
+        return number.isPresent() && number.get() < MAX_SLOTS && dealt.putIfAbsent(number.get(), id) == null;
     }
 }

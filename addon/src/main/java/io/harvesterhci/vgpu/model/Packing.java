@@ -1,57 +1,86 @@
 package io.harvesterhci.vgpu.model;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toCollection;
+
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableSet;
 import java.util.Optional;
-import java.util.stream.Stream;
+import java.util.TreeSet;
+import java.util.stream.IntStream;
 
 /**
- * Finds the order in which vGPUs of mixed sizes all fit. The driver gives each the lowest free placement of its type, so
- * the order alone decides, and any arrangement that exists can be had by creating it from the bottom up.
+ * Finds the order in which vGPUs of mixed sizes all fit. The driver gives each the lowest free placement of its type,
+ * so the order alone decides, and any arrangement that exists can be had by creating it from the bottom up.
  */
 final class Packing {
-    private final List<Span> taken;
+    private static final Pile EMPTY = new Pile(0, -1);
 
-    /** For what is still to be placed: the lowest offset from which that is known to be impossible. */
-    private final Map<List<Placements>, Integer> hopelessFrom = new HashMap<>();
+    /** The lowest way to lay out some items: where it ends, and the kind of the item on top. */
+    private record Pile(int end, int topKind) {}
 
-    Packing(List<Span> taken) {
-        this.taken = taken;
+    /** The different placements, from the smallest up. A set of items is a count for each. */
+    private final List<Placements> kinds;
+
+    private final List<NavigableSet<Integer>> freeStarts;
+    private final Map<List<Integer>, Optional<Pile>> known = new HashMap<>();
+
+    Packing(List<Placements> kinds, List<Span> taken) {
+        this.kinds = kinds.stream()
+                .distinct()
+                .sorted(Comparator.comparingInt(Placements::size))
+                .toList();
+        this.freeStarts = this.kinds.stream()
+                .<NavigableSet<Integer>>map(
+                        kind -> kind.freeOf(taken).map(Span::start).collect(toCollection(TreeSet::new)))
+                .toList();
     }
 
-    /** The items from the bottom up, with large ones as early as they can be. Empty if they do not all fit. */
+    /** The items from the bottom up, with large ones early where that costs nothing. Empty if they do not all fit. */
     Optional<List<Placements>> order(List<Placements> items) {
-        return from(
-                0,
-                items.stream()
-                        .sorted(Comparator.comparing(item -> -item.size()))
-                        .toList());
-    }
-
-    private Optional<List<Placements>> from(int offset, List<Placements> items) {
-        if (items.isEmpty()) {
-            return Optional.of(List.of());
-        }
-        if (offset >= hopelessFrom.getOrDefault(items, Integer.MAX_VALUE)) {
+        List<Integer> counts =
+                kinds.stream().map(kind -> Collections.frequency(items, kind)).toList();
+        if (lowest(counts).isEmpty()) {
             return Optional.empty();
         }
-        for (Placements next : new LinkedHashSet<>(items)) {
-            List<Placements> rest = new ArrayList<>(items);
-            rest.remove(next);
-            Optional<List<Placements>> after = next.freeOf(taken)
-                    .filter(span -> span.start() >= offset)
-                    .findFirst()
-                    .flatMap(span -> from(span.end(), rest));
-            if (after.isPresent()) {
-                return Optional.of(
-                        Stream.concat(Stream.of(next), after.get().stream()).toList());
-            }
+        List<Placements> order = new ArrayList<>();
+        while (order.size() < items.size()) {
+            int top = lowest(counts).orElseThrow().topKind();
+            order.add(0, kinds.get(top));
+            counts = without(counts, top);
         }
-        hopelessFrom.put(items, offset);
-        return Optional.empty();
+        return Optional.of(order);
+    }
+
+    /** The lowest pile is some item on the lowest pile of the rest. Remembering each makes the search polynomial. */
+    private Optional<Pile> lowest(List<Integer> counts) {
+        if (!known.containsKey(counts)) {
+            Optional<Pile> best = counts.stream().allMatch(count -> count == 0)
+                    ? Optional.of(EMPTY)
+                    : IntStream.range(0, kinds.size())
+                            .filter(kind -> counts.get(kind) > 0)
+                            .mapToObj(kind -> toppedBy(kind, counts))
+                            .flatMap(Optional::stream)
+                            .min(Comparator.comparingInt(Pile::end));
+            known.put(counts, best);
+        }
+        return requireNonNull(known.get(counts));
+    }
+
+    private Optional<Pile> toppedBy(int kind, List<Integer> counts) {
+        return lowest(without(counts, kind))
+                .map(below -> freeStarts.get(kind).ceiling(below.end()))
+                .map(start -> new Pile(start + kinds.get(kind).size(), kind));
+    }
+
+    private static List<Integer> without(List<Integer> counts, int kind) {
+        List<Integer> fewer = new ArrayList<>(counts);
+        fewer.set(kind, counts.get(kind) - 1);
+        return fewer;
     }
 }

@@ -16,6 +16,9 @@ public final class Planner {
     public static Plan plan(Situation situation, Surroundings surroundings) {
         Decision card = new CardPlanner(situation, surroundings.usage()).decide();
         Decision layout = new LayoutPlanner(situation, surroundings.usage()).decide(card);
+        if (layout.step() != null && card.finding().is(Reason.MIG_WITHOUT_INSTANCES)) {
+            card = layout;
+        }
         SlotPlanner slotPlanner = new SlotPlanner(situation, surroundings, card, layout);
         Map<SlotAddress, Decision> slots = new TreeMap<>();
         situation.intent().slots().forEach((address, slot) -> slots.put(address, slotPlanner.decide(address, slot)));

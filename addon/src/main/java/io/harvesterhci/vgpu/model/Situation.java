@@ -16,9 +16,10 @@ public record Situation(Gpu gpu, DriverView driver, CardIntent intent) {
         if (mode.asked().isPresent()) {
             return mode.asked().filter(report::supports).filter(asked -> !isForABadLayoutAlone(report));
         }
-        // Until a MigConfiguration has been made from the card, or found, nobody has said what its instances are for.
-        boolean undecided =
-                mode.invalid() != null || (mode.mig() == null && report.mode() == GpuMode.MIG) || isFoundMixed();
+        // Until a MigConfiguration has been made from the card, or found, nobody has said what its MIG mode is for.
+        boolean migUndecided = report.mode() == GpuMode.MIG
+                && (mode.mig() == null || mode.mig().invalid() != null);
+        boolean undecided = mode.invalid() != null || migUndecided || isFoundMixed();
         return undecided ? Optional.empty() : Optional.of(GpuMode.EQUAL_SIZE);
     }
 

@@ -92,6 +92,16 @@ class HealthTest {
     }
 
     @Test
+    void aCardThatIsUnboundForAMomentIsLeftToWhoeverUnboundIt() {
+        world.host.bind(CARD, null);
+        world.gpu(GPU);
+
+        assertThat(world.run(Duration.ofSeconds(10)).state(GPU)).startsWith("NoDriver");
+        assertThat(world.journal).doesNotContain("bind " + CARD + " nvidia");
+        assertThat(world.settle().journal).contains("bind " + CARD + " nvidia");
+    }
+
+    @Test
     void aSlotThatIsOutOfServiceGetsNoVmAndNoNewVgpu() {
         List<String> both = world.kubelet.healthy(Q4);
         setOutOfService(slot(0), "QEMU hangs on it");

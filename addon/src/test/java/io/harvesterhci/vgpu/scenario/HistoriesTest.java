@@ -48,7 +48,7 @@ class HistoriesTest {
             world.run(Duration.ofMillis(random.nextInt(3_000)));
             assertThat(world.permitted()).containsAll(world.vgpus().values());
         }
-        assertThat(world.violations()).isEmpty();
+        assertThat(world.journal.violations()).isEmpty();
 
         world.api.beforeWrite = write -> {};
         world.afterHardwareChange = line -> {};

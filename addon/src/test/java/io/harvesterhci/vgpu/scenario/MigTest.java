@@ -30,7 +30,7 @@ class MigTest {
 
     @AfterEach
     void noVgpuWasTakenFromAVm() {
-        assertThat(world.violations()).isEmpty();
+        assertThat(world.journal.violations()).isEmpty();
     }
 
     /** F20. */
@@ -38,7 +38,7 @@ class MigTest {
     void enablingTheGpuForcesNothingOnAndOffersAFormWithEveryProfile() {
         assertThat(world.ask(SLICED, 0).settle().kubelet.healthy(SLICED)).hasSize(1);
 
-        assertThat(world.changes()).containsExactly("sriov-manage -e", "create");
+        assertThat(world.journal.changes()).containsExactly("sriov-manage -e", "create");
         JsonNode layout = world.api.json(MigConfiguration.class, GPU);
         assertThat(layout.at("/status/status").asText()).isEqualTo("disabled");
         assertThat(layout.at("/spec/profileSpec"))
@@ -68,7 +68,7 @@ class MigTest {
 
         world.layOut("2 1g.5gb", "1 2g.10gb", "1 3g.20gb").settle();
 
-        assertThat(world.changes())
+        assertThat(world.journal.changes())
                 .containsExactly(
                         "sriov-manage -d",
                         "nvidia-smi -mig 1",
@@ -81,6 +81,7 @@ class MigTest {
         assertThat(status.path("status").asText()).isEqualTo("synced");
         assertThat(status.at("/profileStatus/0/vGPUID")).hasSize(2);
         assertThat(status.findValuesAsText("available")).containsOnly("0");
+        assertThat(world.api.events).noneMatch(event -> event.startsWith("Warning"));
         assertThat(world.report().at("/gpus/0/creatable")).contains(yaml("{type: GRID A100-1-5C, count: 2}"));
     }
 
@@ -100,7 +101,7 @@ class MigTest {
                 .startsWith(reason)
                 .contains(words);
 
-        assertThat(world.changes()).isEmpty();
+        assertThat(world.journal.changes()).isEmpty();
         assertThat(world.report().at("/conditions/0/reason").asText()).isEqualTo(reason);
     }
 
@@ -118,7 +119,7 @@ class MigTest {
         world.layOut("3 3g.20gb").settle().reboot().journal.clear();
 
         assertThat(world.settle().vgpus()).hasSize(1).isEqualTo(before);
-        assertThat(world.changes())
+        assertThat(world.journal.changes())
                 .containsExactly("nvidia-smi -mig 1", "sriov-manage -e", "nvidia-smi mig -cgi 9:4 -C", "create");
     }
 
@@ -130,10 +131,10 @@ class MigTest {
         world.layOut("1 3g.20gb", "1 2g.10gb", "2 1g.5gb").settle();
 
         assertThat(world.layoutState()).startsWith("Ready");
-        assertThat(world.changes())
+        assertThat(world.journal.changes())
                 .filteredOn(change -> change.contains("-dgi"))
                 .hasSize(2);
-        assertThat(world.changes())
+        assertThat(world.journal.changes())
                 .filteredOn(change -> change.contains("-cgi"))
                 .hasSize(1);
     }
@@ -204,7 +205,20 @@ class MigTest {
 
         assertThat(found.settle().layoutState()).startsWith("Ready");
         assertThat(found.host.instances(CARD)).isEqualTo(before);
-        assertThat(found.changes()).isEmpty();
+        assertThat(found.journal.changes()).isEmpty();
+    }
+
+    /** F20. */
+    @ParameterizedTest
+    @CsvSource({"true, mig", "false, equal"})
+    void migThatWasLeftOnIsKeptOnACardFoundOnAndEndedOnOneThatIsEnabledWithTheDefault(boolean foundOn, String mode) {
+        World found = new World("a100");
+        found.smi("-mig 1");
+        if (foundOn) {
+            found.switchVfsOnByHand();
+        }
+
+        assertThat(found.enableGpu().host.mode(CARD)).isEqualTo(mode);
     }
 
     @Test

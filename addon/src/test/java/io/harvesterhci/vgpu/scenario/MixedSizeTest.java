@@ -22,7 +22,7 @@ class MixedSizeTest {
 
     @AfterEach
     void noVgpuWasTakenFromAVm() {
-        assertThat(world.violations()).isEmpty();
+        assertThat(world.journal.violations()).isEmpty();
     }
 
     @Test
@@ -52,7 +52,7 @@ class MixedSizeTest {
         world.reboot().journal.clear();
 
         assertThat(world.settle().vgpus()).isEqualTo(before);
-        assertThat(world.changes())
+        assertThat(world.journal.changes())
                 .containsExactly(
                         "sriov-manage -e", "nvidia-smi vgpu -shm 1", "create", "create", "create", "create", "create");
     }
@@ -64,7 +64,7 @@ class MixedSizeTest {
         world.journal.clear();
 
         assertThat(world.settle().vgpus()).hasSize(2);
-        assertThat(world.changes()).containsExactly("nvidia-smi vgpu -shm 1", "create", "create");
+        assertThat(world.journal.changes()).containsExactly("nvidia-smi vgpu -shm 1", "create", "create");
         assertThat(world.api.events)
                 .anyMatch(event -> event.startsWith("Warning Drifted") && event.contains("from MixedSize"));
     }
@@ -103,7 +103,7 @@ class MixedSizeTest {
         found.writeSysfs("bus/pci/devices/0000:08:00.5/nvidia/current_vgpu_type", "1153");
 
         assertThat(found.settle().reboot().settle().vgpus().values()).containsExactly(Q24, Q12);
-        assertThat(found.changes()).doesNotContain("remove");
+        assertThat(found.journal.changes()).doesNotContain("remove");
     }
 
     @Test

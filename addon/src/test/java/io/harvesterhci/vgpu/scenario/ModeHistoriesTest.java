@@ -46,7 +46,7 @@ class ModeHistoriesTest {
             act(world, random, vms, "vm" + step);
             world.run(Duration.ofMillis(random.nextInt(8_000)));
         }
-        assertThat(world.violations()).isEmpty();
+        assertThat(world.journal.violations()).isEmpty();
 
         world.api.beforeWrite = write -> {};
         world.driver.afterCommand = () -> {};

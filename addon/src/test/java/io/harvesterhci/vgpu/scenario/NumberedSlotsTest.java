@@ -113,6 +113,16 @@ class NumberedSlotsTest {
         assertThat(world.vgpus()).containsOnlyKeys(held);
     }
 
+    @Test
+    void aVgpuKeepsItsSlotWhileTheCardsLimitCannotBeRead() {
+        World world = World.withGpuEnabled("t4").ask(T4_4Q, 12).settle();
+        world.files.broken = path -> path.contains("mdev_supported_types/") && !path.contains("nvidia-232/");
+
+        assertThat(world.settle().state(GPU + "-12")).startsWith("Ready");
+        assertThat(world.state(GPU)).startsWith("Unreadable");
+        assertThat(world.journal.changes()).containsExactly("create");
+    }
+
     private static void makeVgpuByHand(World world) {
         world.writeSysfs("bus/pci/devices/0000:08:00.0/mdev_supported_types/nvidia-232/create", FOUND_ID);
     }

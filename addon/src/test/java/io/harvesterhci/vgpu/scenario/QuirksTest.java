@@ -81,6 +81,6 @@ class QuirksTest {
         world.stopVm("desktop");
         assertThat(world.settle().state(GPU)).startsWith("Disabled");
         assertThat(world.vgpus()).isEmpty();
-        assertThat(world.violations()).isEmpty();
+        assertThat(world.journal.violations()).isEmpty();
     }
 }

@@ -30,7 +30,7 @@ class RemovalTest {
 
     @AfterEach
     void noVgpuWasTakenFromAVm() {
-        assertThat(world.violations()).isEmpty();
+        assertThat(world.journal.violations()).isEmpty();
     }
 
     @Test

@@ -31,7 +31,9 @@ class VendorVfioTest {
         assertThat(world.vgpus()).isEqualTo(Map.of(FIRST, Q12, SECOND, Q12));
         assertThat(world.permitList()).isEqualTo(yaml("""
                 pciHostDevices:
-                - {pciVendorSelector: '10de:26b9', resourceName: nvidia.com/NVIDIA_L40S-12Q, externalResourceProvider: true}
+                - pciVendorSelector: '10de:26b9'
+                  resourceName: nvidia.com/NVIDIA_L40S-12Q
+                  externalResourceProvider: true
                 """));
         Allocation allocation = world.kubelet.allocate(Q12, SECOND);
         assertThat(allocation.environment()).isEqualTo(Map.of("PCI_RESOURCE_NVIDIA_COM_NVIDIA_L40S-12Q", SECOND));
@@ -75,7 +77,7 @@ class VendorVfioTest {
 
         world.host.setFault(Fault.SMI_FAILS, false);
         assertThat(world.settle().kubelet.healthy("NVIDIA L40S-48Q")).containsExactly(FIRST);
-        assertThat(world.changes()).containsExactly("sriov-manage -e", "create");
+        assertThat(world.journal.changes()).containsExactly("sriov-manage -e", "create");
     }
 
     /** F24. */
@@ -152,7 +154,7 @@ class VendorVfioTest {
 
         close.run();
         assertThat(world.settle().vgpus()).isEmpty();
-        assertThat(world.violations()).isEmpty();
+        assertThat(world.journal.violations()).isEmpty();
     }
 
     @Test

@@ -39,7 +39,6 @@ import io.kubevirt.v1.VirtualMachineInstance;
 import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.Comparator;
@@ -80,7 +79,7 @@ final class World implements WakeUps {
 
     final FakeApiServer api = new FakeApiServer(due::clear);
     final FakeKubelet kubelet = new FakeKubelet();
-    final List<String> journal = new ArrayList<>();
+    final Journal journal = new Journal();
     final SimulatedDriver driver = new SimulatedDriver(() -> this.host, this::stall);
     final List<String> commands = driver.scripts;
     final SimulatedFiles files = new SimulatedFiles(() -> this.host);
@@ -312,14 +311,6 @@ final class World implements WakeUps {
                 + report().at("/gpus/0/problem").asText();
     }
 
-    /** The first words of what has changed the hardware since the journal was cleared, such as "sriov-manage -e". */
-    List<String> changes() {
-        return journal.stream()
-                .filter(line -> line.matches("(sriov-manage|nvidia-smi|create|remove) .*"))
-                .map(line -> line.replaceAll(" (-i )?0000:.*?\\.0\\b", "").replaceAll("^(create|remove) .*", "$1"))
-                .toList();
-    }
-
     static String describe(JsonNode condition) {
         return condition.path("reason").asText() + ": "
                 + condition.path("message").asText();
@@ -335,12 +326,6 @@ final class World implements WakeUps {
 
     List<String> permitted() {
         return permitList().findValuesAsText("mdevNameSelector");
-    }
-
-    List<String> violations() {
-        return journal.stream()
-                .filter(line -> line.startsWith(NvidiaHost.VIOLATION))
-                .toList();
     }
 
     @Override

@@ -18,7 +18,9 @@ import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** A lab node and one of its cards: their objects as an administrator edits them, and the host as the kernel shows it. */
+/**
+ * A lab node and one of its cards: their objects as an administrator edits them, and the host as the kernel shows it.
+ */
 record GpuNode(String name, int card) {
     static final String SYSFS = "/run/gpu-host/sys";
 

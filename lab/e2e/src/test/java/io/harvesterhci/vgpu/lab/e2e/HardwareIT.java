@@ -54,11 +54,10 @@ class HardwareIT extends SharedLab {
         assertThat(get("vgpudevice", t4.gpu() + "-03").at("/status/uuid").asText())
                 .isEqualTo(older.deviceId());
         assertThat(permitList())
-                .isEqualTo(
-                        json(
-                                "{'mediatedDevices': [" + permitFor("GRID T4-4Q")
-                                        + "], 'pciHostDevices': [{'pciVendorSelector':"
-                                        + " '10de:26b9', 'resourceName': 'nvidia.com/NVIDIA_L40S-24Q', 'externalResourceProvider': true}]}"));
+                .isEqualTo(json("{'mediatedDevices': [" + permitFor("GRID T4-4Q")
+                        + "], 'pciHostDevices': [{'pciVendorSelector':"
+                        + " '10de:26b9', 'resourceName':"
+                        + " 'nvidia.com/NVIDIA_L40S-24Q', 'externalResourceProvider': true}]}"));
         assertThat(l40s.changesSinceBoot()).containsExactly("sriov-manage -e", "create", "create");
         assertThat(t4.changesSinceBoot()).containsExactly("create");
         eventually(
