@@ -57,6 +57,18 @@ class MixedSizeTest {
                         "sriov-manage -e", "nvidia-smi vgpu -shm 1", "create", "create", "create", "create", "create");
     }
 
+    /**
+     * Beside a small vGPU in the middle, the largest would go to the bottom and leave room for only one of the others.
+     */
+    @Test
+    void requestsThatComeTogetherAreMadeInAnOrderThatFitsEvenIfThatIsNotLargestFirst() {
+        world.setMode("MixedSize").ask(Q24, 0).ask(Q2, 1).settle().disable(0).settle();
+
+        world.ask("NVIDIA L40S-16Q", 0).ask(Q12, 2, 3).settle();
+
+        assertThat(world.vgpus().values()).containsExactly("NVIDIA L40S-16Q", Q2, Q12, Q12);
+    }
+
     /** F22. */
     @Test
     void aScriptThatSomeoneRanAgainCostsNoMode() {
