@@ -25,4 +25,4 @@ spec:
             status:
               type: object
               properties:
-                phase: {type: string}
+                observedKubeVirtVersion: {type: string}

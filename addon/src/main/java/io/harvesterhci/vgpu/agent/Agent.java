@@ -49,7 +49,7 @@ public final class Agent {
         events = new Events(cluster.writer(), clock, "harvester-vgpu-agent");
         host = new GpuHost(machine.files());
         objects = new DeviceObjects(settings.nodeName(), cluster, events);
-        offers = new Offers(host, machine.advertiser(), clock, gpu -> wakeUps.gpu(objects.nameOf(gpu)));
+        offers = new Offers(host, machine.xids(), machine.advertiser(), clock, gpu -> wakeUps.gpu(objects.nameOf(gpu)));
         commands = new DriverCommands(machine.driver(), settings.commandTimeout());
         lookout = new Lookout(
                 new UsageReader(machine.podResources(), cluster),
@@ -75,6 +75,11 @@ public final class Agent {
             cards.computeIfAbsent(address.get(), this::newCard).reconcile(pass);
         }
         return pass.untilNext();
+    }
+
+    /** Marks the vGPUs of a card with a new fatal XID unhealthy, ahead of that card's pass. Any thread may call it. */
+    public void noticeXids() {
+        offers.publish();
     }
 
     /** Starts no further change to the hardware. */

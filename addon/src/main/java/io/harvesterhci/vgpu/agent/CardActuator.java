@@ -6,6 +6,7 @@ import io.harvesterhci.vgpu.host.DriverTurn;
 import io.harvesterhci.vgpu.host.GpuHost;
 import io.harvesterhci.vgpu.host.HostException;
 import io.harvesterhci.vgpu.host.NvidiaSmi;
+import io.harvesterhci.vgpu.model.Drivers;
 import io.harvesterhci.vgpu.model.Gpu;
 import io.harvesterhci.vgpu.model.GpuMode;
 import io.harvesterhci.vgpu.model.PciAddress;
@@ -44,7 +45,10 @@ final class CardActuator {
 
     /** Returns without a change where the step has been overtaken; the next look then plans anew. */
     void take(CardView view, Step.OnCard step) throws HostException, InterruptedException {
-        try (DriverTurn turn = commands.awaitTurn()) {
+        try (DriverTurn turn = commands.turnFor(view.gpu()).orElse(null)) {
+            if (turn == null) {
+                return;
+            }
             if (!(step instanceof Step.Bind || step instanceof Step.SwitchVfs)) {
                 driver.recheck(turn, observe(view));
             }
@@ -88,13 +92,16 @@ final class CardActuator {
             }
             return Optional.empty();
         } catch (HostException e) {
+            if (step instanceof Step.SwitchMixedSize) {
+                driver.refused(e.finding(), view.intent());
+            }
             return Optional.of(e);
         }
     }
 
     private void bind(CardView view) throws HostException {
         host.bind(view.gpu().address());
-        if (observe(view).driver() == null) {
+        if (Drivers.isNone(observe(view).driver())) {
             throw new HostException(
                     Reason.BIND_FAILED, "NVIDIA's driver took the request, but the card is not bound" + RETRYING);
         }
@@ -104,7 +111,7 @@ final class CardActuator {
     private void switchVfs(DriverTurn turn, CardView view, boolean on) throws HostException, InterruptedException {
         CommandResult result = turn.switchVfs(view.gpu().address(), on);
         Gpu after = observe(view);
-        boolean unbound = after.fault() == null && after.driver() == null;
+        boolean unbound = after.fault() == null && Drivers.isNone(after.driver());
         String story = "sriov-manage " + result.describe()
                 + (unbound ? ", and left the card without a driver" + rebind(view) : "");
         if (after.hasVfs() != on) {
@@ -138,12 +145,13 @@ final class CardActuator {
 
     private static void expect(NvidiaSmi smi, GpuMode mode, boolean on, CommandResult result)
             throws HostException, InterruptedException {
-        if ((smi.mode() == mode) != on) {
+        if (!smi.isSwitched(mode, on)) {
             throw new HostException(
                     Reason.MODE_FAILED,
-                    mode.code() + " mode is still " + (on ? "off" : "on") + ": nvidia-smi " + result.describe()
+                    mode.code() + " mode did not go " + (on ? "on" : "off") + ": nvidia-smi " + result.describe()
                             + (result.output().contains("pending")
-                                    ? ". Stop whatever has the GPU open, or reboot the node."
+                                    ? ". Stop whatever has the GPU open, and reset it with"
+                                            + " nvidia-smi -r, or reboot the node."
                                     : RETRYING));
         }
     }

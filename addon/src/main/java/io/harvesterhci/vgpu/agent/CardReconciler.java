@@ -10,6 +10,7 @@ import io.harvesterhci.vgpu.model.Reason;
 import io.harvesterhci.vgpu.model.Situation;
 import io.harvesterhci.vgpu.model.Step;
 import io.harvesterhci.vgpu.model.Surroundings;
+import io.harvesterhci.vgpu.model.Xids;
 import java.util.HashSet;
 import java.util.Optional;
 import java.util.Set;
@@ -54,6 +55,8 @@ final class CardReconciler {
     /** Objects are read anew each time, because a driver command can take minutes. */
     private Optional<CardView> look(Pass pass) {
         return deviceObjects.of(address).map(stored -> {
+            // Read first, so that an XID that this look may have missed counts as news.
+            Xids xids = hardware.observer().xids();
             Situation found = hardware.observer().observe(stored, deviceObjects.intentOf(address, stored));
             CardObjects objects = deviceObjects.addMissing(pass, stored, found);
             Situation situation = new Situation(found.gpu(), found.driver(), deviceObjects.intentOf(address, objects));
@@ -62,13 +65,8 @@ final class CardReconciler {
             setbacks.retain(plan.steps())
                     .forEach(failure -> status.warn(objects, failure.reason().code(), failure.message()));
             hardware.driver().takeDrifts().forEach(drift -> status.warn(objects, "Drifted", drift));
-            CardView view = new CardView(
-                    situation,
-                    hardware.observer().xids(),
-                    objects,
-                    surroundings,
-                    plan.explainedBy(setbacks.findings()));
-            offers.update(pass, address, Offer.allOf(view));
+            CardView view = new CardView(situation, xids, objects, surroundings, plan.explainedBy(setbacks.findings()));
+            offers.update(pass, address, Offer.allOf(view), xids);
             return view;
         });
     }

@@ -17,6 +17,7 @@ import io.harvesterhci.vgpu.model.CardIntent;
 import io.harvesterhci.vgpu.model.DriverReport;
 import io.harvesterhci.vgpu.model.Gpu;
 import io.harvesterhci.vgpu.model.GpuMode;
+import io.harvesterhci.vgpu.model.MigLayout;
 import io.harvesterhci.vgpu.model.Names;
 import io.harvesterhci.vgpu.model.PciAddress;
 import io.harvesterhci.vgpu.model.Situation;
@@ -95,28 +96,34 @@ final class DeviceObjects {
                         .driver()
                         .known()
                         .filter(report -> report.has(DriverReport.Ability.MIG))
-                        .flatMap(report -> addLayout(pass, objects.gpu(), gpu, report)));
+                        .flatMap(report -> addLayout(pass, objects.gpu(), situation, report)));
         return new CardObjects(objects.gpu(), slots, mig.orElse(null));
     }
 
     /** An entry for every profile, which is what Harvester's form lists. */
-    static List<MigConfiguration.ProfileSpec> profileSpecOf(DriverReport report) {
+    static List<MigConfiguration.ProfileSpec> profileSpecOf(DriverReport report, MigLayout layout) {
         return report.profiles().stream()
-                .map(profile -> new MigConfiguration.ProfileSpec(
-                        profile.name(), (long) profile.id(), report.layout().count(profile)))
+                .map(profile ->
+                        new MigConfiguration.ProfileSpec(profile.name(), (long) profile.id(), layout.count(profile)))
                 .toList();
     }
 
-    private Optional<MigConfiguration> addLayout(Pass pass, SRIOVGPUDevice parent, Gpu gpu, DriverReport report) {
+    private Optional<MigConfiguration> addLayout(
+            Pass pass, SRIOVGPUDevice parent, Situation situation, DriverReport report) {
+        Gpu gpu = situation.gpu();
         // A card that the administrator has just enabled has no VFs yet, and gets the default whatever it was left in.
-        boolean found = !report.instances().isEmpty() || (report.mode() == GpuMode.MIG && gpu.hasVfs());
+        boolean found = !report.instances().isEmpty()
+                || (report.mode() == GpuMode.MIG && gpu.hasVfs())
+                || situation.formerMode().equals(Optional.of(GpuMode.MIG));
+        MigLayout layout = report.instances().isEmpty()
+                ? report.layoutFor(List.copyOf(situation.wantedTypes().values()))
+                : report.layout();
         MigConfiguration object = new MigConfiguration();
         object.setMetadata(childOf(parent, nameOf(gpu.address())).build());
-        object.setSpec(new MigConfiguration.Spec(gpu.address().toString(), node, found, profileSpecOf(report)));
+        object.setSpec(new MigConfiguration.Spec(gpu.address().toString(), node, found, profileSpecOf(report, layout)));
         return create(pass, object, created -> {
             if (found) {
-                events.normal(
-                        created, "Adopted", "Found the card in MIG mode with " + report.layout() + ", and kept it so.");
+                events.normal(created, "Adopted", "The card is in use in MIG mode, and keeps it, with " + layout + ".");
             }
         });
     }

@@ -14,6 +14,7 @@ import io.harvesterhci.vgpu.model.Finding;
 import io.harvesterhci.vgpu.model.Gpu;
 import io.harvesterhci.vgpu.model.GpuMode;
 import io.harvesterhci.vgpu.model.HostInterface;
+import io.harvesterhci.vgpu.model.Reason;
 import io.harvesterhci.vgpu.model.Situation;
 import io.harvesterhci.vgpu.model.Slot;
 import io.harvesterhci.vgpu.model.VgpuType;
@@ -43,12 +44,18 @@ final class DriverWatch {
             @Nullable Integer vfCount,
             @Nullable HostInterface hostInterface) {}
 
+    /** Each new attempt takes the card's idle vGPUs away for a moment. */
+    private static final Duration REST_AFTER_REFUSAL = Duration.ofMinutes(10);
+
+    private record Refusal(Finding finding, Optional<GpuMode> asked, Instant at) {}
+
     private final DriverCommands commands;
     private final InstantSource clock;
     private final List<String> drifts = new ArrayList<>();
     private DriverView view = DriverView.UNASKED;
     private @Nullable Binding binding;
     private Instant boundAt = Instant.MAX;
+    private @Nullable Refusal refusal;
     private Instant askedAt = Instant.MIN;
     private Set<VgpuType> offeredThen = Set.of();
 
@@ -58,7 +65,12 @@ final class DriverWatch {
     }
 
     DriverView view() {
-        return view;
+        return new DriverView(view.report(), view.failure(), refusal == null ? null : refusal.finding());
+    }
+
+    /** Notes that the driver would not switch mixed-size mode, so that the card gets its vGPUs back as it was. */
+    void refused(Finding finding, CardIntent intent) {
+        refusal = new Refusal(finding, intent.mode().asked(), clock.instant());
     }
 
     /** Drops an answer that this look at sysfs has outdated. */
@@ -69,6 +81,12 @@ final class DriverWatch {
         }
         if (!now.equals(binding)) {
             boundAt = clock.instant();
+            refusal = null;
+        }
+        if (refusal != null
+                && (!refusal.asked().equals(intent.mode().asked())
+                        || refusal.at().plus(REST_AFTER_REFUSAL).isBefore(clock.instant()))) {
+            refusal = null;
         }
         binding = now;
     }
@@ -79,11 +97,12 @@ final class DriverWatch {
     }
 
     /** Whether the card's next step waits for an answer. */
-    boolean isAwaited(Situation situation) {
+    private boolean isAwaited(Situation situation) {
         Gpu gpu = situation.gpu();
         return gpu.slots().stream().anyMatch(Slot::isUnnamed)
+                || situation.awaitedMode().isPresent()
                 || (view.report() == null
-                        && (situation.intent().mode().isSpecial() || gpu.slots().isEmpty()));
+                        && (situation.needsSpecialMode() || gpu.slots().isEmpty()));
     }
 
     /** Asks if that is due, and says whether it did. A question that nothing waits for gives way to other cards. */
@@ -98,7 +117,7 @@ final class DriverWatch {
             beforeWaiting.run();
         }
         try (DriverTurn turn =
-                urgent ? commands.awaitTurn() : commands.turnIfFree().orElse(null)) {
+                (urgent ? commands.turnFor(situation.gpu()) : commands.turnWithin(Duration.ZERO)).orElse(null)) {
             if (turn == null) {
                 pass.retrySoon();
                 return false;
@@ -148,7 +167,7 @@ final class DriverWatch {
     }
 
     private void fail(HostException e) {
-        view = new DriverView(view.report(), e.finding());
+        view = new DriverView(view.report(), e.finding(), null);
         askedAt = clock.instant();
     }
 
@@ -169,7 +188,7 @@ final class DriverWatch {
                         && !offeredBy(situation.gpu()).equals(offeredThen))) {
             return Optional.of(Duration.ZERO);
         }
-        if (isAboutToFixTheMode(card)) {
+        if (isAboutToFixTheMode(card) || isAboutToRecut(card)) {
             return Optional.of(SHORTLY);
         }
         // A time-sliced vGPU pins the mode.
@@ -190,6 +209,12 @@ final class DriverWatch {
         return card.situation().isIn(GpuMode.MIXED_SIZE)
                 && card.gpu().isEmpty()
                 && !card.plan().creations().isEmpty();
+    }
+
+    /** Working vGPUs are not removed for a command that cannot even be run. */
+    private static boolean isAboutToRecut(CardView card) {
+        return card.plan().card().finding().is(Reason.CHANGING_MODE)
+                && card.situation().needsRecutting();
     }
 
     private static Set<VgpuType> offeredBy(Gpu gpu) {

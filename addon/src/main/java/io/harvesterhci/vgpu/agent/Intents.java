@@ -108,9 +108,13 @@ final class Intents {
         }
         Optional<VgpuIdentity> remembered = rememberedIn(object, slot);
         return new SlotIntent(
+                object.getMetadata().getName(),
                 spec.wantedType().orElse(null),
                 remembered.map(VgpuIdentity::deviceId).filter(Names::isUuid).orElse(Names.deviceId(node, slot)),
                 remembered.orElse(null),
+                annotation(object, Keys.DEVICE_MODE_ANNOTATION)
+                        .flatMap(GpuMode::parse)
+                        .orElse(GpuMode.EQUAL_SIZE),
                 invalid.orElse(null),
                 outOfService(object).orElse(null));
     }
@@ -138,6 +142,6 @@ final class Intents {
             return Optional.empty();
         }
         return Optional.of(Reason.INVALID_SPEC.because("spec." + field + " is \"" + requireNonNullElse(actual, "")
-                + "\", but this object stands for " + expected + ". Nothing is changed until it is set back."));
+                + "\", but this object stands for " + expected + ". Set it to that; nothing is changed until then."));
     }
 }

@@ -8,6 +8,7 @@ import io.harvesterhci.vgpu.model.Finding;
 import io.harvesterhci.vgpu.model.Gpu;
 import io.harvesterhci.vgpu.model.PciAddress;
 import io.harvesterhci.vgpu.model.Reason;
+import io.harvesterhci.vgpu.model.Xids;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
@@ -92,7 +93,7 @@ final class NodeReconciler {
         for (PciAddress address : List.copyOf(cardEntries.keySet())) {
             if (!present.contains(address) && !withObject.contains(address)) {
                 cardEntries.remove(address);
-                offers.update(pass, address, List.of());
+                offers.update(pass, address, List.of(), Xids.NONE);
             }
         }
     }

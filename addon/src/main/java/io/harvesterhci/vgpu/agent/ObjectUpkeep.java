@@ -14,10 +14,12 @@ import io.harvesterhci.vgpu.kube.ApiWriter;
 import io.harvesterhci.vgpu.kube.Events;
 import io.harvesterhci.vgpu.kube.Pass;
 import io.harvesterhci.vgpu.kube.Patches;
+import io.harvesterhci.vgpu.model.DriverReport;
 import io.harvesterhci.vgpu.model.Finding;
 import io.harvesterhci.vgpu.model.Gpu;
 import io.harvesterhci.vgpu.model.GpuMode;
 import io.harvesterhci.vgpu.model.HostInterface;
+import io.harvesterhci.vgpu.model.MigLayout;
 import io.harvesterhci.vgpu.model.Reason;
 import io.harvesterhci.vgpu.model.Slot;
 import io.harvesterhci.vgpu.model.SlotAddress;
@@ -88,15 +90,20 @@ final class ObjectUpkeep {
             return object;
         }
         boolean namedById = view.gpu().hostInterface() == HostInterface.VENDOR_VFIO;
+        GpuMode mode = view.situation().driver().known().map(DriverReport::mode).orElse(intent.rememberedMode());
         return annotate(
                 pass,
                 object,
                 Map.of(
-                        Keys.DEVICE_ID_ANNOTATION, vgpu.map(Vgpu::deviceId),
-                        Keys.DEVICE_TYPE_ANNOTATION, vgpu.map(Vgpu::typeName),
+                        Keys.DEVICE_MODE_ANNOTATION,
+                        vgpu.filter(found -> mode != GpuMode.EQUAL_SIZE).map(found -> mode.code()),
+                        Keys.DEVICE_ID_ANNOTATION,
+                        vgpu.map(Vgpu::deviceId),
+                        Keys.DEVICE_TYPE_ANNOTATION,
+                        vgpu.map(Vgpu::typeName),
                         Keys.DEVICE_TYPE_ID_ANNOTATION,
-                                vgpu.filter(found -> namedById)
-                                        .map(found -> found.type().id())));
+                        vgpu.filter(found -> namedById)
+                                .map(found -> found.type().id())));
     }
 
     /** Notes a layout once it is in place, so that a later edit that cannot be followed costs nothing at a reboot. */
@@ -122,7 +129,7 @@ final class ObjectUpkeep {
         List<MigConfiguration.ProfileSpec> profiles = view.situation()
                 .driver()
                 .known()
-                .map(DeviceObjects::profileSpecOf)
+                .map(report -> DeviceObjects.profileSpecOf(report, MigLayout.EMPTY))
                 .orElse(List.of());
         if (object.getSpec().enabled() || !object.getSpec().profileSpec().isEmpty() || profiles.isEmpty()) {
             return object;

@@ -51,6 +51,10 @@ record Offer(
         return identity.deviceId();
     }
 
+    Offer failed() {
+        return new Offer(gpu, slot, identity, null, false, withdrawn);
+    }
+
     Device device() {
         return new Device(deviceId(), healthy, gpu.numaNode());
     }

@@ -6,9 +6,11 @@ import io.harvesterhci.vgpu.deviceplugin.AllocationException;
 import io.harvesterhci.vgpu.deviceplugin.Device;
 import io.harvesterhci.vgpu.deviceplugin.Resource;
 import io.harvesterhci.vgpu.host.GpuHost;
+import io.harvesterhci.vgpu.host.XidLog;
 import io.harvesterhci.vgpu.kube.Pass;
 import io.harvesterhci.vgpu.model.PciAddress;
 import io.harvesterhci.vgpu.model.Text;
+import io.harvesterhci.vgpu.model.Xids;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
@@ -34,24 +36,41 @@ final class Offers {
     private static final Duration DRAIN_TIME = Duration.ofSeconds(1);
 
     private final GpuHost host;
+    private final XidLog xidLog;
     private final Advertiser advertiser;
     private final InstantSource clock;
     private final Consumer<PciAddress> lookAgain;
     private final Map<PciAddress, List<Offer>> byCard = new TreeMap<>();
+    private final Map<PciAddress, Xids> judgedXids = new HashMap<>();
     private final Map<String, Offer> byId = new TreeMap<>();
     private final Map<String, Instant> withdrawnAt = new HashMap<>();
     private final Map<String, Instant> allocatedAt = new HashMap<>();
     private final Set<String> condemned = new HashSet<>();
 
-    Offers(GpuHost host, Advertiser advertiser, InstantSource clock, Consumer<PciAddress> lookAgain) {
+    Offers(GpuHost host, XidLog xidLog, Advertiser advertiser, InstantSource clock, Consumer<PciAddress> lookAgain) {
         this.host = host;
+        this.xidLog = xidLog;
         this.advertiser = advertiser;
         this.clock = clock;
         this.lookAgain = lookAgain;
     }
 
-    synchronized void update(Pass pass, PciAddress card, List<Offer> offers) {
+    /** Takes a card's offers, and the XIDs in view of which they were made. */
+    synchronized void update(Pass pass, PciAddress card, List<Offer> offers, Xids xids) {
         byCard.put(card, offers);
+        judgedXids.put(card, xids);
+        if (offers.stream().anyMatch(offer -> offer.withdrawn() && !withdrawnAt.containsKey(offer.deviceId()))) {
+            pass.comeBackIn(DRAIN_TIME);
+        }
+        publish();
+    }
+
+    /**
+     * A fatal XID acts here at once, because it may come with an nvidia-smi that hangs and holds up its card's pass.
+     */
+    synchronized void publish() {
+        byCard.replaceAll((card, offers) ->
+                hasNewFatalXid(card) ? offers.stream().map(Offer::failed).toList() : offers);
         byId.clear();
         // A copied annotation can make a lost vGPU claim the id of one that exists.
         byCard.values().stream()
@@ -61,11 +80,9 @@ final class Offers {
         withdrawnAt
                 .keySet()
                 .removeIf(id -> !byId.containsKey(id) || !byId.get(id).withdrawn());
-        for (Offer offer : offers) {
-            if (offer.withdrawn() && withdrawnAt.putIfAbsent(offer.deviceId(), pass.now()) == null) {
-                pass.comeBackIn(DRAIN_TIME);
-            }
-        }
+        byId.values().stream()
+                .filter(Offer::withdrawn)
+                .forEach(offer -> withdrawnAt.putIfAbsent(offer.deviceId(), clock.instant()));
         advertiser.advertise(snapshot());
     }
 
@@ -91,6 +108,12 @@ final class Offers {
 
     synchronized void reprieve(String deviceId) {
         condemned.remove(deviceId);
+    }
+
+    private boolean hasNewFatalXid(PciAddress card) {
+        Xids.Fatal last = xidLog.of(card).lastFatal();
+        return last != null
+                && !last.equals(judgedXids.getOrDefault(card, Xids.NONE).lastFatal());
     }
 
     /** A resource whose last vGPU is withdrawn keeps its plugin, for an Allocate that is already on its way. */

@@ -23,6 +23,9 @@ public final class Keys {
     /** On VGPUDevice: the driver's id for that type, by which a full card's vGPU is named under vendor VFIO. */
     public static final String DEVICE_TYPE_ID_ANNOTATION = "vgpu.harvesterhci.io/device-type-id";
 
+    /** On VGPUDevice: the mode in which that vGPU was, unless it was the default. */
+    public static final String DEVICE_MODE_ANNOTATION = "vgpu.harvesterhci.io/device-mode";
+
     /** On VGPUDevice, from the administrator: no VM is to get this slot's vGPU. The value may say why. */
     public static final String OUT_OF_SERVICE_ANNOTATION = "vgpu.harvesterhci.io/out-of-service";
 

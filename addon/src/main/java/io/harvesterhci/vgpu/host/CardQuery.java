@@ -9,11 +9,12 @@ import java.util.Optional;
 import java.util.Set;
 
 /** The part of {@code nvidia-smi -q} that concerns vGPUs. */
-record CardQuery(GpuMode mode, Set<DriverReport.Ability> abilities) {
+record CardQuery(GpuMode mode, boolean migPending, Set<DriverReport.Ability> abilities) {
     /** A key that an older driver does not print is taken to be as on the cards of its time. */
     static CardQuery parse(String text) throws ParseException {
         List<Printed.Field> fields = Printed.fields(text);
-        Optional<String> mig = migMode(fields);
+        Optional<String> mig = migMode(fields, "Current");
+        Optional<String> nextMig = migMode(fields, "Pending");
         Optional<String> hostMode = value(fields, "Host VGPU Mode");
         Optional<String> mixed = value(fields, "vGPU Heterogeneous Mode");
         if (mig.isEmpty() && hostMode.isEmpty() && mixed.isEmpty()) {
@@ -33,16 +34,19 @@ record CardQuery(GpuMode mode, Set<DriverReport.Ability> abilities) {
             abilities.add(DriverReport.Ability.MIG);
         }
         GpuMode timeSliced = says(mixed, "Enabled") ? GpuMode.MIXED_SIZE : GpuMode.EQUAL_SIZE;
-        return new CardQuery(says(mig, "Enabled") ? GpuMode.MIG : timeSliced, abilities);
+        return new CardQuery(
+                says(mig, "Enabled") ? GpuMode.MIG : timeSliced,
+                isSwitch(mig) && isSwitch(nextMig) && !mig.equals(nextMig),
+                abilities);
     }
 
-    /** Several sections have a line {@code Current}. */
-    private static Optional<String> migMode(List<Printed.Field> fields) {
+    /** Several sections have lines {@code Current} and {@code Pending}. */
+    private static Optional<String> migMode(List<Printed.Field> fields, String key) {
         return fields.stream()
                 .dropWhile(field -> !field.is("MIG Mode"))
                 .skip(1)
                 .takeWhile(field -> !field.value().isEmpty())
-                .filter(field -> field.is("Current"))
+                .filter(field -> field.is(key))
                 .map(Printed.Field::value)
                 .findFirst();
     }

@@ -1,5 +1,6 @@
 package io.harvesterhci.vgpu.host;
 
+import io.harvesterhci.vgpu.model.Gpu;
 import io.harvesterhci.vgpu.model.Reason;
 import java.time.Duration;
 import java.util.Optional;
@@ -12,6 +13,8 @@ import java.util.concurrent.TimeUnit;
  */
 public final class DriverCommands {
     static final String SRIOV_MANAGE = "/usr/lib/nvidia/sriov-manage";
+
+    private static final Duration PATIENCE = Duration.ofSeconds(5);
 
     private final Semaphore turn = new Semaphore(1, true);
     private final DriverLocator locator;
@@ -28,9 +31,14 @@ public final class DriverCommands {
         return begin();
     }
 
-    /** Empty while another card has the tools, or waits for them. */
-    public Optional<DriverTurn> turnIfFree() throws HostException, InterruptedException {
-        return turn.tryAcquire(0, TimeUnit.SECONDS) ? Optional.of(begin()) : Optional.empty();
+    /** Empty if other cards keep the tools for longer than this. */
+    public Optional<DriverTurn> turnWithin(Duration patience) throws HostException, InterruptedException {
+        return turn.tryAcquire(patience.toMillis(), TimeUnit.MILLISECONDS) ? Optional.of(begin()) : Optional.empty();
+    }
+
+    /** A card that has vGPUs waits only briefly, since nobody watches their health meanwhile. */
+    public Optional<DriverTurn> turnFor(Gpu gpu) throws HostException, InterruptedException {
+        return gpu.isEmpty() ? Optional.of(awaitTurn()) : turnWithin(PATIENCE);
     }
 
     private DriverTurn begin() throws HostException, InterruptedException {

@@ -69,7 +69,8 @@ public final class DriverTurn implements AutoCloseable {
         } catch (IOException e) {
             throw new HostException(
                     onFailure,
-                    program.substring(program.lastIndexOf('/') + 1) + " did not finish: " + e.getMessage() + ".");
+                    program.substring(program.lastIndexOf('/') + 1) + " did not finish: " + e.getMessage()
+                            + ". Trying again; if it goes on hanging, see the kernel log and restart the driver.");
         }
     }
 }

@@ -96,6 +96,10 @@ public final class GpuHost {
                         Reason.DRIVER_NOT_READY,
                         "The nvidia module is not loaded. If this lasts, see the driver's log.");
             }
+            SysfsNode card = SysfsNode.pci(files, address);
+            if (card.link("driver").filter(Drivers.STUB::equals).isPresent()) {
+                card.write("driver/unbind", address.toString());
+            }
             driver.write("bind", address.toString());
         } catch (IOException e) {
             throw new HostException(

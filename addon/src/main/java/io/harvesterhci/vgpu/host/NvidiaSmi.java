@@ -53,11 +53,16 @@ public final class NvidiaSmi {
         } catch (HostException e) {
             failure = e.finding();
         }
-        return new DriverView(new DriverReport(query.mode(), query.abilities(), types, profiles, instances), failure);
+        return new DriverView(
+                new DriverReport(query.mode(), query.migPending(), query.abilities(), types, profiles, instances),
+                failure,
+                null);
     }
 
-    public GpuMode mode() throws HostException, InterruptedException {
-        return query().mode();
+    /** Whether a mode is on or off as said. MIG counts only if it is also going to stay so. */
+    public boolean isSwitched(GpuMode mode, boolean on) throws HostException, InterruptedException {
+        CardQuery query = query();
+        return (query.mode() == mode) == on && !(mode == GpuMode.MIG && query.migPending());
     }
 
     /** Drivers differ in what they print and return for none, so that answer is checked against the free counts. */

@@ -39,10 +39,16 @@ final class CardPlanner {
             return Decision.stay(noIommu.get());
         }
         // The script must not run on a card that uses no VFs, nor ahead of a change of MIG mode.
-        if (intent.mode().isSpecial() ? driver.report() == null : (gpu.slots().isEmpty() && driver.isPending())) {
+        if (situation.needsSpecialMode()
+                ? driver.report() == null
+                : (gpu.slots().isEmpty() && driver.isPending())) {
             return Decision.stay(driver.silence());
         }
-        return switchMig().or(this::switchVfsOn).or(this::switchMixedSize).orElseGet(() -> Decision.stay(judge()));
+        return switchMig()
+                .or(this::cancelPendingMig)
+                .or(this::switchVfsOn)
+                .or(this::switchMixedSize)
+                .orElseGet(() -> Decision.stay(judge()));
     }
 
     private Optional<Decision> switchMig() {
@@ -56,6 +62,17 @@ final class CardPlanner {
                     Step step = gpu.hasVfs() ? new Step.SwitchVfs(false) : new Step.SwitchMig(next == GpuMode.MIG);
                     return Decision.take(step, changing(next));
                 });
+    }
+
+    /** A change that was asked for and then undone would otherwise take the card by surprise at the next boot. */
+    private Optional<Decision> cancelPendingMig() {
+        return driver.known()
+                .filter(report -> report.migPending()
+                        && !gpu.hasVfs()
+                        && situation.targetMode().isPresent())
+                .map(report -> Decision.take(
+                        new Step.SwitchMig(report.mode() == GpuMode.MIG),
+                        Reason.CHANGING_MODE.because("Cancelling a pending change of MIG mode.")));
     }
 
     private Optional<Decision> switchVfsOn() {
@@ -77,16 +94,16 @@ final class CardPlanner {
     }
 
     private Finding blocked(GpuMode next) {
-        List<Slot> staying = situation.occupied().stream()
-                .filter(slot -> !intent.rejects(slot))
-                .toList();
-        if (!staying.isEmpty() && !situation.needsRecutting()) {
+        List<SlotAddress> losers = situation.losers(next);
+        if (!losers.isEmpty()) {
             return Reason.MODE_BLOCKED.because(
-                    "The card keeps its mode, because its vGPUs could not all be made again in "
-                            + next.code() + " mode. Disable the VGPUDevices of "
-                            + Text.some(staying.stream()
-                                    .map(slot -> slot.address().toString())
-                                    .toList()) + ", or undo the change.");
+                    "The card keeps its mode, because not all of its vGPUs could be made again in " + next.code()
+                            + " mode. Disable VGPUDevice " + situation.namesOf(losers) + ", or undo the change.");
+        }
+        Optional<Finding> setback =
+                Optional.ofNullable(driver.refusal()).or(() -> Optional.ofNullable(driver.failure()));
+        if (setback.isPresent()) {
+            return setback.get().and("The card keeps its mode and its vGPUs meanwhile.");
         }
         List<String> holds = usage.holdsOn(situation.occupied());
         return holds.isEmpty()
@@ -100,17 +117,23 @@ final class CardPlanner {
     }
 
     private Finding judge() {
-        Optional<Finding> problem = Diagnosis.of(gpu, driver);
-        Finding ready = Reason.READY.because(gpu.slots().size()
-                + (gpu.hasNumberedSlots() ? " slots are on the card itself." : " virtual functions are on."));
         return Optional.ofNullable(intent.mode().invalid())
                 .or(this::unsupportedMode)
-                .or(() -> problem.filter(found -> !found.is(Reason.CARD_FULL)))
-                .orElse(
-                        driver.failure() == null
-                                ? ready
-                                : ready.and("Its mode cannot be checked, and types that do not fit now may be unknown. "
-                                        + driver.failure().message()));
+                .or(() -> situation.awaitedMode().map(this::blocked))
+                .or(() -> Diagnosis.of(gpu, driver).filter(found -> !found.is(Reason.CARD_FULL)))
+                .orElseGet(this::ready);
+    }
+
+    private Finding ready() {
+        Finding ready = Reason.READY.because(gpu.slots().size()
+                + (gpu.hasNumberedSlots() ? " slots are on the card itself." : " virtual functions are on."));
+        if (driver.failure() != null) {
+            return ready.and("Its mode cannot be checked, and types that do not fit now may be unknown. "
+                    + driver.failure().message());
+        }
+        return driver.known().filter(DriverReport::migPending).isPresent()
+                ? ready.and("A change of MIG mode is pending in the driver. Disable and enable the GPU to cancel it.")
+                : ready;
     }
 
     private Optional<Finding> unsupportedMode() {

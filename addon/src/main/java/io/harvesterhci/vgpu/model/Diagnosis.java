@@ -63,10 +63,20 @@ public final class Diagnosis {
                                     + free.get(0).address() + ": " + first.message()))
                     .filter(found -> !hasVgpus);
         }
-        return Optional.of(
-                hasVgpus
-                        ? Reason.CARD_FULL.because("The card is full. To make room, disable one of its vGPUs.")
-                        : whyNoTypes(gpu, driver));
+        return Optional.of(hasVgpus ? full(driver) : whyNoTypes(gpu, driver));
+    }
+
+    private static Finding full(DriverView driver) {
+        boolean freeSlices = driver.known()
+                .filter(report -> report.mode() == GpuMode.MIG)
+                .filter(report ->
+                        report.profiles().stream().anyMatch(profile -> profile.roomBeside(report.instances()) > 0))
+                .isPresent();
+        return Reason.CARD_FULL.because(
+                freeSlices
+                        ? "Every GPU instance has its vGPU. To make room, request"
+                                + " another in the card's MigConfiguration."
+                        : "The card is full. To make room, disable one of its vGPUs.");
     }
 
     private static Finding whyNoTypes(Gpu gpu, DriverView driver) {

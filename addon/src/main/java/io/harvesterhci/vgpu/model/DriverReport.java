@@ -1,17 +1,21 @@
 package io.harvesterhci.vgpu.model;
 
+import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
 /**
  * What {@code nvidia-smi} says of a card, none of which sysfs shows.
- *
+ * @param migPending whether MIG mode will be the other way after the next reset
  * @param types every type that the card supports; none before it has slots
  * @param profiles none if the card has no MIG, or if they cannot be known while it is off
  */
 public record DriverReport(
         GpuMode mode,
+        boolean migPending,
         Set<Ability> abilities,
         List<VgpuType> types,
         List<MigProfile> profiles,
@@ -43,6 +47,22 @@ public record DriverReport(
         return MigLayout.of(instances.stream().map(MigInstance::profileId).toList(), profiles);
     }
 
+    /** The fewest instances that hold vGPUs of these types. */
+    public MigLayout layoutFor(List<String> typeNames) {
+        Map<MigProfile, Integer> counts = new HashMap<>();
+        for (String name : Set.copyOf(typeNames)) {
+            VgpuType type = detail(VgpuType.named("", name));
+            profiles.stream()
+                    .filter(type::runsIn)
+                    .findFirst()
+                    .ifPresent(profile -> counts.merge(
+                            profile,
+                            (Collections.frequency(typeNames, name) - 1) / type.countIn(profile) + 1,
+                            Integer::sum));
+        }
+        return new MigLayout(counts);
+    }
+
     public Optional<MigProfile> profileOf(MigInstance instance) {
         return profiles.stream()
                 .filter(profile -> profile.id() == instance.profileId())
@@ -63,8 +83,14 @@ public record DriverReport(
         if (vgpu.instanceId() != null && instances.stream().anyMatch(each -> each.id() == vgpu.instanceId())) {
             return instance.id() == vgpu.instanceId();
         }
-        List<MigProfile> fitting =
-                profiles.stream().filter(detail(vgpu.type())::runsIn).toList();
+        return suits(instance, vgpu.typeName());
+    }
+
+    /** Whether a vGPU of the type could be in the instance. One whose profile is not known could be in any. */
+    boolean suits(MigInstance instance, String typeName) {
+        List<MigProfile> fitting = profiles.stream()
+                .filter(detail(VgpuType.named("", typeName))::runsIn)
+                .toList();
         return fitting.isEmpty()
                 || profileOf(instance).filter(fitting::contains).isPresent();
     }

@@ -6,14 +6,17 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What we have heard from the driver's tools about a card. With neither part, they have not been asked yet.
+ * What we have heard from the driver's tools about a card. With no report and no failure, they have not been asked yet.
  *
  * @param report the last one that still holds
  * @param failure why the last attempt brought none, or only a part
+ * @param refusal why the driver has lately refused to change the card's time-sliced mode
  */
 public record DriverView(
-        @Nullable DriverReport report, @Nullable Finding failure) {
-    public static final DriverView UNASKED = new DriverView(null, null);
+        @Nullable DriverReport report,
+        @Nullable Finding failure,
+        @Nullable Finding refusal) {
+    public static final DriverView UNASKED = new DriverView(null, null, null);
 
     public Optional<DriverReport> known() {
         return Optional.ofNullable(report);

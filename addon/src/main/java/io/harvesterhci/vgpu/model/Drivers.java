@@ -5,7 +5,14 @@ import org.jspecify.annotations.Nullable;
 
 /** What the kernel driver of a GPU or of one of its virtual functions means for us. */
 public final class Drivers {
+    /** sriov-manage parks a card on this driver while it switches the VFs, and leaves it there if it dies. */
+    public static final String STUB = "pci-pf-stub";
+
     private Drivers() {}
+
+    public static boolean isNone(@Nullable String driver) {
+        return driver == null || driver.equals(STUB);
+    }
 
     public static boolean isPassthrough(@Nullable String driver) {
         // Vendors ship variants, such as nvgrace_gpu_vfio_pci.
@@ -14,7 +21,7 @@ public final class Drivers {
 
     /** Empty for NVIDIA's own driver. */
     public static Optional<Finding> problemWith(@Nullable String driver) {
-        if (driver == null) {
+        if (driver == null || driver.equals(STUB)) {
             return Optional.of(Reason.NO_DRIVER.because(
                     "No driver is bound to it. Check that NVIDIA's vGPU host driver runs on this node."));
         }

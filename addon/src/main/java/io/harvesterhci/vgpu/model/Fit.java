@@ -1,13 +1,9 @@
 package io.harvesterhci.vgpu.model;
 
-import static java.util.Objects.requireNonNullElse;
-import static java.util.stream.Collectors.counting;
-import static java.util.stream.Collectors.groupingBy;
-
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -24,7 +20,12 @@ public record Fit(DriverReport card, List<VgpuType> types, int slotCount, List<V
     public static Fit of(Gpu gpu, DriverView driver) {
         DriverReport card = driver.known()
                 .orElse(new DriverReport(
-                        GpuMode.EQUAL_SIZE, Set.of(DriverReport.Ability.MIXED_TYPES), List.of(), List.of(), List.of()));
+                        GpuMode.EQUAL_SIZE,
+                        false,
+                        Set.of(DriverReport.Ability.MIXED_TYPES),
+                        List.of(),
+                        List.of(),
+                        List.of()));
         return new Fit(
                 card,
                 gpu.supportedTypes().stream().map(card::detail).toList(),
@@ -39,7 +40,7 @@ public record Fit(DriverReport card, List<VgpuType> types, int slotCount, List<V
     /** The same card, empty and in another time-sliced mode. */
     public Fit emptiedInto(GpuMode mode) {
         return new Fit(
-                new DriverReport(mode, card.abilities(), card.types(), card.profiles(), List.of()),
+                new DriverReport(mode, false, card.abilities(), card.types(), card.profiles(), List.of()),
                 types,
                 slotCount,
                 List.of());
@@ -111,29 +112,16 @@ public record Fit(DriverReport card, List<VgpuType> types, int slotCount, List<V
                 .orElse(slotCount);
     }
 
-    /** An instance holds one vGPU, or on some cards several of one size. */
     private int roomInInstances(VgpuType type) {
-        MigProfile profile =
-                card.profiles().stream().filter(type::runsIn).findFirst().orElse(null);
-        if (profile == null) {
-            return 0;
-        }
-        Map<VgpuType, Long> present = vgpus.stream()
-                .map(Vgpu::type)
-                .filter(other -> other.runsIn(profile))
-                .collect(groupingBy(other -> other, counting()));
-        long takenByOthers = present.entrySet().stream()
-                .filter(other -> !other.getKey().name().equals(type.name()))
-                .mapToLong(other -> (other.getValue() - 1) / perInstance(other.getKey(), profile) + 1)
-                .sum();
-        long same = vgpus.stream()
-                .filter(vgpu -> vgpu.typeName().equals(type.name()))
-                .count();
-        return (int) ((card.layout().count(profile) - takenByOthers) * perInstance(type, profile) - same);
-    }
-
-    private static int perInstance(VgpuType type, MigProfile profile) {
-        return Math.max(1, requireNonNullElse(type.maxInstances(), 1) / Math.max(1, profile.total()));
+        List<String> present = vgpus.stream().map(Vgpu::typeName).toList();
+        MigLayout takenByOthers = card.layoutFor(
+                present.stream().filter(name -> !name.equals(type.name())).toList());
+        return card.profiles().stream()
+                .filter(type::runsIn)
+                .findFirst()
+                .map(profile -> (card.layout().count(profile) - takenByOthers.count(profile)) * type.countIn(profile)
+                        - Collections.frequency(present, type.name()))
+                .orElse(0);
     }
 
     private List<String> pack(List<String> wanted) {

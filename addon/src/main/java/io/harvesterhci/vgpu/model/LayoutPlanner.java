@@ -7,6 +7,8 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Stream;
 
 /** The rules for a card's GPU instances: change only the difference, and never one that has a vGPU. */
 final class LayoutPlanner {
@@ -44,7 +46,7 @@ final class LayoutPlanner {
         ModeIntent mode = situation.intent().mode();
         if (!mig.enabled()) {
             boolean leaving =
-                    situation.isIn(GpuMode.MIG) && situation.nextMode().isPresent();
+                    situation.isIn(GpuMode.MIG) && situation.awaitedMode().isPresent();
             return leaving ? card : Decision.stay(off());
         }
         if (mode.chosen() != null && mode.chosen() != GpuMode.MIG) {
@@ -52,31 +54,45 @@ final class LayoutPlanner {
                     Reason.INVALID_SPEC.because("It is enabled, but the annotation on its SRIOVGPUDevice chooses "
                             + mode.chosen().code() + " mode. Set that to MIG, or disable this."));
         }
-        return situation.intent().enabled()
-                ? card
-                : Decision.stay(Reason.GPU_DISABLED.because("Its SRIOVGPUDevice is disabled."));
+        if (!situation.intent().enabled()) {
+            return Decision.stay(Reason.GPU_DISABLED.because("Its SRIOVGPUDevice is disabled."));
+        }
+        return card.finding().is(Reason.READY)
+                ? Decision.stay(Reason.GPU_NOT_READY.because("The card is not in MIG mode yet."))
+                : card;
     }
 
     private Decision follow(MigIntent mig, DriverReport report) {
         MigLayout target = mig.target(report.profiles());
-        if (target.counts().isEmpty() && mig.problemWith(report.profiles()).isPresent()) {
+        MigLayout goal = situation.hasLostVgpus() ? withRoomForLostVgpus(target, mig, report) : target;
+        if (goal.counts().isEmpty() && mig.problemWith(report.profiles()).isPresent()) {
             return Decision.stay(off());
         }
         Set<MigInstance> busy = report.instances().stream()
                 .filter(instance -> !slotsIn(report, instance).isEmpty())
                 .collect(toSet());
         Optional<Step.ChangeLayout> change = new MigSolver(report.profiles())
-                .solve(target, report.instances(), busy)
+                .solve(goal, report.instances(), busy)
                 .filter(step -> !step.isEmpty());
         if (change.isPresent()) {
             return Decision.take(
                     change.get(),
-                    Reason.CHANGING_LAYOUT.because("Going from " + report.layout() + " to " + target + "."));
+                    Reason.CHANGING_LAYOUT.because("Going from " + report.layout() + " to " + goal + "."));
         }
         if (!report.layout().equals(target)) {
             return Decision.stay(blocked(report, target, busy));
         }
         return Decision.stay(mig.enabled() ? Reason.READY.because("The card has " + target + ".") : off());
+    }
+
+    /** An instance that had to stay for its vGPU before a reboot has to come back for it. */
+    private MigLayout withRoomForLostVgpus(MigLayout target, MigIntent mig, DriverReport report) {
+        MigLayout needed = report.layoutFor(List.copyOf(situation.wantedTypes().values()));
+        return Stream.of(target, MigLayout.of(mig.remembered(), report.profiles()))
+                .map(needed::covering)
+                .filter(new MigSolver(report.profiles())::fits)
+                .findFirst()
+                .orElse(needed);
     }
 
     private Finding blocked(DriverReport report, MigLayout target, Set<MigInstance> busy) {
@@ -91,14 +107,16 @@ final class LayoutPlanner {
             return Reason.IN_USE.because(difference + " Instances with a vGPU stay: " + Text.some(holds)
                     + ". Stop those VMs and disable their VGPUDevices.");
         }
-        List<String> wanted = inTheWay.stream()
-                .filter(slot -> !situation.intent().rejects(slot))
-                .map(slot -> slot.address().toString())
-                .toList();
+        Set<SlotAddress> wanted = new TreeSet<>(situation.wantedTypes().keySet());
+        wanted.removeIf(address -> situation
+                .gpu()
+                .slot(address)
+                .filter(slot -> !slot.isEmpty() && !inTheWay.contains(slot))
+                .isPresent());
         return wanted.isEmpty()
                 ? Reason.CHANGING_LAYOUT.because(difference + " Waiting for vGPUs to be removed.")
-                : Reason.LAYOUT_BLOCKED.because(difference + " Instances with a vGPU stay. Disable the VGPUDevices of "
-                        + Text.some(wanted) + ".");
+                : Reason.LAYOUT_BLOCKED.because(difference + " Instances with a vGPU stay. Disable VGPUDevice "
+                        + situation.namesOf(wanted) + ".");
     }
 
     /** The busy instances of a profile that is in surplus, and those that would have to move. */

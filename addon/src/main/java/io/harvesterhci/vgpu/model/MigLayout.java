@@ -12,12 +12,14 @@ import java.util.stream.Stream;
 
 /** How many GPU instances of each profile a card should have. */
 public record MigLayout(Map<MigProfile, Integer> counts) {
-    public static final MigLayout EMPTY = new MigLayout(Map.of());
 
     private static final Comparator<MigProfile> LARGE_FIRST = Comparator.comparing(
                     (MigProfile profile) -> -profile.placements().size())
             .thenComparing(profile -> profile.placements().starts().size())
             .thenComparing(MigProfile::id);
+
+    /** After the order, which its constructor needs. */
+    public static final MigLayout EMPTY = new MigLayout(Map.of());
 
     public MigLayout {
         Map<MigProfile, Integer> sorted = new TreeMap<>(LARGE_FIRST);
@@ -35,6 +37,13 @@ public record MigLayout(Map<MigProfile, Integer> counts) {
 
     public int count(MigProfile profile) {
         return counts.getOrDefault(profile, 0);
+    }
+
+    /** The smallest layout that has all of this one and all of that. */
+    MigLayout covering(MigLayout other) {
+        Map<MigProfile, Integer> both = new HashMap<>(counts);
+        other.counts.forEach((profile, count) -> both.merge(profile, count, Math::max));
+        return new MigLayout(both);
     }
 
     /** One for each instance, the large ones first. */

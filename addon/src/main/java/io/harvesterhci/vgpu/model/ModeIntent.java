@@ -16,12 +16,7 @@ public record ModeIntent(
         @Nullable MigIntent mig) {
     /** Enabling a MigConfiguration chooses MIG, as it does in Harvester, unless another mode is chosen outright. */
     public Optional<GpuMode> asked() {
-        return Optional.ofNullable(chosen)
-                .or(() -> mig != null && mig.enabled() ? Optional.of(GpuMode.MIG) : Optional.empty());
-    }
-
-    /** Whether anything but the driver's default is asked for, which only {@code nvidia-smi} can see or set. */
-    public boolean isSpecial() {
-        return asked().filter(mode -> mode != GpuMode.EQUAL_SIZE).isPresent();
+        boolean byLayout = chosen == null && invalid == null && mig != null && mig.enabled();
+        return byLayout ? Optional.of(GpuMode.MIG) : Optional.ofNullable(chosen);
     }
 }

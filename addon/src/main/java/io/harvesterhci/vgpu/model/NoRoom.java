@@ -3,6 +3,7 @@ package io.harvesterhci.vgpu.model;
 import static java.util.stream.Collectors.joining;
 
 import java.util.List;
+import java.util.Optional;
 
 /** Says why the driver does not offer a type that the card has. */
 final class NoRoom {
@@ -29,6 +30,9 @@ final class NoRoom {
         String cause = typeName + " does not fit beside the card's other vGPUs. ";
         if (slot.creatable().isEmpty()) {
             return Reason.NO_ROOM.because(cause + "The card is full; disable one of its vGPUs.");
+        }
+        if (situation.awaitedMode().equals(Optional.of(GpuMode.MIXED_SIZE))) {
+            return Reason.NO_ROOM.because(cause + "The GPU is not in MixedSize mode yet; see its SRIOVGPUDevice.");
         }
         boolean couldMix = situation.isIn(GpuMode.EQUAL_SIZE) && fit.card().supports(GpuMode.MIXED_SIZE);
         return Reason.NO_ROOM.because(

@@ -1,26 +1,35 @@
 package io.harvesterhci.vgpu.model;
 
+import static java.util.Objects.requireNonNull;
+
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.stream.Stream;
 
-/** A card as it is and as it should be, and what follows for its mode from those two alone. */
+/**
+ * A card as it is and as it should be, and what follows for its mode from those two alone. A vGPU that a reboot has
+ * taken counts like one that exists: an edit that had to wait for it before has to wait for it afterwards.
+ */
 public record Situation(Gpu gpu, DriverView driver, CardIntent intent) {
-    /** The mode to go to. Empty if the card is to keep whichever it has. */
+    /** The mode to be in now. Empty if the card is to keep whichever it has. */
     public Optional<GpuMode> targetMode() {
-        DriverReport report = driver.report();
-        if (report == null || !intent.enabled() || intent.invalid() != null) {
-            return Optional.empty();
-        }
-        ModeIntent mode = intent.mode();
-        if (mode.asked().isPresent()) {
-            return mode.asked().filter(report::supports).filter(asked -> !isForABadLayoutAlone(report));
-        }
-        // Until a MigConfiguration has been made from the card, or found, nobody has said what its MIG mode is for.
-        boolean migUndecided = report.mode() == GpuMode.MIG
-                && (mode.mig() == null || mode.mig().invalid() != null);
-        boolean undecided = mode.invalid() != null || migUndecided || isFoundMixed();
-        return undecided ? Optional.empty() : Optional.of(GpuMode.EQUAL_SIZE);
+        Optional<GpuMode> goal = goal();
+        Optional<GpuMode> former = driver.known()
+                .filter(report -> gpu.isEmpty() && intent.enabled() && intent.invalid() == null)
+                .flatMap(report -> formerMode().filter(report::supports));
+        boolean safe = former.isEmpty()
+                || goal.filter(next -> driver.refusal() == null
+                                && losers(former.get(), next).isEmpty())
+                        .isPresent();
+        return safe ? goal : former;
     }
 
     /** Whether nobody has chosen a mode, and the card has vGPUs that depend on its being in mixed-size mode. */
@@ -35,24 +44,46 @@ public record Situation(Gpu gpu, DriverView driver, CardIntent intent) {
         return driver.known().filter(report -> report.mode() == mode).isPresent();
     }
 
-    /** The mode to go to, if the card is not in it. */
-    Optional<GpuMode> nextMode() {
-        return targetMode().filter(target -> !isIn(target));
+    /** Whether anything but the driver's default is needed, which only {@code nvidia-smi} can see or set. */
+    public boolean needsSpecialMode() {
+        return Stream.concat(intent.mode().asked().stream(), formerMode().stream())
+                .anyMatch(mode -> mode != GpuMode.EQUAL_SIZE);
+    }
+
+    /** The mode that the card's lost vGPUs were in. */
+    public Optional<GpuMode> formerMode() {
+        return lost().map(SlotIntent::rememberedMode).max(Comparator.naturalOrder());
+    }
+
+    /** The types of the vGPUs that exist or are due back, and are still wanted, in the order of their slots. */
+    public SortedMap<SlotAddress, String> wantedTypes() {
+        SortedMap<SlotAddress, String> types = new TreeMap<>();
+        intent.slots()
+                .forEach((address, slot) ->
+                        slot.dueType().filter(type -> isVacant(address)).ifPresent(type -> types.put(address, type)));
+        for (Slot slot : gpu.slots()) {
+            if (slot.vgpu() != null && !intent.rejects(slot)) {
+                types.put(slot.address(), slot.vgpu().typeName());
+            }
+        }
+        return types;
+    }
+
+    /** The mode that is asked for, if the card is not in it. */
+    public Optional<GpuMode> awaitedMode() {
+        return goal().filter(goal -> !isIn(goal));
     }
 
     /** Whether the card's vGPUs are to be removed for a change of mode, and made again. Only if none is lost by it. */
     public boolean needsRecutting() {
-        List<String> kept = occupied().stream()
-                .filter(slot -> !intent.rejects(slot))
-                .flatMap(slot -> Stream.ofNullable(slot.vgpu()))
-                .map(Vgpu::typeName)
-                .toList();
         return gpu.outage().isEmpty()
                 && !gpu.isEmpty()
-                && occupied().stream().allMatch(this::canBeMadeAgain)
-                && nextMode()
-                        .filter(next -> next != GpuMode.MIG && !isIn(GpuMode.MIG))
-                        .filter(next -> fit().emptiedInto(next).order(kept).size() == kept.size())
+                && driver.failure() == null
+                && driver.refusal() == null
+                && awaitedMode()
+                        .filter(next -> next != GpuMode.MIG
+                                && !isIn(GpuMode.MIG)
+                                && losers(next).isEmpty())
                         .isPresent();
     }
 
@@ -60,9 +91,85 @@ public record Situation(Gpu gpu, DriverView driver, CardIntent intent) {
         return Fit.of(gpu, driver);
     }
 
+    /** The mode to go to now, if the card is not in it. */
+    Optional<GpuMode> nextMode() {
+        return targetMode().filter(target -> !isIn(target));
+    }
+
+    /** The slots whose vGPUs could not be made again in another mode. */
+    List<SlotAddress> losers(GpuMode next) {
+        return losers(requireNonNull(driver.report()).mode(), next);
+    }
+
+    boolean hasLostVgpus() {
+        return lost().findAny().isPresent();
+    }
+
     /** The slots that have a vGPU, or may have. */
     List<Slot> occupied() {
         return gpu.slots().stream().filter(slot -> !slot.isEmpty()).toList();
+    }
+
+    /** For a message: the objects of these slots. */
+    String namesOf(Collection<SlotAddress> slots) {
+        return Text.some(slots.stream()
+                .map(slot -> Optional.ofNullable(intent.slots().get(slot))
+                        .map(SlotIntent::name)
+                        .orElse(slot.toString()))
+                .toList());
+    }
+
+    /** The mode that the objects ask for, if the card has it and they make sense. */
+    private Optional<GpuMode> goal() {
+        DriverReport report = driver.report();
+        if (report == null || !intent.enabled() || intent.invalid() != null) {
+            return Optional.empty();
+        }
+        ModeIntent mode = intent.mode();
+        if (mode.asked().isPresent()) {
+            return mode.asked().filter(report::supports).filter(asked -> !isForABadLayoutAlone(report));
+        }
+        return isUndecided() ? Optional.empty() : Optional.of(GpuMode.EQUAL_SIZE);
+    }
+
+    /** Until a MigConfiguration has been made from the card, or found, nobody has said what its MIG mode is for. */
+    private boolean isUndecided() {
+        ModeIntent mode = intent.mode();
+        return mode.invalid() != null
+                || (isIn(GpuMode.MIG) && (mode.mig() == null || mode.mig().invalid() != null))
+                || isFoundMixed()
+                || formerMode().equals(Optional.of(GpuMode.MIXED_SIZE));
+    }
+
+    /** A layout that cannot be had is no reason to touch the mode, unless an earlier one has to be restored. */
+    private boolean isForABadLayoutAlone(DriverReport report) {
+        MigIntent mig = intent.mode().mig();
+        return intent.mode().chosen() == null
+                && mig != null
+                && mig.remembered().isEmpty()
+                && mig.problemWith(report.profiles()).isPresent();
+    }
+
+    private List<SlotAddress> losers(GpuMode from, GpuMode to) {
+        if (from == to) {
+            return List.of();
+        }
+        SortedMap<SlotAddress, String> wanted = wantedTypes();
+        List<String> fitting = new ArrayList<>(
+                from == GpuMode.MIG || to == GpuMode.MIG
+                        ? List.of()
+                        : fit().emptiedInto(to).order(List.copyOf(wanted.values())));
+        Set<SlotAddress> losers = new TreeSet<>();
+        wanted.forEach((slot, type) -> {
+            if (!fitting.remove(type)) {
+                losers.add(slot);
+            }
+        });
+        occupied().stream()
+                .filter(slot -> !canBeMadeAgain(slot))
+                .map(Slot::address)
+                .forEach(losers::add);
+        return List.copyOf(losers);
     }
 
     private boolean canBeMadeAgain(Slot slot) {
@@ -73,12 +180,14 @@ public record Situation(Gpu gpu, DriverView driver, CardIntent intent) {
         return wish.typeName() == null || (wish.outOfService() == null && slot.supports(wish.typeName()));
     }
 
-    /** A layout that cannot be had is no reason to touch the mode, unless an earlier one has to be restored. */
-    private boolean isForABadLayoutAlone(DriverReport report) {
-        MigIntent mig = intent.mode().mig();
-        return intent.mode().chosen() == null
-                && mig != null
-                && mig.remembered().isEmpty()
-                && mig.problemWith(report.profiles()).isPresent();
+    private Stream<SlotIntent> lost() {
+        return intent.slots().entrySet().stream()
+                .filter(slot ->
+                        isVacant(slot.getKey()) && slot.getValue().dueType().isPresent())
+                .map(Map.Entry::getValue);
+    }
+
+    private boolean isVacant(SlotAddress address) {
+        return gpu.slot(address).map(Slot::isEmpty).orElse(true);
     }
 }

@@ -6,19 +6,29 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * What a VGPUDevice asks for.
- *
+ * @param name of the object
  * @param typeName null when it is disabled
  * @param uuid the id that an mdev made here gets
  * @param remembered the vGPU that was last seen here, unless it was removed on purpose
+ * @param rememberedMode the mode that the card had then
  * @param invalid why the spec cannot be followed; the slot then keeps the vGPU that it had
  * @param outOfService why no vGPU is to be made here, and no new VM to get the one that is
  */
 public record SlotIntent(
+        String name,
         @Nullable String typeName,
         String uuid,
         @Nullable VgpuIdentity remembered,
+        GpuMode rememberedMode,
         @Nullable Finding invalid,
         @Nullable Finding outOfService) {
+    /** The type of the remembered vGPU, if exactly that is still wanted. VMs may count on it. */
+    Optional<String> dueType() {
+        return Optional.ofNullable(remembered)
+                .map(VgpuIdentity::typeName)
+                .filter(type -> outOfService == null && (invalid != null || type.equals(typeName)));
+    }
+
     /** The types that may have to be created here. */
     public Stream<String> typeNames() {
         return Stream.concat(

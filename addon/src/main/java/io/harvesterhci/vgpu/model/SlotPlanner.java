@@ -1,5 +1,6 @@
 package io.harvesterhci.vgpu.model;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import java.util.Optional;
@@ -135,7 +136,7 @@ final class SlotPlanner {
 
     /** A vGPU that is made too early pins the card in the wrong mode, or lands in an instance that is about to go. */
     private Optional<Finding> cardWait(String typeName) {
-        boolean modeUnknown = card.mode().isSpecial() && situation.driver().report() == null && gpu.isEmpty();
+        boolean modeUnknown = situation.needsSpecialMode() && situation.driver().report() == null && gpu.isEmpty();
         if (modeUnknown
                 || cardDecision.step() != null
                 || cardDecision.finding().is(Reason.CHANGING_MODE)
@@ -143,12 +144,17 @@ final class SlotPlanner {
             return Optional.of(
                     Reason.GPU_NOT_READY.because("Waiting for GPU " + gpu.address() + "; see its SRIOVGPUDevice."));
         }
-        if (layoutDecision.step() instanceof Step.ChangeLayout change
-                && !(change.destroy().isEmpty() && gpu.offers(typeName))) {
+        if (layoutDecision.step() instanceof Step.ChangeLayout change && !isUntouchedBy(change, typeName)) {
             return Optional.of(Reason.GPU_NOT_READY.because(
                     "Waiting for the GPU instances of " + gpu.address() + "; see its MigConfiguration."));
         }
         return Optional.empty();
+    }
+
+    private boolean isUntouchedBy(Step.ChangeLayout change, String typeName) {
+        DriverReport report = requireNonNull(situation.driver().report());
+        return gpu.offers(typeName)
+                && change.destroy().stream().noneMatch(instance -> report.suits(instance, typeName));
     }
 
     /** In mixed-size mode the order of creation matters, so types that were asked for together are made together. */

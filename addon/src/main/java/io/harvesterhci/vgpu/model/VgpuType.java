@@ -1,5 +1,7 @@
 package io.harvesterhci.vgpu.model;
 
+import static java.util.Objects.requireNonNullElse;
+
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -60,6 +62,11 @@ public record VgpuType(
         return migProfileId == null
                 ? migProfileName().filter(profile::isCalled).isPresent()
                 : migProfileId == profile.id();
+    }
+
+    /** An instance holds one vGPU, or on some cards several of one size. */
+    int countIn(MigProfile profile) {
+        return Math.max(1, requireNonNullElse(maxInstances, 1) / Math.max(1, profile.total()));
     }
 
     private Optional<String> migProfileName() {

@@ -100,7 +100,10 @@ public final class AgentService implements Service {
             nodeLoop.wake(node -> true);
             gpuLoop.wake(gpu -> true);
         };
-        XidLog xids = new XidLog(settings.fatalXids(), wakeAll);
+        XidLog xids = new XidLog(settings.fatalXids(), () -> {
+            Optional.ofNullable(agent).ifPresent(Agent::noticeXids);
+            wakeAll.run();
+        });
         startDaemon("kernel-log", () -> KernelLog.follow(paths.hostRoot().resolve("dev/kmsg"), xids::accept));
         startDaemon("uevents", () -> UeventSocket.listen(this::wakeFor, wakeAll));
         return xids;

@@ -4,7 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import io.harvesterhci.vgpu.model.Gpu;
 import io.harvesterhci.vgpu.model.PciAddress;
+import io.harvesterhci.vgpu.model.Slot;
+import io.harvesterhci.vgpu.model.SlotAddress;
+import io.harvesterhci.vgpu.model.Vgpu;
+import io.harvesterhci.vgpu.model.VgpuType;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -49,10 +54,22 @@ class DriverCommandsTest {
 
         try (DriverTurn script = commands.awaitTurn()) {
             script.switchVfs(CARD, true);
-            assertThat(commands.turnIfFree()).isEmpty();
+            assertThat(commands.turnWithin(Duration.ZERO)).isEmpty();
         }
 
-        assertThat(commands.turnIfFree()).isPresent();
+        assertThat(commands.turnWithin(Duration.ZERO)).isPresent();
+    }
+
+    @Test
+    void aCardThatHasVgpusGivesUpWaitingBehindAScriptThatHangs() throws Exception {
+        DriverCommands commands =
+                new DriverCommands(() -> Optional.of((command, limit) -> new CommandResult(0, "")), LIMIT);
+        Vgpu vgpu = new Vgpu("id", VgpuType.named("1", "type"), 1, null, null, null);
+        Slot slot = new Slot(SlotAddress.of(CARD), List.of(), List.of(), vgpu, null);
+        commands.awaitTurn();
+
+        assertThat(commands.turnFor(new Gpu(CARD, null, null, "nvidia", 1, null, List.of(slot), null, null)))
+                .isEmpty();
     }
 
     @Test
@@ -60,7 +77,7 @@ class DriverCommandsTest {
         DriverCommands commands = new DriverCommands(Optional::empty, LIMIT);
 
         assertThatThrownBy(commands::awaitTurn).hasMessageContaining("No driver pod");
-        assertThatThrownBy(commands::turnIfFree).hasMessageContaining("No driver pod");
+        assertThatThrownBy(() -> commands.turnWithin(Duration.ZERO)).hasMessageContaining("No driver pod");
     }
 
     @Test

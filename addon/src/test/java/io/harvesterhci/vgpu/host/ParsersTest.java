@@ -121,7 +121,7 @@ class ParsersTest {
                 "num_heads=4, frl_config=60, framebuffer=4096M, max_resolution=7680x4320, max_instance=4",
                 text -> TypeLists.described("nvidia-746", "A2-4Q", text),
                 new VgpuType("nvidia-746", "A2-4Q", 4096, 4, null, null)),
-        CARD(QUERY, CardQuery::parse, new CardQuery(GpuMode.MIXED_SIZE, Set.of(DriverReport.Ability.values()))),
+        CARD(QUERY, CardQuery::parse, new CardQuery(GpuMode.MIXED_SIZE, true, Set.of(DriverReport.Ability.values()))),
         MIG_PROFILES(PROFILES, MigTables::profileRows, ROWS),
         MIG_PLACEMENTS(
                 PLACEMENTS,

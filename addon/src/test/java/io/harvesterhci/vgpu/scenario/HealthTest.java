@@ -29,7 +29,7 @@ class HealthTest {
     void aFatalXidMakesTheVgpusUnhealthyAtOnceAndForALaterAgentUntilThatOneIsCleared() {
         world.host.xid(CARD, 48);
 
-        assertThat(world.run(Duration.ZERO).kubelet.healthy(Q4)).isEmpty();
+        assertThat(world.kubelet.healthy(Q4)).as("before any pass has run").isEmpty();
         world.restartAgent();
         assertThat(world.settle().kubelet.healthy(Q4)).isEmpty();
         assertThat(world.state(GPU)).startsWith("FatalXID: The kernel logged XID 48");
@@ -91,9 +91,12 @@ class HealthTest {
         assertThat(world.settle().kubelet.healthy(Q4)).hasSize(2);
     }
 
-    @Test
-    void aCardThatIsUnboundForAMomentIsLeftToWhoeverUnboundIt() {
-        world.host.bind(CARD, null);
+    @ParameterizedTest
+    @CsvSource(
+            value = {"none", "pci-pf-stub"},
+            nullValues = "none")
+    void aCardThatIsUnboundOrParkedIsLeftForAMomentToWhoeverDidThat(String driver) {
+        world.host.bind(CARD, driver);
         world.gpu(GPU);
 
         assertThat(world.run(Duration.ofSeconds(10)).state(GPU)).startsWith("NoDriver");

@@ -152,7 +152,7 @@ class MigTest {
                 .startsWith("InUse")
                 .contains("default/training");
         world.stopVm("training");
-        assertThat(world.settle().layoutState()).startsWith("LayoutBlocked").contains("0000:08:00.4");
+        assertThat(world.settle().layoutState()).startsWith("LayoutBlocked").contains(slot(0));
         assertThat(world.host.instances(CARD)).isEqualTo(before);
 
         assertThat(world.disable(0).settle().host.instances(CARD)).containsExactly("7g.40gb@0");
@@ -181,6 +181,39 @@ class MigTest {
                 .startsWith("LayoutFailed")
                 .contains("In use by another client");
         world.smi("mig -lci");
+    }
+
+    @Test
+    void anInstanceThatIsStuckHoldsUpNoVgpuOfAnotherProfile() {
+        world.layOut("1 2g.10gb", "1 1g.5gb").settle().host.setFault(Fault.INSTANCE_IN_USE, true);
+
+        assertThat(world.layOut("1 1g.5gb").ask(SMALL, 0).settle().kubelet.healthy(SMALL))
+                .hasSize(1);
+    }
+
+    @Test
+    void aPendingModeThatIsNoLongerWantedIsCancelled() {
+        world.with(Quirk.MIG_MODE_NEEDS_RESET)
+                .layOut("1 1g.5gb")
+                .settle()
+                .api
+                .edit(MigConfiguration.class, GPU, "spec: {enabled: false}");
+
+        assertThat(world.settle()
+                        .ask(SLICED, 0)
+                        .settle()
+                        .reboot()
+                        .settle()
+                        .kubelet
+                        .healthy(SLICED))
+                .hasSize(1);
+    }
+
+    @Test
+    void aCardWhoseInstancesAreAllTakenSaysThatItHasRoomForAnother() {
+        assertThat(world.layOut("1 1g.5gb").settle().ask(SMALL, 0).settle().problem())
+                .startsWith("CardFull")
+                .contains("request another");
     }
 
     @Test
@@ -224,7 +257,7 @@ class MigTest {
     @Test
     void neitherDirectionGivesUpAVgpuThatItsSpecStillWants() {
         world.ask(SLICED, 0).settle().layOut("1 1g.5gb").settle();
-        assertThat(world.layoutState()).startsWith("ModeBlocked").contains("0000:08:00.4");
+        assertThat(world.layoutState()).startsWith("ModeBlocked").contains(slot(0));
 
         world.disable(0)
                 .settle()

@@ -155,6 +155,32 @@ class MixedSizeTest {
     }
 
     @Test
+    void noVgpuIsRemovedForAChangeOfModeWhileTheToolDoesNotAnswer() {
+        world.ask(Q12, 0).settle().host.setFault(Fault.SMI_FAILS, true);
+
+        assertThat(world.setMode("MixedSize").settle().state(GPU)).startsWith("QueryFailed");
+        assertThat(world.kubelet.healthy(Q12)).hasSize(1);
+        assertThat(world.journal.changes()).doesNotContain("remove");
+
+        world.host.setFault(Fault.SMI_FAILS, false);
+        assertThat(world.settle().host.mode(CARD)).isEqualTo("mixed");
+    }
+
+    @Test
+    void aRefusedChangeOfModeGivesTheVgpusBackAndIsTriedAgainMuchLater() {
+        world.ask(Q12, 0).settle().host.setFault(Fault.MIXED_SIZE_SWITCH_FAILS, true);
+
+        assertThat(world.setMode("MixedSize").run(Duration.ofMinutes(5)).state(GPU))
+                .startsWith("ModeFailed");
+        assertThat(world.kubelet.healthy(Q12)).hasSize(1);
+        assertThat(world.journal.changes()).containsOnlyOnce("remove");
+
+        world.host.setFault(Fault.MIXED_SIZE_SWITCH_FAILS, false);
+        assertThat(world.run(Duration.ofMinutes(6)).host.mode(CARD)).isEqualTo("mixed");
+        assertThat(world.kubelet.healthy(Q12)).hasSize(1);
+    }
+
+    @Test
     void aCardWithVgpusIsAskedNothingAndCostsNoWritesEvenAcrossARestart() {
         world.setMode("MixedSize").ask(Q12, 0).settle().api.writes.clear();
         world.restartAgent();

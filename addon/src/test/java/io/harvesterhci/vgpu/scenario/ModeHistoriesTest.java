@@ -5,6 +5,7 @@ import static io.harvesterhci.vgpu.scenario.World.GPU;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.harvesterhci.vgpu.api.MigConfiguration;
+import io.harvesterhci.vgpu.api.VGPUDevice;
 import io.harvesterhci.vgpu.lab.simulator.NvidiaHost.Kernel;
 import io.harvesterhci.vgpu.lab.simulator.Quirk;
 import java.time.Duration;
@@ -77,7 +78,7 @@ class ModeHistoriesTest {
                 world.layOut(LAYOUTS.get(random.nextInt(LAYOUTS.size())).toArray(String[]::new));
             case 8 -> world.api.edit(MigConfiguration.class, GPU, "spec: {enabled: false}");
             case 9 -> vms.forEach(world::stopVm);
-            case 10 -> world.reboot();
+            case 10 -> rebootLosesNothingThatIsWanted(world);
             default ->
                 TYPES.stream()
                         .filter(each -> world.kubelet
@@ -90,5 +91,21 @@ class ModeHistoriesTest {
                             vms.add(nextVm);
                         });
         }
+    }
+
+    private static void rebootLosesNothingThatIsWanted(World world) {
+        world.settle();
+        List<String> wanted = world.api.store(VGPUDevice.class).list().stream()
+                .filter(slot -> slot.getStatus() != null
+                        && slot.getSpec()
+                                .wantedType()
+                                .filter(type -> type.equals(slot.getStatus().configureVGPUTypeName()))
+                                .isPresent())
+                .map(slot -> slot.getSpec().vGPUTypeName())
+                .toList();
+
+        assertThat(world.reboot().settle().vgpus().values())
+                .containsAll(wanted)
+                .hasSizeGreaterThanOrEqualTo(wanted.size());
     }
 }

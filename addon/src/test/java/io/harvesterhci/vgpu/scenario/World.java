@@ -192,8 +192,10 @@ final class World implements WakeUps {
                 api.store(Pod.class),
                 api.store(Pod.class)::list,
                 api);
-        xids = new XidLog(FATAL_XIDS, due::clear);
-        host.kernelLog().forEach(xids::accept);
+        xids = new XidLog(FATAL_XIDS, () -> {
+            agent.noticeXids();
+            due.clear();
+        });
         agent = new Agent(
                 new AgentSettings(
                         NODE, ObjectName.parse("harvester-system/kubevirt"), RESCAN, Duration.ofMinutes(2), FATAL_XIDS),
@@ -201,6 +203,7 @@ final class World implements WakeUps {
                 new Machine(files, driver, xids, kubelet, kubelet),
                 this,
                 () -> now);
+        host.kernelLog().forEach(xids::accept);
         due.clear();
     }
 

@@ -16,9 +16,12 @@ public record Permit(DeviceKind kind, String selector, String resourceName) impl
         requireNonNull(resourceName, "resourceName");
     }
 
-    /** virt-handler compares selectors after turning spaces into underscores. */
+    /** virt-handler compares type names after turning spaces into underscores, and PCI ids in any case. */
     boolean selectsSameAs(Permit other) {
-        return kind == other.kind && selector.replace(' ', '_').equals(other.selector.replace(' ', '_'));
+        return kind == other.kind
+                && (kind == DeviceKind.PCI
+                        ? selector.equalsIgnoreCase(other.selector)
+                        : selector.replace(' ', '_').equals(other.selector.replace(' ', '_')));
     }
 
     @Override

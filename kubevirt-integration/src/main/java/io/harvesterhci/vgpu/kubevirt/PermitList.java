@@ -8,6 +8,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.kubevirt.v1.KubeVirt;
 import io.kubevirt.v1.KubeVirtSpec;
+import io.kubevirt.v1.KubeVirtStatus;
 import io.kubevirt.v1.kubevirtspec.Configuration;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -17,6 +18,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -30,11 +32,15 @@ public final class PermitList {
     private static final String BLOCKED_ANNOTATION = "vgpu.harvesterhci.io/permit-blocked";
     private static final String RESOURCE_NAME = "resourceName";
     private static final String EXTERNAL = "externalResourceProvider";
+    private static final Pattern FROM_1_9 = Pattern.compile("^v?(1\\.(9|[1-9][0-9])|[2-9]\\.[0-9]+)\\.");
     private static final ObjectMapper JSON = new ObjectMapper();
 
     private final ObjectMeta metadata;
     private final JsonNode lists;
     private final PermitRecord ours;
+
+    /** From 1.9, an entry that is meant to pass a whole card through also selects its vendor-VFIO vGPUs. */
+    private final boolean servesVgpuFunctions;
 
     public PermitList(KubeVirt kubeVirt) {
         metadata = kubeVirt.getMetadata();
@@ -44,6 +50,10 @@ public final class PermitList {
                 .<JsonNode>map(JSON::valueToTree)
                 .orElse(JSON.missingNode());
         ours = PermitRecord.parse(annotation(PermitRecord.ANNOTATION));
+        servesVgpuFunctions = Optional.ofNullable(kubeVirt.getStatus())
+                .map(KubeVirtStatus::getObservedKubeVirtVersion)
+                .filter(FROM_1_9.asPredicate())
+                .isPresent();
     }
 
     /** While the list is absent KubeVirt permits every device; once it exists, only those in it. */
@@ -88,7 +98,7 @@ public final class PermitList {
     }
 
     /**
-     * Someone else's entry that has virt-handler serve the same resource name or the same mediated devices. Two plugins
+     * Someone else's entry that has virt-handler serve the same resource name or the same devices. Two plugins
      * would then overwrite each other's list, or give one device to two VMs.
      */
     public Optional<Permit> conflictWith(Permit wanted) {
@@ -97,7 +107,8 @@ public final class PermitList {
                         entries(kind).filter(entry -> !isExternal(entry)).map(entry -> read(kind, entry)))
                 .filter(entry -> !ours().contains(entry))
                 .filter(entry -> entry.resourceName().equals(wanted.resourceName())
-                        || (entry.kind() == DeviceKind.MEDIATED && entry.selectsSameAs(wanted)))
+                        || (entry.selectsSameAs(wanted)
+                                && (entry.kind() == DeviceKind.MEDIATED || servesVgpuFunctions)))
                 .findFirst();
     }
 

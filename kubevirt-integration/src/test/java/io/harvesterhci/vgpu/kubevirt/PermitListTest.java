@@ -174,6 +174,15 @@ class PermitListTest {
         return Arbitraries.subsetOf(Q4, Q8, VF).list().ofMaxSize(5);
     }
 
+    @ParameterizedTest
+    @CsvSource({"v1.8.4, false", "1.7.0-150700.3.16.2, false", "'', false", "v1.9.0, true", "v1.10.1, true"})
+    void aPassthroughEntryForTheModelConflictsOnceVirtHandlerServesItsVgpusToo(String version, boolean conflict) {
+        setLists("pciHostDevices: [{pciVendorSelector: '10DE:26B9', resourceName: nvidia.com/L40S}]");
+        stored.putObject("status").put("observedKubeVirtVersion", version);
+
+        assertThat(list().conflictWith(VF).isPresent()).isEqualTo(conflict);
+    }
+
     private PermitList list() {
         return new PermitList(YAML.convertValue(stored, KubeVirt.class));
     }

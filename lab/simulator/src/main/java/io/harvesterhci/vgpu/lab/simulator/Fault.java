@@ -26,6 +26,8 @@ public enum Fault {
     SMI_HANGS,
     /** nvidia-smi prints nonsense, does nothing, and exits with 0. */
     SMI_GARBAGE,
+    /** {@code vgpu -shm} is refused even on an empty card. */
+    MIXED_SIZE_SWITCH_FAILS,
     /** A card that has a MIG instance has no room for another. */
     SECOND_INSTANCE_FAILS,
     /** No compute instance can be made, so {@code -cgi -C} leaves a GPU instance without one. */

@@ -35,6 +35,15 @@ final class PciBus {
         rebind(card, Card.NVIDIA);
     }
 
+    /** A write to a driver's {@code unbind}. */
+    void writeUnbind(String driver, String text) throws Errno {
+        rebind(
+                machine.find(text.strip())
+                        .filter(card -> driver.equals(card.driver))
+                        .orElseThrow(() -> new Errno(Code.ENODEV)),
+                null);
+    }
+
     void setOnBus(Card card, boolean onBus) {
         unbind(card, "the card left the bus");
         announce("remove", card, card.physical);

@@ -20,7 +20,7 @@ final class SmiModes {
         if (!card.model.has(Trait.MIXED_SIZES) || card.mig.on) {
             return Nvml.NOT_SUPPORTED.reply("Unable to " + verb(on) + subject);
         }
-        if (!card.vgpus.isEmpty()) {
+        if (!card.vgpus.isEmpty() || machine.has(Fault.MIXED_SIZE_SWITCH_FAILS)) {
             return Nvml.IN_USE.reply("Unable to " + verb(on) + subject);
         }
         card.mixedSizes = on;

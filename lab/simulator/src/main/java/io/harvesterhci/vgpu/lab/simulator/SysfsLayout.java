@@ -68,6 +68,7 @@ final class SysfsLayout {
                 .filter(layout -> name.equals(layout.card.driver))
                 .flatMap(CardLayout::functions)
                 .forEach(function -> driver.linkTo(function.path()));
+        driver.attribute("unbind", null, address -> bus.writeUnbind(name, address));
         if (name.equals(Card.NVIDIA) && machine.isDriverLoaded()) {
             driver.attribute("bind", null, bus::writeBind);
         }
