@@ -57,6 +57,7 @@ final class DriverWatch {
     private Instant boundAt = Instant.MAX;
     private @Nullable Refusal refusal;
     private Instant askedAt = Instant.MIN;
+    private @Nullable Pass askedIn;
     private Set<VgpuType> offeredThen = Set.of();
 
     DriverWatch(DriverCommands commands, InstantSource clock) {
@@ -108,8 +109,7 @@ final class DriverWatch {
     /** Asks if that is due, and says whether it did. A question that nothing waits for gives way to other cards. */
     boolean refresh(Pass pass, CardView card, Runnable beforeWaiting) throws InterruptedException {
         Situation situation = card.situation();
-        Optional<Duration> interval = interval(card);
-        if (interval.isEmpty() || !pass.reached(askedAt.plus(interval.get()))) {
+        if (!isWorthAsking(situation) || !isDue(pass, card)) {
             return false;
         }
         boolean urgent = view.equals(DriverView.UNASKED) || isAwaited(situation) || isAboutToFixTheMode(card);
@@ -126,6 +126,7 @@ final class DriverWatch {
         } catch (HostException e) {
             fail(e);
         }
+        askedIn = pass;
         return true;
     }
 
@@ -171,30 +172,38 @@ final class DriverWatch {
         askedAt = clock.instant();
     }
 
-    /** How old the last answer may be. Empty if it holds for as long as sysfs stays as it is. */
-    private Optional<Duration> interval(CardView card) {
-        Situation situation = card.situation();
-        if (!isWorthAsking(situation)) {
-            return Optional.empty();
+    /** Age alone makes a pass ask once at most, or one whose looks are slow would never get to act. */
+    private boolean isDue(Pass pass, CardView card) {
+        if (view.failure() == null && isOutdated(card.gpu())) {
+            return true;
         }
-        Finding failure = view.failure();
-        if (failure != null) {
-            Duration retry = failure.waitsForDriver() ? SHORTLY : RETRY;
-            return Optional.of(isAwaited(situation) ? retry : DRIFT_CHECK);
+        Optional<Duration> interval = interval(card.situation());
+        if (pass.equals(askedIn)) {
+            interval.ifPresent(pass::comeBackIn);
+            return false;
         }
+        boolean wantsFresh = view.failure() == null && (isAboutToFixTheMode(card) || isAboutToRecut(card));
+        return (wantsFresh && askedAt.plus(SHORTLY).isBefore(clock.instant()))
+                || interval.filter(age -> pass.reached(askedAt.plus(age))).isPresent();
+    }
+
+    /** GPU instances that come or go change the types on offer. */
+    private boolean isOutdated(Gpu gpu) {
         DriverReport report = view.report();
-        if (report == null
-                || (report.has(DriverReport.Ability.MIG)
-                        && !offeredBy(situation.gpu()).equals(offeredThen))) {
-            return Optional.of(Duration.ZERO);
+        return report == null
+                || (report.has(DriverReport.Ability.MIG) && !offeredBy(gpu).equals(offeredThen));
+    }
+
+    /** How old the last answer may get. Empty while a time-sliced vGPU pins the mode. */
+    private Optional<Duration> interval(Situation situation) {
+        Finding failure = view.failure();
+        if (failure != null && isAwaited(situation)) {
+            return Optional.of(failure.waitsForDriver() ? SHORTLY : RETRY);
         }
-        if (isAboutToFixTheMode(card) || isAboutToRecut(card)) {
-            return Optional.of(SHORTLY);
-        }
-        // A time-sliced vGPU pins the mode.
-        return Optional.of(DRIFT_CHECK)
-                .filter(check ->
-                        report.mode() == GpuMode.MIG || situation.gpu().vgpus().isEmpty());
+        boolean pinned = failure == null
+                && !situation.isIn(GpuMode.MIG)
+                && !situation.gpu().vgpus().isEmpty();
+        return pinned ? Optional.empty() : Optional.of(DRIFT_CHECK);
     }
 
     /** A disabled card is left in peace, unless a vGPU on it has to be named before it can go. */

@@ -10,34 +10,41 @@ import java.util.Set;
 
 /** The part of {@code nvidia-smi -q} that concerns vGPUs. */
 record CardQuery(GpuMode mode, boolean migPending, Set<DriverReport.Ability> abilities) {
+    private static final String HOST_MODE = "Host VGPU Mode";
+    private static final String MIXED_MODE = "vGPU Heterogeneous Mode";
+
     /** A key that an older driver does not print is taken to be as on the cards of its time. */
     static CardQuery parse(String text) throws ParseException {
         List<Printed.Field> fields = Printed.fields(text);
         Optional<String> mig = migMode(fields, "Current");
         Optional<String> nextMig = migMode(fields, "Pending");
-        Optional<String> hostMode = value(fields, "Host VGPU Mode");
-        Optional<String> mixed = value(fields, "vGPU Heterogeneous Mode");
-        if (mig.isEmpty() && hostMode.isEmpty() && mixed.isEmpty()) {
+        Optional<String> mixed = value(fields, MIXED_MODE);
+        if (mig.isEmpty() && value(fields, HOST_MODE).isEmpty() && mixed.isEmpty()) {
             throw Printed.unexpected(text, "a description of the GPU");
-        }
-        Set<DriverReport.Ability> abilities = EnumSet.noneOf(DriverReport.Ability.class);
-        if (!says(hostMode, "Non SR-IOV")) {
-            abilities.add(DriverReport.Ability.SRIOV);
-        }
-        if (!says(value(fields, "Heterogeneous Time-Slice Profiles"), "Not Supported")) {
-            abilities.add(DriverReport.Ability.MIXED_TYPES);
-        }
-        if (isSwitch(mixed) && !says(value(fields, "Heterogeneous Time-Slice Sizes"), "Not Supported")) {
-            abilities.add(DriverReport.Ability.MIXED_SIZES);
-        }
-        if (isSwitch(mig)) {
-            abilities.add(DriverReport.Ability.MIG);
         }
         GpuMode timeSliced = says(mixed, "Enabled") ? GpuMode.MIXED_SIZE : GpuMode.EQUAL_SIZE;
         return new CardQuery(
                 says(mig, "Enabled") ? GpuMode.MIG : timeSliced,
                 isSwitch(mig) && isSwitch(nextMig) && !mig.equals(nextMig),
-                abilities);
+                abilitiesIn(fields));
+    }
+
+    private static Set<DriverReport.Ability> abilitiesIn(List<Printed.Field> fields) {
+        Set<DriverReport.Ability> abilities = EnumSet.noneOf(DriverReport.Ability.class);
+        if (!says(value(fields, HOST_MODE), "Non SR-IOV")) {
+            abilities.add(DriverReport.Ability.SRIOV);
+        }
+        if (!says(value(fields, "Heterogeneous Time-Slice Profiles"), "Not Supported")) {
+            abilities.add(DriverReport.Ability.MIXED_TYPES);
+        }
+        if (isSwitch(value(fields, MIXED_MODE))
+                && !says(value(fields, "Heterogeneous Time-Slice Sizes"), "Not Supported")) {
+            abilities.add(DriverReport.Ability.MIXED_SIZES);
+        }
+        if (isSwitch(migMode(fields, "Current"))) {
+            abilities.add(DriverReport.Ability.MIG);
+        }
+        return abilities;
     }
 
     /** Several sections have lines {@code Current} and {@code Pending}. */

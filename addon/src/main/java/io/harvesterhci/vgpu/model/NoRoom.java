@@ -10,8 +10,8 @@ final class NoRoom {
     private NoRoom() {}
 
     static Finding explain(Situation situation, Slot slot, String typeName) {
-        Fit fit = situation.fit();
-        boolean migBacked = fit.types().stream().anyMatch(type -> type.name().equals(typeName) && type.isMigBacked());
+        boolean migBacked =
+                situation.fit().types().stream().anyMatch(type -> type.name().equals(typeName) && type.isMigBacked());
         String choice = slot.creatable().isEmpty() ? "." : ", or choose one of: " + names(slot.creatable()) + ".";
         if (situation.driver().report() != null && migBacked != situation.isIn(GpuMode.MIG)) {
             return Reason.NO_ROOM.because(
@@ -27,6 +27,10 @@ final class NoRoom {
                     "The card has room for " + typeName + ", but the driver does not offer it here. See the"
                             + " kernel log. Use another slot, or disable and enable the GPU.");
         }
+        return crowdedOut(situation, slot, typeName, choice);
+    }
+
+    private static Finding crowdedOut(Situation situation, Slot slot, String typeName, String choice) {
         String cause = typeName + " does not fit beside the card's other vGPUs. ";
         if (slot.creatable().isEmpty()) {
             return Reason.NO_ROOM.because(cause + "The card is full; disable one of its vGPUs.");
@@ -34,7 +38,8 @@ final class NoRoom {
         if (situation.awaitedMode().equals(Optional.of(GpuMode.MIXED_SIZE))) {
             return Reason.NO_ROOM.because(cause + "The GPU is not in MixedSize mode yet; see its SRIOVGPUDevice.");
         }
-        boolean couldMix = situation.isIn(GpuMode.EQUAL_SIZE) && fit.card().supports(GpuMode.MIXED_SIZE);
+        boolean couldMix =
+                situation.isIn(GpuMode.EQUAL_SIZE) && situation.fit().card().supports(GpuMode.MIXED_SIZE);
         return Reason.NO_ROOM.because(
                 cause + (couldMix ? "Put the GPU in MixedSize mode, disable those" : "Disable those") + choice);
     }

@@ -8,8 +8,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.harvesterhci.vgpu.lab.simulator.Fault;
 import java.time.Duration;
 import java.util.Map;
+import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -178,6 +180,21 @@ class MixedSizeTest {
         world.host.setFault(Fault.MIXED_SIZE_SWITCH_FAILS, false);
         assertThat(world.run(Duration.ofMinutes(6)).host.mode(CARD)).isEqualTo("mixed");
         assertThat(world.kubelet.healthy(Q12)).hasSize(1);
+    }
+
+    @Test
+    @Timeout(value = 5, unit = TimeUnit.MINUTES, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
+    void aCardWhoseSysfsIsSlowStillGetsItsVgpus() {
+        world.files.broken = path -> {
+            world.stall(Duration.ofSeconds(path.endsWith(CARD + "/sriov_numvfs") ? 3 : 0));
+            return false;
+        };
+
+        assertThat(world.setMode("MixedSize")
+                        .ask(Q12, 0)
+                        .run(Duration.ofMinutes(3))
+                        .vgpus())
+                .hasSize(1);
     }
 
     @Test
