@@ -11,7 +11,6 @@ make_guest_root() {
     [[ $applet == busybox ]] || ln -s busybox "$1/bin/$applet"
   done
   install "$LAB"/guest/{simulator,driver,launcher,nvidia-smi} "$1/bin/"
-  install -D "$LAB/guest/nvidia-smi" "$1/usr/bin/nvidia-smi"
   install -D "$LAB/guest/sriov-manage" "$1/usr/lib/nvidia/sriov-manage"
 }
 

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.harvesterhci.vgpu.deviceplugin.Allocation;
 import io.harvesterhci.vgpu.deviceplugin.AllocationException;
 import io.harvesterhci.vgpu.host.GpuHost;
+import io.harvesterhci.vgpu.host.VgpuBackend;
 import io.harvesterhci.vgpu.kube.Permits;
 import io.harvesterhci.vgpu.kubevirt.DeviceKind;
 import io.harvesterhci.vgpu.model.Vgpu;
@@ -51,7 +52,7 @@ final class Allocations {
         try {
             return host.backendOf(offer.gpu())
                     .find(offer.slot(), usable.type(), usable.deviceId())
-                    .map(Vgpu::iommuGroup)
+                    .map(VgpuBackend.Access::iommuGroup)
                     .orElseThrow(() -> new AllocationException(vgpu + " has vanished from the host"));
         } catch (IOException e) {
             throw new AllocationException(vgpu + " cannot be read: " + e.getMessage());

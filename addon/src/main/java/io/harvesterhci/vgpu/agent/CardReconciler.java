@@ -59,7 +59,9 @@ final class CardReconciler {
             Xids xids = hardware.observer().xids();
             Situation found = hardware.observer().observe(stored, deviceObjects.intentOf(address, stored));
             CardObjects objects = deviceObjects.addMissing(pass, stored, found);
-            Situation situation = new Situation(found.gpu(), found.driver(), deviceObjects.intentOf(address, objects));
+            Situation situation = objects.equals(stored)
+                    ? found
+                    : new Situation(found.gpu(), found.driver(), deviceObjects.intentOf(address, objects));
             Surroundings surroundings = lookout.around(pass, situation);
             Plan plan = Planner.plan(situation, surroundings);
             setbacks.retain(plan.steps())

@@ -101,7 +101,7 @@ final class DeviceObjects {
     }
 
     /** An entry for every profile, which is what Harvester's form lists. */
-    static List<MigConfiguration.ProfileSpec> profileSpecOf(DriverReport report, MigLayout layout) {
+    private static List<MigConfiguration.ProfileSpec> profileSpecOf(DriverReport report, MigLayout layout) {
         return report.profiles().stream()
                 .map(profile ->
                         new MigConfiguration.ProfileSpec(profile.name(), (long) profile.id(), layout.count(profile)))

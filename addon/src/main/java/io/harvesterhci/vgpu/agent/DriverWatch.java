@@ -47,7 +47,12 @@ final class DriverWatch {
     /** Each new attempt takes the card's idle vGPUs away for a moment. */
     private static final Duration REST_AFTER_REFUSAL = Duration.ofMinutes(10);
 
-    private record Refusal(Finding finding, Optional<GpuMode> asked, Instant at) {}
+    private record Refusal(Finding finding, Optional<GpuMode> asked, Instant at) {
+        boolean holds(CardIntent intent, Instant now) {
+            return asked.equals(intent.mode().asked())
+                    && !at.plus(REST_AFTER_REFUSAL).isBefore(now);
+        }
+    }
 
     private final DriverCommands commands;
     private final InstantSource clock;
@@ -77,19 +82,17 @@ final class DriverWatch {
     /** Drops an answer that this look at sysfs has outdated. */
     void notice(Gpu gpu, CardIntent intent) {
         Binding now = new Binding(gpu.driver(), gpu.vfCount(), gpu.hostInterface());
-        if (!now.equals(binding) || (!intent.enabled() && gpu.isEmpty())) {
+        boolean rebound = !now.equals(binding);
+        if (rebound) {
+            binding = now;
+            boundAt = clock.instant();
+        }
+        if (rebound || (!intent.enabled() && gpu.isEmpty())) {
             view = DriverView.UNASKED;
         }
-        if (!now.equals(binding)) {
-            boundAt = clock.instant();
+        if (refusal != null && (rebound || !refusal.holds(intent, clock.instant()))) {
             refusal = null;
         }
-        if (refusal != null
-                && (!refusal.asked().equals(intent.mode().asked())
-                        || refusal.at().plus(REST_AFTER_REFUSAL).isBefore(clock.instant()))) {
-            refusal = null;
-        }
-        binding = now;
     }
 
     /** Whether the card has had the same driver, or none, for this long. */

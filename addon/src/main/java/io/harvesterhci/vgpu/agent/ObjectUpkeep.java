@@ -19,7 +19,7 @@ import io.harvesterhci.vgpu.model.Finding;
 import io.harvesterhci.vgpu.model.Gpu;
 import io.harvesterhci.vgpu.model.GpuMode;
 import io.harvesterhci.vgpu.model.HostInterface;
-import io.harvesterhci.vgpu.model.MigLayout;
+import io.harvesterhci.vgpu.model.MigProfile;
 import io.harvesterhci.vgpu.model.Reason;
 import io.harvesterhci.vgpu.model.Slot;
 import io.harvesterhci.vgpu.model.SlotAddress;
@@ -126,11 +126,8 @@ final class ObjectUpkeep {
 
     /** Some drivers list a card's profiles only once MIG is on, after its object was made. */
     private MigConfiguration listProfiles(Pass pass, CardView view, MigConfiguration object) {
-        List<MigConfiguration.ProfileSpec> profiles = view.situation()
-                .driver()
-                .known()
-                .map(report -> DeviceObjects.profileSpecOf(report, MigLayout.EMPTY))
-                .orElse(List.of());
+        List<MigProfile> profiles =
+                view.situation().driver().known().map(DriverReport::profiles).orElse(List.of());
         if (object.getSpec().enabled() || !object.getSpec().profileSpec().isEmpty() || profiles.isEmpty()) {
             return object;
         }

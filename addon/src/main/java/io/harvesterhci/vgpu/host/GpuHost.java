@@ -81,9 +81,9 @@ public final class GpuHost {
     /** Gives a card that has no driver to NVIDIA's, unless someone has set it aside for another. */
     public void bind(PciAddress address) throws HostException {
         SysfsNode driver = new SysfsNode(files, "sys/bus/pci/drivers/nvidia");
+        SysfsNode card = SysfsNode.pci(files, address);
         try {
-            Optional<String> override = SysfsNode.pci(files, address)
-                    .read("driver_override")
+            Optional<String> override = card.read("driver_override")
                     .filter(name -> !Set.of("", "(null)", "nvidia").contains(name));
             if (override.isPresent()) {
                 throw new HostException(
@@ -96,7 +96,6 @@ public final class GpuHost {
                         Reason.DRIVER_NOT_READY,
                         "The nvidia module is not loaded. If this lasts, see the driver's log.");
             }
-            SysfsNode card = SysfsNode.pci(files, address);
             if (card.link("driver").filter(Drivers.STUB::equals).isPresent()) {
                 card.write("driver/unbind", address.toString());
             }

@@ -5,6 +5,7 @@ import io.harvesterhci.vgpu.model.Names;
 import io.harvesterhci.vgpu.model.PciAddress;
 import io.harvesterhci.vgpu.model.Reason;
 import io.harvesterhci.vgpu.model.SlotAddress;
+import io.harvesterhci.vgpu.model.Text;
 import io.harvesterhci.vgpu.model.Vgpu;
 import io.harvesterhci.vgpu.model.VgpuType;
 import java.io.IOException;
@@ -23,12 +24,11 @@ abstract class MdevBackend implements VgpuBackend {
     }
 
     @Override
-    public Optional<Vgpu> find(SlotAddress slot, VgpuType type, String deviceId) throws IOException {
-        if (!deviceIds(slot.function()).contains(deviceId)) {
-            return Optional.empty();
-        }
-        return Optional.of(vgpu(slot.function(), deviceId))
-                .filter(vgpu -> vgpu.typeName().equals(type.name()));
+    public Optional<Access> find(SlotAddress slot, VgpuType type, String deviceId) throws IOException {
+        SysfsNode mdev = SysfsNode.pci(files, slot.function()).child(deviceId);
+        boolean held = deviceIds(slot.function()).contains(deviceId)
+                && Text.line(mdev.require("mdev_type/name")).equals(type.name());
+        return held ? Optional.of(accessTo(mdev)) : Optional.empty();
     }
 
     @Override
@@ -55,11 +55,12 @@ abstract class MdevBackend implements VgpuBackend {
 
     final Vgpu vgpu(PciAddress parent, String deviceId) throws IOException {
         SysfsNode mdev = SysfsNode.pci(files, parent).child(deviceId);
+        Access access = accessTo(mdev);
         return new Vgpu(
                 deviceId,
                 type(mdev.link("mdev_type").orElse(""), mdev.child("mdev_type")),
-                mdev.numberedLink("iommu_group").orElse(null),
-                mdev.read("nvidia/vm_name").filter(name -> !name.isEmpty()).orElse(null),
+                access.iommuGroup(),
+                access.user(),
                 mdev.numberIfTold("nvidia/placement_id").orElse(null),
                 mdev.numberIfTold("nvidia/gpu_instance_id").orElse(null));
     }
@@ -82,5 +83,11 @@ abstract class MdevBackend implements VgpuBackend {
                 .filter(found -> found.iommuGroup() == null)
                 .map(found -> Reason.NO_IOMMU.because("The vGPU has no IOMMU group, so no VM can open it. Check that"
                         + " the IOMMU is on and that nvidia-vgpu-vfio is loaded."));
+    }
+
+    private static Access accessTo(SysfsNode mdev) throws IOException {
+        return new Access(
+                mdev.numberedLink("iommu_group").orElse(null),
+                mdev.read("nvidia/vm_name").filter(name -> !name.isEmpty()).orElse(null));
     }
 }

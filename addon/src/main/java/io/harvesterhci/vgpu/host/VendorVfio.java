@@ -10,14 +10,13 @@ import io.harvesterhci.vgpu.model.Vgpu;
 import io.harvesterhci.vgpu.model.VgpuType;
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
-import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The virtual function is itself the vGPU, and stays on NVIDIA's driver: Ampere and later cards, on newer kernels. */
 final class VendorVfio implements VgpuBackend {
@@ -37,34 +36,34 @@ final class VendorVfio implements VgpuBackend {
     public Reading read(PciAddress card, List<PciAddress> virtualFunctions, Hints hints) {
         Map<String, VgpuType> known = new LinkedHashMap<>();
         hints.types().forEach(type -> known.put(type.id(), VgpuType.named(type.id(), type.name())));
-        SortedMap<SlotAddress, Slot> unusable = new TreeMap<>();
+        SortedMap<SlotAddress, Slot> slots = new TreeMap<>();
         List<Function> functions = new ArrayList<>();
         for (PciAddress address : virtualFunctions) {
             SlotAddress slot = SlotAddress.of(address);
             try {
                 Optional<Finding> problem = problemWith(slot);
-                problem.ifPresent(found -> unusable.put(slot, Slot.unusable(slot, found)));
-                if (problem.isEmpty()) {
+                if (problem.isPresent()) {
+                    slots.put(slot, Slot.unusable(slot, problem.get()));
+                } else {
                     functions.add(function(slot));
                 }
             } catch (IOException e) {
-                unusable.put(slot, Slot.unusable(slot, GpuHost.unreadable(e)));
+                slots.put(slot, Slot.unusable(slot, GpuHost.unreadable(e)));
             }
         }
         functions.forEach(function -> function.creatable().forEach(type -> known.put(type.id(), type)));
         functions.forEach(function -> Optional.ofNullable(hints.lastTypes().get(function.slot()))
                 .filter(last -> last.id().equals(function.typeId()))
                 .ifPresent(last -> known.putIfAbsent(last.id(), last)));
-        return new Reading(
-                Stream.concat(unusable.values().stream(), functions.stream().map(function -> slot(function, known)))
-                        .sorted(Comparator.comparing(Slot::address))
-                        .toList(),
-                null);
+        List<VgpuType> supported = List.copyOf(known.values());
+        functions.forEach(
+                function -> slots.put(function.slot(), slot(function, known.get(function.typeId()), supported)));
+        return new Reading(List.copyOf(slots.values()), null);
     }
 
     @Override
-    public Optional<Vgpu> find(SlotAddress slot, VgpuType type, String deviceId) throws IOException {
-        return currentType(slot).equals(type.id()) ? Optional.of(vgpu(slot, type)) : Optional.empty();
+    public Optional<Access> find(SlotAddress slot, VgpuType type, String deviceId) throws IOException {
+        return currentType(slot).equals(type.id()) ? Optional.of(new Access(groupOf(slot), null)) : Optional.empty();
     }
 
     @Override
@@ -102,13 +101,12 @@ final class VendorVfio implements VgpuBackend {
                 : Optional.of(GpuHost.BARE_FUNCTION);
     }
 
-    private Slot slot(Function function, Map<String, VgpuType> known) {
+    private Slot slot(Function function, @Nullable VgpuType type, List<VgpuType> supported) {
         SlotAddress slot = function.slot();
-        List<VgpuType> supported = List.copyOf(known.values());
         if (function.typeId().equals(NO_TYPE)) {
             return new Slot(slot, supported, function.creatable(), null, null);
         }
-        VgpuType type = known.get(function.typeId());
+
         if (type == null) {
             return Slot.unusable(
                     slot,
@@ -128,10 +126,14 @@ final class VendorVfio implements VgpuBackend {
         return new Vgpu(
                 slot.function().toString(),
                 type,
-                vf.numberedLink("iommu_group").orElse(null),
+                groupOf(slot),
                 null,
                 vf.numberIfTold("nvidia/placement_id").orElse(null),
                 vf.numberIfTold("nvidia/gpu_instance_id").orElse(null));
+    }
+
+    private @Nullable Integer groupOf(SlotAddress slot) throws IOException {
+        return node(slot).numberedLink("iommu_group").orElse(null);
     }
 
     private String currentType(SlotAddress slot) throws IOException {

@@ -17,11 +17,14 @@ public interface VgpuBackend {
     /** A card's slots, and what is amiss without belonging to any one of them. */
     record Reading(List<Slot> slots, @Nullable Finding caveat) {}
 
+    /** What is needed of a vGPU to hand it out or remove it; see {@link Vgpu}. Allocate reads no more than this. */
+    record Access(@Nullable Integer iommuGroup, @Nullable String user) {}
+
     /** One slot that cannot be read comes back with a problem, and spoils no other. */
     Reading read(PciAddress card, List<PciAddress> virtualFunctions, Hints hints) throws IOException;
 
     /** The vGPU with this id and type, if the slot holds it at this moment. */
-    Optional<Vgpu> find(SlotAddress slot, VgpuType type, String deviceId) throws IOException;
+    Optional<Access> find(SlotAddress slot, VgpuType type, String deviceId) throws IOException;
 
     /** Asks the driver again, since each vGPU made on a card changes what else fits. */
     boolean fits(SlotAddress slot, VgpuType type) throws IOException;

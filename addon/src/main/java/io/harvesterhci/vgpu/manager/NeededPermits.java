@@ -1,5 +1,6 @@
 package io.harvesterhci.vgpu.manager;
 
+import static java.util.stream.Collectors.toCollection;
 import static java.util.stream.Collectors.toSet;
 
 import io.harvesterhci.vgpu.api.Keys;
@@ -18,6 +19,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
@@ -47,17 +49,12 @@ final class NeededPermits {
                 .flatMap(gpu -> Stream.ofNullable(gpu.name()))
                 .map(Names::labelValue)
                 .collect(toSet());
-        Set<String> mentioned = new HashSet<>();
+        Set<String> mentioned = resourcesAsked(askedByGpu, gpu -> true);
         fleet.instances().list().forEach(instance -> mentioned.addAll(DeviceRequests.heldBy(instance)));
-        askedByGpu.values().forEach(types -> types.forEach(type -> mentioned.add(Names.resource(type))));
         // A type that has moved to another interface leaves its old entry, unless a card that shows none yet asks for
         // it.
         needed.forEach(permit -> mentioned.remove(permit.resourceName()));
-        askedByGpu.forEach((gpu, types) -> {
-            if (!placed.contains(gpu)) {
-                types.forEach(type -> mentioned.add(Names.resource(type)));
-            }
-        });
+        mentioned.addAll(resourcesAsked(askedByGpu, gpu -> !placed.contains(gpu)));
         ours.stream()
                 .filter(permit -> mentioned.contains(permit.resourceName()))
                 .forEach(needed::add);
@@ -82,5 +79,12 @@ final class NeededPermits {
                         gpu.supportedTypes().stream().filter(asked::contains))
                 .map(type -> Permits.of(hostInterface.get(), pciId, type))
                 .toList();
+    }
+
+    private static Set<String> resourcesAsked(Map<String, Set<String>> askedByGpu, Predicate<String> gpus) {
+        return askedByGpu.entrySet().stream()
+                .filter(asked -> gpus.test(asked.getKey()))
+                .flatMap(asked -> asked.getValue().stream().map(Names::resource))
+                .collect(toCollection(HashSet::new));
     }
 }

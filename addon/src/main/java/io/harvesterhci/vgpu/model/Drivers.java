@@ -21,7 +21,7 @@ public final class Drivers {
 
     /** Empty for NVIDIA's own driver. */
     public static Optional<Finding> problemWith(@Nullable String driver) {
-        if (driver == null || driver.equals(STUB)) {
+        if (isNone(driver)) {
             return Optional.of(Reason.NO_DRIVER.because(
                     "No driver is bound to it. Check that NVIDIA's vGPU host driver runs on this node."));
         }
@@ -29,7 +29,7 @@ public final class Drivers {
             return Optional.of(Reason.PASSED_THROUGH.because(
                     "It is bound to " + driver + " for passthrough. End the passthrough to use it for vGPUs."));
         }
-        if (!driver.equals("nvidia")) {
+        if (!"nvidia".equals(driver)) {
             return Optional.of(Reason.FOREIGN_DRIVER.because(
                     "It is bound to " + driver + ". Unload that driver, so that NVIDIA's can take the card."));
         }

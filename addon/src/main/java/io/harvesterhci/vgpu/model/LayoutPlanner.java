@@ -28,9 +28,11 @@ final class LayoutPlanner {
         }
         List<MigProfile> profiles =
                 situation.driver().known().map(DriverReport::profiles).orElse(List.of());
-        Decision decision =
-                canChange(card) ? follow(mig, requireNonNull(situation.driver().report())) : waitFor(card, mig);
-        return new Decision(mig.problemWith(profiles).orElse(decision.finding()), decision.step(), false);
+        Optional<Finding> problem = mig.problemWith(profiles);
+        Decision decision = canChange(card)
+                ? follow(mig, requireNonNull(situation.driver().report()), problem.isEmpty())
+                : waitFor(card, mig);
+        return new Decision(problem.orElse(decision.finding()), decision.step(), false);
     }
 
     private boolean canChange(Decision card) {
@@ -62,10 +64,13 @@ final class LayoutPlanner {
                 : card;
     }
 
-    private Decision follow(MigIntent mig, DriverReport report) {
-        MigLayout target = mig.target(report.profiles());
-        MigLayout goal = situation.hasLostVgpus() ? withRoomForLostVgpus(target, mig, report) : target;
-        if (goal.counts().isEmpty() && mig.problemWith(report.profiles()).isPresent()) {
+    /** If the spec cannot be followed the last layout stays, also over a reboot. */
+    private Decision follow(MigIntent mig, DriverReport report, boolean followable) {
+        MigLayout last = MigLayout.of(mig.remembered(), report.profiles());
+        MigLayout asked = mig.enabled() ? mig.layout(report.profiles()) : MigLayout.EMPTY;
+        MigLayout target = followable ? asked : last;
+        MigLayout goal = situation.hasLostVgpus() ? withRoomForLostVgpus(target, last, report) : target;
+        if (goal.counts().isEmpty() && !followable) {
             return Decision.stay(off());
         }
         Set<MigInstance> busy = report.instances().stream()
@@ -86,9 +91,9 @@ final class LayoutPlanner {
     }
 
     /** An instance that had to stay for its vGPU before a reboot has to come back for it. */
-    private MigLayout withRoomForLostVgpus(MigLayout target, MigIntent mig, DriverReport report) {
+    private MigLayout withRoomForLostVgpus(MigLayout target, MigLayout last, DriverReport report) {
         MigLayout needed = report.layoutFor(List.copyOf(situation.wantedTypes().values()));
-        return Stream.of(target, MigLayout.of(mig.remembered(), report.profiles()))
+        return Stream.of(target, last)
                 .map(needed::covering)
                 .filter(new MigSolver(report.profiles())::fits)
                 .findFirst()

@@ -47,15 +47,8 @@ public record MigIntent(
                 .or(() -> profiles.isEmpty() ? Optional.empty() : impossible(layout(profiles), profiles));
     }
 
-    /** The layout that is asked for. If that has a problem, the last one stays, also over a reboot. */
-    MigLayout target(List<MigProfile> profiles) {
-        if (problemWith(profiles).isPresent()) {
-            return MigLayout.of(remembered, profiles);
-        }
-        return enabled ? layout(profiles) : MigLayout.EMPTY;
-    }
-
-    private MigLayout layout(List<MigProfile> profiles) {
+    /** What the requests add up to. */
+    MigLayout layout(List<MigProfile> profiles) {
         Map<MigProfile, Integer> counts = new HashMap<>();
         requests.forEach(request -> request.among(profiles)
                 .ifPresent(profile -> counts.merge(profile, request.count(), (one, other) ->

@@ -38,8 +38,11 @@ final class NoRoom {
         if (situation.awaitedMode().equals(Optional.of(GpuMode.MIXED_SIZE))) {
             return Reason.NO_ROOM.because(cause + "The GPU is not in MixedSize mode yet; see its SRIOVGPUDevice.");
         }
-        boolean couldMix =
-                situation.isIn(GpuMode.EQUAL_SIZE) && situation.fit().card().supports(GpuMode.MIXED_SIZE);
+        boolean couldMix = situation
+                .driver()
+                .known()
+                .filter(report -> report.mode() == GpuMode.EQUAL_SIZE && report.supports(GpuMode.MIXED_SIZE))
+                .isPresent();
         return Reason.NO_ROOM.because(
                 cause + (couldMix ? "Put the GPU in MixedSize mode, disable those" : "Disable those") + choice);
     }

@@ -22,14 +22,14 @@ public final class Planner {
         SlotPlanner slotPlanner = new SlotPlanner(situation, surroundings, card, layout);
         Map<SlotAddress, Decision> slots = new TreeMap<>();
         situation.intent().slots().forEach((address, slot) -> slots.put(address, slotPlanner.decide(address, slot)));
-        return new Plan(card, layout, slots, creationOrder(situation.fit(), slots.values()));
+        return new Plan(card, layout, slots, creationOrder(situation, slots.values()));
     }
 
     /**
      * Lost vGPUs get the room before new ones, since VMs count on them. What {@link Fit} finds no room for is still
      * tried, last: the driver has offered it, and knows better.
      */
-    private static List<SlotAddress> creationOrder(Fit fit, Collection<Decision> decisions) {
+    private static List<SlotAddress> creationOrder(Situation situation, Collection<Decision> decisions) {
         List<Step.Create> ordered = new ArrayList<>();
         for (boolean restores : List.of(true, false)) {
             List<Step.Create> left = new ArrayList<>();
@@ -38,9 +38,10 @@ public final class Planner {
                     left.add(create);
                 }
             }
-            for (String typeName : left.isEmpty()
-                    ? List.<String>of()
-                    : fit.after(typesOf(ordered)).order(typesOf(left))) {
+            if (left.isEmpty()) {
+                continue;
+            }
+            for (String typeName : situation.fit().after(typesOf(ordered)).order(typesOf(left))) {
                 ordered.add(left.remove(typesOf(left).indexOf(typeName)));
             }
             ordered.addAll(left);

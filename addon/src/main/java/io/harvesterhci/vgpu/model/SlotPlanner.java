@@ -136,7 +136,7 @@ final class SlotPlanner {
 
     /** A vGPU that is made too early pins the card in the wrong mode, or lands in an instance that is about to go. */
     private Optional<Finding> cardWait(String typeName) {
-        boolean modeUnknown = situation.needsSpecialMode() && situation.driver().report() == null && gpu.isEmpty();
+        boolean modeUnknown = situation.driver().report() == null && gpu.isEmpty() && situation.needsSpecialMode();
         if (modeUnknown
                 || cardDecision.step() != null
                 || cardDecision.finding().is(Reason.CHANGING_MODE)

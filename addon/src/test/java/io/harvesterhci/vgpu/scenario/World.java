@@ -101,9 +101,7 @@ final class World implements WakeUps {
 
     /** A world whose first card is on. */
     static World withGpuEnabled(String... models) {
-        World world = new World(models).settle();
-        world.setGpuEnabled(true);
-        return world.settle();
+        return new World(models).enableGpu();
     }
 
     static String slot(int index) {

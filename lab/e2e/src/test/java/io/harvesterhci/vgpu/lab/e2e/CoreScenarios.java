@@ -39,14 +39,14 @@ abstract class CoreScenarios extends SharedLab {
 
         assertThat(permitList()).isEqualTo(json("{'mediatedDevices': [" + permitFor(Q4) + "]}"));
         List<String> ids = List.of(vm.deviceId().split(","));
-        assertThat(node.mdevs()).hasSize(3).containsKeys(ids.get(0), ids.get(1));
+        assertThat(node.vgpus()).hasSize(3).containsKeys(ids.get(0), ids.get(1));
         assertThat(vm.deviceVariables())
                 .containsExactly("MDEV_PCI_RESOURCE_NVIDIA_COM_NVIDIA_A2-4Q=" + ids.get(0) + "," + ids.get(1));
         assertThat(vm.exec("ls", "/dev/vfio"))
                 .containsExactlyInAnyOrder("vfio", groupOf(ids.get(0)), groupOf(ids.get(1)));
         JsonNode status = get("vgpudevice", node.slot(0)).path("status");
         assertThat(status.path("vGPUStatus").asText()).isEqualTo("vGPUConfigured");
-        assertThat(node.mdevs())
+        assertThat(node.vgpus())
                 .containsEntry(
                         status.path("uuid").asText(),
                         status.path("configureVGPUTypeName").asText());
@@ -58,12 +58,12 @@ abstract class CoreScenarios extends SharedLab {
     void aRebootBringsTheSameVgpusAndTheVmBackWhileTheManagerIsDown() {
         node.provide(2, Q4);
         Vm vm = Vm.start("rebooted", Q4);
-        Map<String, String> before = node.mdevs();
+        Map<String, String> before = node.vgpus();
         scaleManager(0);
 
         node.rebootUnder(vm);
 
-        assertThat(node.mdevs()).isEqualTo(before).containsKey(vm.deviceId());
+        assertThat(node.vgpus()).isEqualTo(before).containsKey(vm.deviceId());
         assertThat(node.changesSinceBoot()).containsExactly("sriov-manage -e", "create", "create");
     }
 
@@ -116,11 +116,11 @@ abstract class CoreScenarios extends SharedLab {
         });
         Vm fourth = Vm.start("four", Q4);
         assertThat(vms.stream().map(Vm::runningInstance)).isEqualTo(instances);
-        assertThat(node.mdevs()).hasSize(4);
+        assertThat(node.vgpus()).hasSize(4);
 
         vms.forEach(Vm::delete);
 
-        eventually(() -> assertThat(node.mdevs()).containsOnlyKeys(fourth.deviceId()));
+        eventually(() -> assertThat(node.vgpus()).containsOnlyKeys(fourth.deviceId()));
         node.awaitAllocatable(Q4, 1);
     }
 
@@ -131,12 +131,12 @@ abstract class CoreScenarios extends SharedLab {
 
         node.ask(0, Q8);
         assertThat(node.awaitReason(node.slot(0), "InUse")).contains("VM default/retyped");
-        assertThat(node.mdevs()).containsExactly(Map.entry(vm.deviceId(), Q4));
+        assertThat(node.vgpus()).containsExactly(Map.entry(vm.deviceId(), Q4));
         vm.delete();
 
         node.awaitAllocatable(Q8, 1);
         node.awaitAllocatable(Q4, 0);
-        assertThat(node.mdevs().values()).containsExactly(Q8);
+        assertThat(node.vgpus().values()).containsExactly(Q8);
         eventually(() -> assertThat(permitList()).isEqualTo(json("{'mediatedDevices': [" + permitFor(Q8) + "]}")));
     }
 

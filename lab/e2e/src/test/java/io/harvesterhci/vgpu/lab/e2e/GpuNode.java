@@ -110,20 +110,7 @@ record GpuNode(String name, int card) {
                 .asInt();
     }
 
-    /** Type by device id, read from sysfs without the product. */
-    Map<String, String> mdevs() {
-        // An mdev can go between the listing and the read, and then does not count.
-        String script = """
-                for mdev in %s/bus/mdev/devices/*; do
-                  if type=$(cat "$mdev/mdev_type/name"); then echo "${mdev##*/}=$type"; fi
-                done""".formatted(SYSFS);
-        return Lab.onNode(name, "sh", "-c", script)
-                .lines()
-                .map(line -> line.split("="))
-                .collect(toMap(pair -> pair[0], pair -> pair[1]));
-    }
-
-    /** Type by device id under any interface, from the simulator. */
+    /** Type by device id, from the simulator and not through the product. */
     Map<String, String> vgpus() {
         return sim("vgpus").lines().map(line -> line.split("=")).collect(toMap(pair -> pair[0], pair -> pair[1]));
     }

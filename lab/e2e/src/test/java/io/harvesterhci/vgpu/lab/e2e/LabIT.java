@@ -70,7 +70,7 @@ class LabIT {
                         get("vm", "victim").at("/status/conditions/0/message").asText())
                 .contains("GPU nvidia.com/NVIDIA_A2-4Q is not permitted"));
         node.awaitReason(node.slot(0), "WaitingForPermit");
-        assertThat(node.mdevs()).isEmpty();
+        assertThat(node.vgpus()).isEmpty();
     }
 
     @ParameterizedTest

@@ -1,7 +1,6 @@
 package io.harvesterhci.vgpu.lab.e2e;
 
 import static io.harvesterhci.vgpu.lab.e2e.Lab.SYSTEM;
-import static io.harvesterhci.vgpu.lab.e2e.Lab.ctl;
 import static io.harvesterhci.vgpu.lab.e2e.Lab.eventually;
 import static io.harvesterhci.vgpu.lab.e2e.Lab.get;
 import static io.harvesterhci.vgpu.lab.e2e.Lab.json;
@@ -49,19 +48,19 @@ class OperationsIT extends SharedLab {
 
         assertThat(installed.pod(DRIVER)).isEmpty();
         assertThat(Vm.start("on-a10", "NVIDIA A10-6Q").deviceId())
-                .isIn(installed.mdevs().keySet());
+                .isIn(installed.vgpus().keySet());
     }
 
     @Test
     void theSameVgpusReturnAfterADriverPodRestartWhileTheManagerIsDown() {
         node.provide(2, Q4);
-        Map<String, String> before = node.mdevs();
+        Map<String, String> before = node.vgpus();
         scaleManager(0);
         int seen = node.journal().size();
 
         kubectl("delete", SYSTEM, node.pod(DRIVER));
 
-        eventually(() -> assertThat(node.mdevs()).isEqualTo(before));
+        eventually(() -> assertThat(node.vgpus()).isEqualTo(before));
         node.awaitAllocatable(Q4, 2);
         assertThat(node.journal().stream().skip(seen))
                 .containsSubsequence(
@@ -74,16 +73,16 @@ class OperationsIT extends SharedLab {
 
     @Test
     void aFailingScriptIsReportedInItsOwnWordsAndTriedAgain() {
-        ctl("sim", node.name(), "fault", "script-locked-out", "on");
+        node.sim("fault", "script-locked-out", "on");
         node.setGpuEnabled(false);
         assertThat(node.awaitReason(node.gpu(), "ScriptFailed")).contains("exited with 1", "Cannot obtain unbindLock");
 
-        ctl("sim", node.name(), "fault", "script-hangs", "on");
+        node.sim("fault", "script-hangs", "on");
         eventually(
                 () -> assertThat(node.awaitReason(node.gpu(), "ScriptFailed")).contains("after 15 s"));
 
-        ctl("sim", node.name(), "fault", "script-locked-out", "off");
-        ctl("sim", node.name(), "fault", "script-hangs", "off");
+        node.sim("fault", "script-locked-out", "off");
+        node.sim("fault", "script-hangs", "off");
         node.awaitReason(node.gpu(), "Disabled");
         assertThat(node.vfCount()).isZero();
     }
@@ -91,16 +90,16 @@ class OperationsIT extends SharedLab {
     @Test
     void healthFollowsTheCardInBothDirections() {
         node.provide(2, Q4);
-        Map<String, String> before = node.mdevs();
+        Map<String, String> before = node.vgpus();
 
-        ctl("sim", node.name(), "unplug", "0000:08:00.0");
+        node.sim("unplug", "0000:08:00.0");
         node.awaitReason(node.gpu(), "GPUMissing");
         node.awaitAllocatable(Q4, 0);
         assertThat(node.amount("capacity", Q4)).isEqualTo(2);
 
-        ctl("sim", node.name(), "plug", "0000:08:00.0");
+        node.sim("plug", "0000:08:00.0");
         node.awaitAllocatable(Q4, 2);
-        assertThat(node.mdevs()).isEqualTo(before);
+        assertThat(node.vgpus()).isEqualTo(before);
     }
 
     @Test
@@ -112,14 +111,14 @@ class OperationsIT extends SharedLab {
         JsonNode both = json("{" + others + ", " + permitFor(Q4) + "]}");
         node.provide(1, Q4);
         assertThat(permitList()).isEqualTo(both);
-        Map<String, String> before = node.mdevs();
+        Map<String, String> before = node.vgpus();
 
         setPermitList("{" + others + "]}");
 
         eventually(() -> assertThat(permitList()).isEqualTo(both));
         eventually(
                 () -> assertThat(eventsOf("kubevirt")).anyMatch(event -> event.startsWith("Warning PermitRepaired")));
-        eventually(() -> assertThat(node.mdevs()).isEqualTo(before));
+        eventually(() -> assertThat(node.vgpus()).isEqualTo(before));
 
         node.disable(node.slot(0));
 
@@ -134,7 +133,7 @@ class OperationsIT extends SharedLab {
 
         assertThat(node.awaitReason(node.slot(0), "PermitBlocked")).contains("default/router (intel.com/nic)");
         assertThat(permitList().isMissingNode()).isTrue();
-        assertThat(node.mdevs()).isEmpty();
+        assertThat(node.vgpus()).isEmpty();
 
         setPermitList("{'pciHostDevices': [" + NIC + "]}");
 
