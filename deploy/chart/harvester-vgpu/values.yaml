@@ -11,11 +11,31 @@ kubevirt:
   namespace: harvester-system
   name: kubevirt
 
+# A label selector for the nodes to take over from Harvester's pcidevices-controller, which is then kept off them.
+# For every GPU node: sriovgpu.harvesterhci.io/driver-needed=true. Where that controller runs, the add-on only reports.
+ownedNodes: ""
+
+admission:
+  # Early refusals and warnings from the manager. While it is down, everything is admitted.
+  webhooks: true
+  # Rules that the API server enforces itself: valid addresses, and the limits on the agent and the manager.
+  policies: true
+  # That of the webhooks' certificate, in s, m, h or d.
+  certificateLifetime: 90d
+
+launcher:
+  # Gives SYS_RESOURCE to the compute container of VMs with vGPUs, for KubeVirt versions that cannot lock memory without.
+  sysResource: false
+
 # The pod that runs NVIDIA's vGPU host driver. A node without one uses a driver that is installed on it.
 driver:
   namespace: harvester-system
   selector: app=nvidia-driver-daemonset
   container: nvidia-driver-ctr
+  # The agent may enter only pods whose name starts so. Empty for nvidia-driver- with the selector above, else for any.
+  podPrefix: ""
+  # The Harvester Addon that runs it, which cannot be switched off under VMs. Empty for none.
+  addon: nvidia-driver-toolkit
   # Exists in that container once the driver has loaded. Empty to go by the container's readiness alone.
   readyFile: /tmp/ready
   # The time limit of one driver command, in s or m.
@@ -24,7 +44,10 @@ driver:
 agent:
   # The node's root directory, under which sys, proc, dev/kmsg and an installed driver are found.
   hostRoot: /
+  # The kubelet's --root-dir, which holds pod-resources.
   kubeletDir: /var/lib/kubelet
+  # Empty for device-plugins in kubeletDir. A kubelet with another --root-dir keeps /var/lib/kubelet/device-plugins.
+  devicePluginDir: ""
   # The longest time between two looks at sysfs, in s or m.
   rescanInterval: 10s
   # The XID errors in the kernel log that make a GPU's vGPUs unhealthy. Others are only counted.

@@ -1,4 +1,4 @@
-{{/* These take (list ROOT COMPONENT), where the component is "agent" or "manager". */}}
+{{/* These take (list ROOT COMPONENT), where the component is "agent", "manager" or another part's name. */}}
 
 {{/* Names do not depend on the release: a node can have only one hardware writer, so a cluster has only one. */}}
 {{- define "vgpu.name" -}}
@@ -41,6 +41,41 @@ labels:
 {{/* Takes (list FLAG NAME VALUE). */}}
 {{- define "vgpu.objectName" -}}
 {{ include "vgpu.flag" (concat . (list "^[a-z0-9][-a-z0-9]*$" "a name of lower-case letters, digits and hyphens")) }}
+{{- end }}
+
+{{/* Takes (list FLAG NAME VALUE). */}}
+{{- define "vgpu.labelSelector" -}}
+{{- $key := `([a-z0-9][-.a-z0-9]*/)?[A-Za-z0-9][-.\w]*` -}}
+{{- $term := printf `\s*(!?\s*%s|%s\s*(==?|!=)\s*[-.\w]*|%s\s+(in|notin)\s*\([-.\w,\s]+\))\s*` $key $key $key -}}
+{{ include "vgpu.flag" (concat . (list (printf "^%s(,%s)*$" $term $term) "a label selector as text, such as rack=a")) }}
+{{- end }}
+
+{{/*
+Not empty if admission.NAME is on, as it also is where an upgrade with --reuse-values has left it out.
+Takes (list ROOT NAME).
+*/}}
+{{- define "vgpu.isOn" -}}
+{{- $root := index . 0 -}}
+{{- if include "vgpu.switch" (list (print "admission." (index . 1)) (dig "admission" (index . 1) true $root.Values.AsMap)) -}}
+{{- if semverCompare "<1.30.0-0" $root.Capabilities.KubeVersion.Version -}}
+{{- fail (printf "admission.%s needs Kubernetes 1.30 or later, and this is %s. Set it to false to go without." (index . 1) $root.Capabilities.KubeVersion.Version) -}}
+{{- end -}}
+on
+{{- end -}}
+{{- end }}
+
+{{/* Not empty for true. The text "false" would otherwise count as true. Takes (list NAME VALUE). */}}
+{{- define "vgpu.switch" -}}
+{{- $value := index . 1 | toString | lower -}}
+{{- if not (has $value (list "true" "false")) -}}
+{{- fail (printf "%s is %q, but must be true or false" (index . 0) $value) -}}
+{{- end -}}
+{{- if eq $value "true" }}on{{ end -}}
+{{- end }}
+
+{{/* The name under which the API server knows a component's requests. */}}
+{{- define "vgpu.user" -}}
+system:serviceaccount:{{ (index . 0).Release.Namespace }}:{{ include "vgpu.name" . }}
 {{- end }}
 
 {{/* The fields of a pod spec that both components have. */}}

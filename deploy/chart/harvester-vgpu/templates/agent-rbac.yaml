@@ -17,6 +17,11 @@
   - apiGroups: [""]
     resources: [pods]
     verbs: [list, watch]
+  - apiGroups: [apps]
+    resources: [daemonsets]
+    verbs: [list, watch]
+---
+{{ include "vgpu.role" (list . "agent" "events" "default") }}
   - apiGroups: [""]
     resources: [events]
     verbs: [create]

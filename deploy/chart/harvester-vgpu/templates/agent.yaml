@@ -56,6 +56,6 @@ spec:
         - name: sys
           hostPath: {path: {{ printf "%s/sys" .Values.agent.hostRoot | clean | quote }}, type: Directory}
         - name: device-plugins
-          hostPath: {path: {{ printf "%s/device-plugins" .Values.agent.kubeletDir | clean | quote }}, type: Directory}
+          hostPath: {path: {{ .Values.agent.devicePluginDir | default (printf "%s/device-plugins" .Values.agent.kubeletDir) | clean | quote }}, type: Directory}
         - name: pod-resources
           hostPath: {path: {{ printf "%s/pod-resources" .Values.agent.kubeletDir | clean | quote }}, type: Directory}

@@ -7,15 +7,40 @@
       - vgpudevices.devices.harvesterhci.io
       - vgpunodes.vgpu.harvesterhci.io
     verbs: [create, patch]
+  - apiGroups: [apiextensions.k8s.io]
+    resources: [customresourcedefinitions]
+    resourceNames: [pcideviceclaims.devices.harvesterhci.io, pcidevices.devices.harvesterhci.io]
+    verbs: [list, watch]
   - apiGroups: [devices.harvesterhci.io]
     resources: [sriovgpudevices, vgpudevices, migconfigurations]
-    verbs: [list, watch]
+    verbs: [list, watch, delete]
+  - apiGroups: [devices.harvesterhci.io]
+    resources: [pcidevices, pcideviceclaims]
+    verbs: [get, list, watch, create, patch, delete]
+  - apiGroups: [devices.harvesterhci.io]
+    resources: [pcidevices/status, pcideviceclaims/status]
+    verbs: [update]
   - apiGroups: [vgpu.harvesterhci.io]
     resources: [vgpunodes]
     verbs: [list, watch]
   - apiGroups: [kubevirt.io]
     resources: [virtualmachines, virtualmachineinstances]
+    verbs: [get, list, watch, patch]
+  - apiGroups: [apps]
+    resources: [daemonsets]
     verbs: [list, watch]
+  {{- if .Values.ownedNodes }}
+  - apiGroups: [apps]
+    resources: [daemonsets]
+    resourceNames: [harvester-pcidevices-controller]
+    verbs: [get, patch]
+  {{- end }}
+  {{- if include "vgpu.isOn" (list . "webhooks") }}
+  - apiGroups: [admissionregistration.k8s.io]
+    resources: [mutatingwebhookconfigurations, validatingwebhookconfigurations]
+    resourceNames: [harvester-vgpu-webhook]
+    verbs: [get, list, watch, patch]
+  {{- end }}
   - apiGroups: [""]
     resources: [nodes]
     verbs: [get, list, watch, patch]
@@ -40,3 +65,11 @@
     resources: [leases]
     resourceNames: [harvester-vgpu-manager]
     verbs: [get, update, patch]
+{{- if include "vgpu.isOn" (list . "webhooks") }}
+---
+{{ include "vgpu.role" (list . "manager" "certificate" .Release.Namespace) }}
+  - apiGroups: [""]
+    resources: [secrets]
+    resourceNames: [harvester-vgpu-webhook]
+    verbs: [get, list, watch, patch]
+{{- end }}

@@ -31,6 +31,15 @@ spec:
       {{- end }}
       containers:
         - {{ include "vgpu.container" $manager | indent 10 | trim }}
+            {{- with .Values.ownedNodes }}
+            - {{ include "vgpu.labelSelector" (list "--owned-nodes" "ownedNodes" .) }}
+            {{- end }}
+            {{- if include "vgpu.isOn" (list . "webhooks") }}
+            - --webhooks={{ .Release.Namespace }}/harvester-vgpu-webhook
+            - --webhook-port=8443
+            {{- $lifetime := dig "admission" "certificateLifetime" "90d" .Values.AsMap }}
+            - {{ include "vgpu.flag" (list "--certificate-lifetime" "admission.certificateLifetime" $lifetime "^([1-9][0-9]{0,4}[mhd]|[3-9][0-9]s|[1-9][0-9]{2,4}s)$" "30s or more, in s, m, h or d, such as 90d") }}
+            {{- end }}
           env:
             - name: POD_IP
               valueFrom: {fieldRef: {fieldPath: status.podIP}}

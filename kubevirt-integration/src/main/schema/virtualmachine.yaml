@@ -17,6 +17,8 @@ spec:
             spec:
               type: object
               properties:
+                runStrategy: {type: string}
+                running: {type: boolean}
                 template:
                   type: object
                   properties:
@@ -45,3 +47,9 @@ spec:
               type: object
               properties:
                 printableStatus: {type: string}
+                stateChangeRequests:
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      action: {type: string}

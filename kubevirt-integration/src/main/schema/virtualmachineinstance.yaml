@@ -39,3 +39,11 @@ spec:
               type: object
               properties:
                 phase: {type: string}
+                nodeName: {type: string}
+                conditions:
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      type: {type: string}
+                      message: {type: string}

@@ -22,6 +22,7 @@ spec:
         - {name: GPU, type: string, priority: 1, jsonPath: .spec.parentGPUDeviceAddress}
         - {name: UUID, type: string, priority: 1, jsonPath: .status.uuid}
         - {name: Age, type: date, jsonPath: .metadata.creationTimestamp}
+        - {name: Holder, type: string, jsonPath: '.metadata.annotations.vgpu\.harvesterhci\.io/held-by'}
         - {name: Message, type: string, priority: 1, jsonPath: '.status.conditions[?(@.type=="Ready")].message'}
       schema:
         openAPIV3Schema:

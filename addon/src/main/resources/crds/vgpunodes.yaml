@@ -20,6 +20,7 @@ spec:
         - {name: Ready, type: string, jsonPath: '.status.conditions[?(@.type=="Ready")].status'}
         - {name: Reason, type: string, jsonPath: '.status.conditions[?(@.type=="Ready")].reason'}
         - {name: Age, type: date, jsonPath: .metadata.creationTimestamp}
+        - {name: Role, type: string, jsonPath: .status.role}
         - {name: Message, type: string, priority: 1, jsonPath: '.status.conditions[?(@.type=="Ready")].message'}
       schema:
         openAPIV3Schema:
@@ -43,6 +44,13 @@ spec:
                       message: {type: string}
                       observedGeneration: {type: integer, format: int64}
                       lastTransitionTime: {type: string, format: date-time}
+                role:
+                  description: Owner, or Companion while Harvester's own controller writes the node's hardware.
+                  type: string
+                warnings:
+                  description: On a Companion node, what that controller will get wrong.
+                  type: array
+                  items: {type: string}
                 gpuCount: {type: integer}
                 vgpus: &counts
                   type: object
@@ -112,6 +120,41 @@ spec:
                                 profile: {type: string}
                                 start: {type: integer, description: Its first memory slice.}
                                 size: {type: integer, description: The memory slices that it takes.}
+                      geometry:
+                        description: What the driver says of the card's sizes, from which follows what fits.
+                        type: object
+                        properties:
+                          abilities:
+                            description: Of SRIOV, MIXED_TYPES, MIXED_SIZES and MIG.
+                            type: array
+                            items: {type: string}
+                          types:
+                            type: array
+                            items:
+                              type: object
+                              required: [name]
+                              properties:
+                                name: {type: string}
+                                framebufferMib: {type: integer}
+                                maxInstances: {type: integer, description: On an empty card in EqualSize mode.}
+                                migProfileId: {type: integer}
+                                placements: &placements
+                                  type: object
+                                  properties:
+                                    size: {type: integer}
+                                    starts:
+                                      type: array
+                                      items: {type: integer}
+                          profiles:
+                            type: array
+                            items:
+                              type: object
+                              required: [name, placements]
+                              properties:
+                                id: {type: integer}
+                                name: {type: string}
+                                total: {type: integer}
+                                placements: *placements
                       supportedTypes:
                         description: The types that the card takes when it is empty. Known while it is enabled.
                         type: array
@@ -134,6 +177,8 @@ spec:
                                 type: {type: string}
                                 deviceId: {type: string}
                                 resourceName: {type: string}
+                                iommuGroup: {type: integer}
+                                placement: {type: integer, description: Where it starts in MixedSize mode.}
                                 healthy: {type: boolean}
                                 used: {type: boolean, description: Also true while the kubelet cannot be asked.}
                                 holder:

@@ -10,6 +10,7 @@ import io.harvesterhci.vgpu.kube.Pass;
 import io.harvesterhci.vgpu.kube.StatusPublisher;
 import io.harvesterhci.vgpu.model.Names;
 import io.harvesterhci.vgpu.model.PciAddress;
+import io.harvesterhci.vgpu.model.Role;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.ArrayList;
@@ -39,6 +40,7 @@ public final class Agent {
     private final Map<PciAddress, VGPUNode.GpuEntry> entries = new ConcurrentHashMap<>();
 
     private volatile boolean halted;
+    private Role role = Role.OWNER;
 
     public Agent(AgentSettings settings, Cluster cluster, Machine machine, WakeUps wakeUps, InstantSource clock) {
         this.settings = settings;
@@ -49,20 +51,29 @@ public final class Agent {
         events = new Events(cluster.writer(), clock, "harvester-vgpu-agent");
         host = new GpuHost(machine.files());
         objects = new DeviceObjects(settings.nodeName(), cluster, events);
-        offers = new Offers(host, machine.xids(), machine.advertiser(), clock, gpu -> wakeUps.gpu(objects.nameOf(gpu)));
+        offers = new Offers(
+                host,
+                machine.xids(),
+                machine.advertiser(),
+                clock,
+                gpu -> wakeUps.gpu(objects.nameOf(gpu)),
+                cluster.neighbours()::isOwner);
         commands = new DriverCommands(machine.driver(), settings.commandTimeout());
         lookout = new Lookout(
                 new UsageReader(machine.podResources(), cluster),
                 new VfioUsers(machine.files()),
                 new PermitWatch(cluster.kubeVirt(), settings.kubeVirt()),
                 offers,
-                machine.advertiser());
-        nodeReconciler = new NodeReconciler(host, objects, offers, new NodeReport(cluster, newPublisher()), entries);
+                machine.advertiser(),
+                new ResourceNames(cluster));
+        nodeReconciler =
+                new NodeReconciler(host, objects, offers, new NodeReport(cluster, newPublisher(), events), entries);
     }
 
     /** Finds the node's GPUs, gives each its object, and reports them in the VGPUNode. */
     public Duration reconcileNode(Node node) {
         Pass pass = new Pass(clock, settings.rescanInterval());
+        followRole();
         nodeReconciler.reconcile(pass, node);
         return pass.untilNext();
     }
@@ -100,13 +111,23 @@ public final class Agent {
         return reasons;
     }
 
+    /** The node's labels and taints can change the role, and no card watches those. */
+    private void followRole() {
+        Role now = cluster.neighbours().role();
+        if (now != role) {
+            role = now;
+            offers.publish();
+            objects.gpus().keySet().forEach(address -> wakeUps.gpu(objects.nameOf(address)));
+        }
+    }
+
     private CardReconciler newCard(PciAddress address) {
         CardStatus status = new CardStatus(newPublisher(), events, entry -> {
             if (!entry.equals(entries.put(address, entry))) {
                 wakeUps.node();
             }
         });
-        ObjectUpkeep upkeep = new ObjectUpkeep(cluster.writer(), events);
+        ObjectUpkeep upkeep = new ObjectUpkeep(cluster.writer(), events, cluster.neighbours());
         return new CardReconciler(address, hardwareOf(address), objects, upkeep, lookout, offers, status);
     }
 
@@ -116,9 +137,15 @@ public final class Agent {
         return new Hardware(
                 driver,
                 observer,
-                new CardActuator(host, commands, driver, observer, () -> halted),
+                new CardActuator(
+                        host,
+                        commands,
+                        driver,
+                        observer,
+                        () -> halted || !cluster.neighbours().isOwner()),
                 new SlotActuator(host, offers),
-                () -> halted);
+                () -> halted,
+                cluster.neighbours()::isOwner);
     }
 
     private StatusPublisher newPublisher() {

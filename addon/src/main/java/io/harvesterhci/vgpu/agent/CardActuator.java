@@ -46,7 +46,7 @@ final class CardActuator {
     /** Returns without a change where the step has been overtaken; the next look then plans anew. */
     void take(CardView view, Step.OnCard step) throws HostException, InterruptedException {
         try (DriverTurn turn = commands.turnFor(view.gpu()).orElse(null)) {
-            if (turn == null) {
+            if (turn == null || halted.getAsBoolean()) {
                 return;
             }
             if (!(step instanceof Step.Bind || step instanceof Step.SwitchVfs)) {

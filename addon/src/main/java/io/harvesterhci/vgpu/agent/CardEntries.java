@@ -10,6 +10,7 @@ import io.harvesterhci.vgpu.api.VGPUNode.RoomEntry;
 import io.harvesterhci.vgpu.api.VGPUNode.SlotEntry;
 import io.harvesterhci.vgpu.api.VGPUNode.VgpuEntry;
 import io.harvesterhci.vgpu.api.VGPUNode.XidEntry;
+import io.harvesterhci.vgpu.kube.Geometries;
 import io.harvesterhci.vgpu.kube.StatusPublisher;
 import io.harvesterhci.vgpu.model.Diagnosis;
 import io.harvesterhci.vgpu.model.DriverReport;
@@ -22,6 +23,7 @@ import io.harvesterhci.vgpu.model.Reason;
 import io.harvesterhci.vgpu.model.Situation;
 import io.harvesterhci.vgpu.model.Slot;
 import io.harvesterhci.vgpu.model.SlotAddress;
+import io.harvesterhci.vgpu.model.Surroundings;
 import io.harvesterhci.vgpu.model.Usage;
 import io.harvesterhci.vgpu.model.Vgpu;
 import io.harvesterhci.vgpu.model.VgpuType;
@@ -29,8 +31,10 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Predicate;
@@ -38,6 +42,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Turns a look at a card into its entry in the VGPUNode. */
 final class CardEntries {
+    private static final Surroundings UNASKED = new Surroundings(Usage.NONE, Map.of(), Set.of(), Map.of(), Set.of());
+
     private CardEntries() {}
 
     /** A card that has no object, or has not had its own pass yet. */
@@ -57,7 +63,7 @@ final class CardEntries {
                 List.of(),
                 List.of(),
                 null,
-                List.copyOf(slotsOf(gpu, slot -> false, Usage.NONE, before, now).values()),
+                List.copyOf(slotsOf(gpu, slot -> false, UNASKED, before, now).values()),
                 conditionsFor(problem, before, now));
     }
 
@@ -89,16 +95,21 @@ final class CardEntries {
                                 driver.known().map(CardEntries::instancesOf).orElse(List.of()), ready))
                         .orElse(null),
                 List.copyOf(slots),
-                conditions);
+                conditions,
+                gpu.slots().isEmpty() ? null : Geometries.of(view.situation().fit()));
     }
 
     /** The slots that the host has, as yet without their objects. One that has a problem says so. */
     static SortedMap<SlotAddress, SlotEntry> slotsOf(
-            Gpu gpu, Predicate<SlotAddress> outOfService, Usage usage, Optional<GpuEntry> before, Instant now) {
+            Gpu gpu,
+            Predicate<SlotAddress> outOfService,
+            Surroundings surroundings,
+            Optional<GpuEntry> before,
+            Instant now) {
         SortedMap<SlotAddress, SlotEntry> entries = new TreeMap<>();
         for (Slot slot : gpu.slots()) {
             boolean healthy = gpu.isHealthy(slot) && !outOfService.test(slot.address());
-            VgpuEntry vgpu = slot.vgpu() == null ? null : vgpuEntry(slot.vgpu(), healthy, usage);
+            VgpuEntry vgpu = slot.vgpu() == null ? null : vgpuEntry(slot.vgpu(), healthy, surroundings);
             String address = slot.address().function().toString();
             Integer number = slot.address().number();
             Optional<SlotEntry> last = before.stream()
@@ -164,15 +175,18 @@ final class CardEntries {
         return gpu.supportedTypes().stream().map(VgpuType::name).distinct().toList();
     }
 
-    private static VgpuEntry vgpuEntry(Vgpu vgpu, boolean healthy, Usage usage) {
+    private static VgpuEntry vgpuEntry(Vgpu vgpu, boolean healthy, Surroundings surroundings) {
+        Usage usage = surroundings.usage();
         return new VgpuEntry(
                 vgpu.typeName(),
                 vgpu.deviceId(),
-                vgpu.identity().resourceName(),
+                surroundings.resourceOf(vgpu.typeName()),
                 healthy,
                 usage.isTaken(vgpu),
                 usage.holderOf(vgpu)
                         .map(holder -> new HolderEntry(holder.namespace(), holder.pod(), holder.vm()))
-                        .orElse(null));
+                        .orElse(null),
+                vgpu.iommuGroup(),
+                vgpu.placement());
     }
 }

@@ -5,6 +5,7 @@ import io.harvesterhci.vgpu.api.SRIOVGPUDevice;
 import io.harvesterhci.vgpu.host.GpuHost;
 import io.harvesterhci.vgpu.host.Hints;
 import io.harvesterhci.vgpu.host.XidLog;
+import io.harvesterhci.vgpu.kube.Metadata;
 import io.harvesterhci.vgpu.model.CardIntent;
 import io.harvesterhci.vgpu.model.DriverReport;
 import io.harvesterhci.vgpu.model.Finding;
@@ -48,7 +49,7 @@ final class CardObserver {
     }
 
     private Optional<Finding> failure(SRIOVGPUDevice object) {
-        String cleared = Intents.annotation(object, Keys.XID_CLEARED_ANNOTATION)
+        String cleared = Metadata.annotation(object, Keys.XID_CLEARED_ANNOTATION)
                 .orElse("")
                 .strip();
         return Optional.ofNullable(xids().lastFatal())

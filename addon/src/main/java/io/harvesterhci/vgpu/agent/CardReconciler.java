@@ -2,16 +2,19 @@ package io.harvesterhci.vgpu.agent;
 
 import io.harvesterhci.vgpu.host.HostException;
 import io.harvesterhci.vgpu.kube.Pass;
+import io.harvesterhci.vgpu.model.CompanionPlanner;
 import io.harvesterhci.vgpu.model.Finding;
 import io.harvesterhci.vgpu.model.PciAddress;
 import io.harvesterhci.vgpu.model.Plan;
 import io.harvesterhci.vgpu.model.Planner;
 import io.harvesterhci.vgpu.model.Reason;
+import io.harvesterhci.vgpu.model.Role;
 import io.harvesterhci.vgpu.model.Situation;
 import io.harvesterhci.vgpu.model.Step;
 import io.harvesterhci.vgpu.model.Surroundings;
 import io.harvesterhci.vgpu.model.Xids;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 
@@ -49,12 +52,33 @@ final class CardReconciler {
         while (view.isPresent() && (ask(pass, view.get()) || act(pass, view.get(), tried))) {
             view = look(pass);
         }
-        view.ifPresent(last -> finish(pass, last));
+        if (hardware.isOurs()) {
+            view.ifPresent(last -> finish(pass, last));
+        } else {
+            deviceObjects.of(address).ifPresent(objects -> lookOn(pass, objects));
+        }
+    }
+
+    /** A companion reads sysfs alone: even a question to the driver can take the lock that sriov-manage needs. */
+    private void lookOn(Pass pass, CardObjects objects) {
+        hardware.driver().forget();
+        setbacks.retain(List.of());
+        Situation situation = hardware.observer().observe(objects, deviceObjects.intentOf(address, objects));
+        Surroundings surroundings = lookout.glance(situation);
+        CardView view = new CardView(
+                Role.COMPANION,
+                situation,
+                hardware.observer().xids(),
+                objects,
+                surroundings,
+                CompanionPlanner.plan(situation, surroundings));
+        upkeep.noteHolders(pass, view);
+        status.publish(pass, view);
     }
 
     /** Objects are read anew each time, because a driver command can take minutes. */
     private Optional<CardView> look(Pass pass) {
-        return deviceObjects.of(address).map(stored -> {
+        return deviceObjects.of(address).filter(stored -> hardware.isOurs()).map(stored -> {
             // Read first, so that an XID that this look may have missed counts as news.
             Xids xids = hardware.observer().xids();
             Situation found = hardware.observer().observe(stored, deviceObjects.intentOf(address, stored));
@@ -67,7 +91,8 @@ final class CardReconciler {
             setbacks.retain(plan.steps())
                     .forEach(failure -> status.warn(objects, failure.reason().code(), failure.message()));
             hardware.driver().takeDrifts().forEach(drift -> status.warn(objects, "Drifted", drift));
-            CardView view = new CardView(situation, xids, objects, surroundings, plan.explainedBy(setbacks.findings()));
+            CardView view = new CardView(
+                    Role.OWNER, situation, xids, objects, surroundings, plan.explainedBy(setbacks.findings()));
             offers.update(pass, address, Offer.allOf(view), xids);
             return view;
         });

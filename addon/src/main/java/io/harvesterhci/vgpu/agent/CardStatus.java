@@ -3,6 +3,8 @@ package io.harvesterhci.vgpu.agent;
 import static java.util.Objects.requireNonNull;
 
 import io.fabric8.kubernetes.api.model.Condition;
+import io.fabric8.kubernetes.client.CustomResource;
+import io.harvesterhci.vgpu.api.HasConditions;
 import io.harvesterhci.vgpu.api.MigConfiguration;
 import io.harvesterhci.vgpu.api.SRIOVGPUDevice;
 import io.harvesterhci.vgpu.api.VGPUDevice;
@@ -16,6 +18,7 @@ import io.harvesterhci.vgpu.model.HostInterface;
 import io.harvesterhci.vgpu.model.MigInstance;
 import io.harvesterhci.vgpu.model.MigProfile;
 import io.harvesterhci.vgpu.model.Reason;
+import io.harvesterhci.vgpu.model.Role;
 import io.harvesterhci.vgpu.model.Slot;
 import io.harvesterhci.vgpu.model.SlotAddress;
 import java.util.HashMap;
@@ -24,6 +27,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.function.Consumer;
+import java.util.function.Function;
 
 /** Writes the statuses of a card's objects, and hands on the same facts for the VGPUNode. */
 final class CardStatus {
@@ -42,11 +46,11 @@ final class CardStatus {
     void publish(Pass pass, CardView view) {
         CardObjects objects = view.objects();
         SortedMap<SlotAddress, VGPUNode.SlotEntry> slots = CardEntries.slotsOf(
-                view.gpu(), view.intent()::isOutOfService, view.surroundings().usage(), lastEntry, pass.now());
+                view.gpu(), view.intent()::isOutOfService, view.surroundings(), lastEntry, pass.now());
         objects.slots().forEach((address, object) -> {
             Finding finding = requireNonNull(view.plan().slots().get(address)).finding();
             List<Condition> conditions =
-                    publisher.publish(pass, object, finding, ready -> slotStatus(view.gpu(), address, ready));
+                    conditions(pass, view, object, finding, ready -> slotStatus(view.gpu(), address, ready));
             VGPUNode.VgpuEntry vgpu =
                     slots.containsKey(address) ? slots.get(address).vgpu() : null;
             slots.put(
@@ -59,10 +63,11 @@ final class CardStatus {
                             conditions));
         });
         Optional<List<Condition>> layout = Optional.ofNullable(objects.mig())
+                .filter(object -> view.role() == Role.OWNER)
                 .map(object -> publisher.publish(
                         pass, object, view.plan().layout().finding(), ready -> layoutStatus(view, object, ready)));
         List<Condition> conditions =
-                publisher.publish(pass, objects.gpu(), view.plan().card().finding(), ready -> gpuStatus(view, ready));
+                conditions(pass, view, objects.gpu(), view.plan().card().finding(), ready -> gpuStatus(view, ready));
         publisher.retain(objects.all());
         VGPUNode.GpuEntry entry = CardEntries.of(view, slots.values(), layout, conditions);
         lastEntry = Optional.of(entry);
@@ -71,6 +76,17 @@ final class CardStatus {
 
     void warn(CardObjects objects, String reason, String message) {
         events.warning(objects.gpu(), reason, message);
+    }
+
+    private <S extends HasConditions> List<Condition> conditions(
+            Pass pass,
+            CardView view,
+            CustomResource<?, S> object,
+            Finding finding,
+            Function<List<Condition>, S> status) {
+        return view.role() == Role.OWNER
+                ? publisher.publish(pass, object, finding, status)
+                : publisher.withhold(pass, object, finding);
     }
 
     /** Harvester's UI shows a card as enabled only if it has addresses, so one with numbered slots gives its own. */

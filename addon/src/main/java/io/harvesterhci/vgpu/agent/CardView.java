@@ -3,12 +3,13 @@ package io.harvesterhci.vgpu.agent;
 import io.harvesterhci.vgpu.model.CardIntent;
 import io.harvesterhci.vgpu.model.Gpu;
 import io.harvesterhci.vgpu.model.Plan;
+import io.harvesterhci.vgpu.model.Role;
 import io.harvesterhci.vgpu.model.Situation;
 import io.harvesterhci.vgpu.model.Surroundings;
 import io.harvesterhci.vgpu.model.Xids;
 
 /** One look at a card: its hardware, its objects, what they ask for, who uses it, and what follows from that. */
-record CardView(Situation situation, Xids xids, CardObjects objects, Surroundings surroundings, Plan plan) {
+record CardView(Role role, Situation situation, Xids xids, CardObjects objects, Surroundings surroundings, Plan plan) {
     Gpu gpu() {
         return situation.gpu();
     }
@@ -18,6 +19,6 @@ record CardView(Situation situation, Xids xids, CardObjects objects, Surrounding
     }
 
     CardView with(CardObjects newer) {
-        return new CardView(situation, xids, newer, surroundings, plan);
+        return new CardView(role, situation, xids, newer, surroundings, plan);
     }
 }

@@ -25,4 +25,18 @@ public record Cluster(
         Store<KubeVirt> kubeVirt,
         Store<Pod> launchers,
         Supplier<List<Pod>> allPodsNow,
-        ApiWriter writer) {}
+        ApiWriter writer,
+        Neighbours neighbours) {
+    /** A cluster without Harvester's own controller. */
+    public Cluster(
+            Store<SRIOVGPUDevice> gpus,
+            Store<VGPUDevice> slots,
+            Store<MigConfiguration> layouts,
+            Store<VGPUNode> reports,
+            Store<KubeVirt> kubeVirt,
+            Store<Pod> launchers,
+            Supplier<List<Pod>> allPodsNow,
+            ApiWriter writer) {
+        this(gpus, slots, layouts, reports, kubeVirt, launchers, allPodsNow, writer, Neighbours.NONE);
+    }
+}

@@ -44,6 +44,11 @@ final class DeviceObjects {
         this.events = events;
     }
 
+    /** On a companion's node, Harvester's own controller makes and deletes them. */
+    boolean areOurs() {
+        return cluster.neighbours().isOwner();
+    }
+
     String nameOf(PciAddress address) {
         return Names.object(node, address);
     }

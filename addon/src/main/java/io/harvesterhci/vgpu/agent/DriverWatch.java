@@ -95,6 +95,12 @@ final class DriverWatch {
         }
     }
 
+    /** Drops all answers, for a card that someone else may now change at any time. */
+    void forget() {
+        view = DriverView.UNASKED;
+        binding = null;
+    }
+
     /** Whether the card has had the same driver, or none, for this long. */
     boolean isSteadyFor(Duration time) {
         return !boundAt.isAfter(clock.instant().minus(time));

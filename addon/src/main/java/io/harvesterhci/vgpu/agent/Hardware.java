@@ -11,18 +11,26 @@ final class Hardware {
     private final CardActuator cardActuator;
     private final SlotActuator slotActuator;
     private final BooleanSupplier halted;
+    private final BooleanSupplier owner;
 
     Hardware(
             DriverWatch driver,
             CardObserver observer,
             CardActuator cardActuator,
             SlotActuator slotActuator,
-            BooleanSupplier halted) {
+            BooleanSupplier halted,
+            BooleanSupplier owner) {
         this.driver = driver;
         this.observer = observer;
         this.cardActuator = cardActuator;
         this.slotActuator = slotActuator;
         this.halted = halted;
+        this.owner = owner;
+    }
+
+    /** Whether we may write it. That can end between any two steps. */
+    boolean isOurs() {
+        return owner.getAsBoolean();
     }
 
     DriverWatch driver() {
@@ -36,6 +44,9 @@ final class Hardware {
     void take(CardView view, Step step) throws HostException, InterruptedException {
         if (halted.getAsBoolean()) {
             throw new InterruptedException("the agent is stopping");
+        }
+        if (!isOurs()) {
+            return;
         }
         if (step instanceof Step.OnCard change) {
             cardActuator.take(view, change);

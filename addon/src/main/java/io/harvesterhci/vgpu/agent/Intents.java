@@ -1,17 +1,17 @@
 package io.harvesterhci.vgpu.agent;
 
+import static io.harvesterhci.vgpu.kube.Metadata.annotation;
 import static java.util.Objects.requireNonNullElse;
 
-import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.harvesterhci.vgpu.api.Keys;
 import io.harvesterhci.vgpu.api.MigConfiguration;
 import io.harvesterhci.vgpu.api.SRIOVGPUDevice;
 import io.harvesterhci.vgpu.api.VGPUDevice;
+import io.harvesterhci.vgpu.kube.ModeIntents;
 import io.harvesterhci.vgpu.model.CardIntent;
 import io.harvesterhci.vgpu.model.Finding;
 import io.harvesterhci.vgpu.model.GpuMode;
 import io.harvesterhci.vgpu.model.MigIntent;
-import io.harvesterhci.vgpu.model.ModeIntent;
 import io.harvesterhci.vgpu.model.Names;
 import io.harvesterhci.vgpu.model.PciAddress;
 import io.harvesterhci.vgpu.model.Reason;
@@ -20,20 +20,13 @@ import io.harvesterhci.vgpu.model.SlotIntent;
 import io.harvesterhci.vgpu.model.Text;
 import io.harvesterhci.vgpu.model.VgpuIdentity;
 import io.harvesterhci.vgpu.model.VgpuType;
-import java.util.Arrays;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Reads specs and annotations, none of which can be trusted, into what the planner works from. */
 final class Intents {
-    private static final Pattern PROFILE_IDS = Pattern.compile("[0-9]{1,4}(,[0-9]{1,4}){0,15}");
-
-    /** No card has a tenth as many profiles. */
-    private static final int MAX_REQUESTS = 256;
 
     private Intents() {}
 
@@ -44,57 +37,37 @@ final class Intents {
         Optional<Finding> invalid =
                 expect("nodeName", spec.nodeName(), node).or(() -> expect("address", spec.address(), address));
         MigIntent mig = objects.mig() == null ? null : of(node, address, objects.mig());
-        return new CardIntent(spec.enabled(), modeOf(objects.gpu(), mig), slots, invalid.orElse(null));
+        return new CardIntent(spec.enabled(), ModeIntents.of(objects.gpu(), mig), slots, invalid.orElse(null));
     }
 
-    /** The type that each slot had when it was last seen, where its id was noted too. */
+    /**
+     * The type that each slot had when it was last seen, where its id was noted too: by us in annotations, or by
+     * Harvester's own controller in the status.
+     */
     static Map<SlotAddress, VgpuType> lastTypes(CardObjects objects) {
         Map<SlotAddress, VgpuType> types = new HashMap<>();
         objects.slots()
-                .forEach((slot, object) -> annotation(object, Keys.DEVICE_TYPE_ID_ANNOTATION)
-                        .flatMap(id -> annotation(object, Keys.DEVICE_TYPE_ANNOTATION)
-                                .map(name -> VgpuType.named(id, Text.line(name))))
+                .forEach((slot, object) -> Optional.ofNullable(object.getStatus())
+                        .flatMap(status -> typeOf(
+                                Optional.ofNullable(status.uuid()),
+                                Optional.ofNullable(status.configureVGPUTypeName())))
+                        .or(() -> typeOf(
+                                annotation(object, Keys.DEVICE_TYPE_ID_ANNOTATION),
+                                annotation(object, Keys.DEVICE_TYPE_ANNOTATION)))
                         .ifPresent(type -> types.put(slot, type)));
         return types;
     }
 
-    static Optional<String> annotation(HasMetadata object, String key) {
-        return Optional.ofNullable(object.getMetadata().getAnnotations().get(key));
-    }
-
-    private static ModeIntent modeOf(SRIOVGPUDevice gpu, @Nullable MigIntent mig) {
-        Optional<String> text = annotation(gpu, Keys.MODE_ANNOTATION).filter(value -> !value.isBlank());
-        Optional<GpuMode> chosen = text.flatMap(GpuMode::parse);
-        Optional<Finding> invalid = text.filter(value -> chosen.isEmpty())
-                .map(value -> Reason.INVALID_SPEC.because("The annotation " + Keys.MODE_ANNOTATION + " is \"" + value
-                        + "\". Set it to EqualSize, MixedSize or MIG; the card keeps its mode until then."));
-        return new ModeIntent(chosen.orElse(null), invalid.orElse(null), mig);
+    private static Optional<VgpuType> typeOf(Optional<String> id, Optional<String> name) {
+        return id.flatMap(
+                known -> name.filter(text -> !text.isBlank()).map(text -> VgpuType.named(known, Text.line(text))));
     }
 
     private static MigIntent of(String node, PciAddress card, MigConfiguration object) {
         MigConfiguration.Spec spec = object.getSpec();
-        Optional<Finding> invalid = expect("nodeName", spec.nodeName(), node)
-                .or(() -> expect("gpuAddress", spec.gpuAddress(), card))
-                .or(() -> Optional.of(Reason.INVALID_SPEC.because(
-                                "spec.profileSpec has more than " + MAX_REQUESTS + " entries. Give each profile one."))
-                        .filter(tooLong -> spec.profileSpec().size() > MAX_REQUESTS));
-        List<MigIntent.Request> requests = spec.profileSpec().stream()
-                .limit(MAX_REQUESTS)
-                .map(profile -> new MigIntent.Request(
-                        profile.name(),
-                        profile.id() == null ? null : narrow(profile.id()),
-                        narrow(profile.requested())))
-                .toList();
-        List<Integer> remembered =
-                annotation(object, Keys.LAST_LAYOUT_ANNOTATION).filter(PROFILE_IDS.asMatchPredicate()).stream()
-                        .flatMap(ids -> Arrays.stream(ids.split(",", -1)))
-                        .map(Integer::valueOf)
-                        .toList();
-        return new MigIntent(spec.enabled(), requests, remembered, invalid.orElse(null));
-    }
-
-    private static int narrow(long number) {
-        return (int) Math.max(Integer.MIN_VALUE, Math.min(Integer.MAX_VALUE, number));
+        return ModeIntents.of(
+                object,
+                expect("nodeName", spec.nodeName(), node).or(() -> expect("gpuAddress", spec.gpuAddress(), card)));
     }
 
     private static SlotIntent of(String node, PciAddress card, SlotAddress slot, VGPUDevice object) {
@@ -125,7 +98,7 @@ final class Intents {
                 .flatMap(id -> annotation(object, Keys.DEVICE_TYPE_ANNOTATION).map(name -> new VgpuIdentity(id, name)));
     }
 
-    private static Optional<Finding> outOfService(VGPUDevice object) {
+    static Optional<Finding> outOfService(VGPUDevice object) {
         return annotation(object, Keys.OUT_OF_SERVICE_ANNOTATION)
                 .filter(value -> !value.strip().equalsIgnoreCase("false"))
                 .map(value -> Reason.OUT_OF_SERVICE.because(

@@ -14,6 +14,7 @@ import io.harvesterhci.vgpu.model.Surroundings;
 import io.harvesterhci.vgpu.model.Usage;
 import io.harvesterhci.vgpu.model.Vgpu;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -25,8 +26,16 @@ final class Lookout {
     private final PermitWatch permits;
     private final Offers offers;
     private final Advertiser advertiser;
+    private final ResourceNames names;
 
-    Lookout(UsageReader usageReader, VfioUsers vfioUsers, PermitWatch permits, Offers offers, Advertiser advertiser) {
+    Lookout(
+            UsageReader usageReader,
+            VfioUsers vfioUsers,
+            PermitWatch permits,
+            Offers offers,
+            Advertiser advertiser,
+            ResourceNames names) {
+        this.names = names;
         this.usageReader = usageReader;
         this.vfioUsers = vfioUsers;
         this.permits = permits;
@@ -45,9 +54,18 @@ final class Lookout {
         // Settled before the kubelet is asked, so that an idle answer is one from after the withdrawal.
         Set<String> drained = ids(unwanted, id -> offers.isDrained(pass, id));
         Usage usage = gpu.vgpus().isEmpty() ? Usage.NONE : usage(pass, unwanted);
-        PermitWatch.Verdicts verdicts = permits.judge(pass, gpu, typesOf(gpu, situation.intent()));
+        Map<String, String> resources = names.of(typesOf(gpu, situation.intent()));
+        PermitWatch.Verdicts verdicts = permits.judge(pass, gpu, resources);
         return new Surroundings(
-                usage, verdicts.unpermitted(), verdicts.justPermitted(), advertiser.failures(), drained);
+                usage, verdicts.unpermitted(), verdicts.justPermitted(), advertiser.failures(), drained, resources);
+    }
+
+    /** For a card on which we take no step: only who holds what, and under which name. */
+    Surroundings glance(Situation situation) {
+        Gpu gpu = situation.gpu();
+        Usage usage = gpu.vgpus().isEmpty() ? Usage.NONE : usageReader.read(false, Set.of());
+        return new Surroundings(
+                usage, Map.of(), Set.of(), Map.of(), Set.of(), names.of(typesOf(gpu, situation.intent())));
     }
 
     private Usage usage(Pass pass, List<Vgpu> unwanted) {

@@ -3,6 +3,7 @@ package io.harvesterhci.vgpu.agent;
 import io.fabric8.kubernetes.api.model.Node;
 import io.harvesterhci.vgpu.api.VGPUNode.GpuEntry;
 import io.harvesterhci.vgpu.host.GpuHost;
+import io.harvesterhci.vgpu.kube.Metadata;
 import io.harvesterhci.vgpu.kube.Pass;
 import io.harvesterhci.vgpu.model.Finding;
 import io.harvesterhci.vgpu.model.Gpu;
@@ -79,8 +80,9 @@ final class NodeReconciler {
 
     private GpuEntry discover(Pass pass, Node node, PciAddress address) {
         Gpu gpu = host.observe(address);
-        if (gpu.isShareable()) {
-            objects.addGpu(pass, gpu, NodeReport.ownerReference(node));
+        if (gpu.isShareable() && objects.areOurs()) {
+            // Everything that we make for a node is collected with it.
+            objects.addGpu(pass, gpu, Metadata.referenceTo(node));
         }
         return bareEntry(pass, node, gpu);
     }

@@ -2,44 +2,42 @@ package io.harvesterhci.vgpu.agent;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.fabric8.kubernetes.api.model.Condition;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.api.model.ObjectMetaBuilder;
-import io.fabric8.kubernetes.api.model.OwnerReference;
-import io.fabric8.kubernetes.api.model.OwnerReferenceBuilder;
 import io.harvesterhci.vgpu.api.HasConditions;
 import io.harvesterhci.vgpu.api.VGPUNode;
 import io.harvesterhci.vgpu.api.VGPUNode.GpuEntry;
+import io.harvesterhci.vgpu.kube.Events;
+import io.harvesterhci.vgpu.kube.Metadata;
 import io.harvesterhci.vgpu.kube.Pass;
 import io.harvesterhci.vgpu.kube.StatusPublisher;
 import io.harvesterhci.vgpu.model.Finding;
 import io.harvesterhci.vgpu.model.PciAddress;
 import io.harvesterhci.vgpu.model.Reason;
+import io.harvesterhci.vgpu.model.Role;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 
 /** Writes the node's VGPUNode. */
 final class NodeReport {
     private final Cluster cluster;
     private final StatusPublisher publisher;
+    private final Events events;
     private final Strays strays;
+    private final StockWarnings stockWarnings;
+    private Optional<VGPUNode.Status> lastAnnounced = Optional.empty();
 
-    NodeReport(Cluster cluster, StatusPublisher publisher) {
+    NodeReport(Cluster cluster, StatusPublisher publisher, Events events) {
         this.cluster = cluster;
         this.publisher = publisher;
+        this.events = events;
         this.strays = new Strays(cluster, publisher);
-    }
-
-    /** Everything that we make for a node is collected with it. */
-    static OwnerReference ownerReference(Node node) {
-        return new OwnerReferenceBuilder()
-                .withApiVersion(node.getApiVersion())
-                .withKind(node.getKind())
-                .withName(node.getMetadata().getName())
-                .withUid(node.getMetadata().getUid())
-                .build();
+        this.stockWarnings = new StockWarnings(cluster);
     }
 
     Optional<GpuEntry> lastEntry(Node node, PciAddress address) {
@@ -57,18 +55,43 @@ final class NodeReport {
     }
 
     private void write(Pass pass, Node node, List<GpuEntry> gpus, Finding finding) {
-        List<HasMetadata> written =
-                new ArrayList<>(strays.flag(pass, node.getMetadata().getName(), gpus));
+        Optional<String> whyCompanion = cluster.neighbours().whyCompanion();
+        Role role = whyCompanion.isPresent() ? Role.COMPANION : Role.OWNER;
+        List<String> warnings = role == Role.OWNER ? List.of() : stockWarnings.about(gpus);
+        Function<List<Condition>, VGPUNode.Status> status = conditions -> new VGPUNode.Status(
+                gpus.size(), Totals.count(gpus), Totals.types(gpus), gpus, conditions, role.code(), warnings);
+        List<HasMetadata> written = new ArrayList<>(
+                role == Role.OWNER ? strays.flag(pass, node.getMetadata().getName(), gpus) : List.of());
         stored(node).or(() -> create(pass, node)).ifPresent(object -> {
             written.add(object);
-            publisher.publish(
-                    pass,
-                    object,
-                    finding,
-                    conditions ->
-                            new VGPUNode.Status(gpus.size(), Totals.count(gpus), Totals.types(gpus), gpus, conditions));
+            List<Condition> conditions = publisher.publish(pass, object, finding, status);
+            if (!pass.isCutOff()) {
+                announce(object, status.apply(conditions), whyCompanion);
+            }
         });
         publisher.retain(written);
+    }
+
+    private void announce(VGPUNode object, VGPUNode.Status now, Optional<String> whyCompanion) {
+        Optional<VGPUNode.Status> before = lastAnnounced.or(() -> Optional.ofNullable(object.getStatus()));
+        lastAnnounced = Optional.of(now);
+        if (before.filter(old -> Role.ofCode(old.role()) != Role.ofCode(now.role()))
+                .isPresent()) {
+            whyCompanion.ifPresentOrElse(
+                    cause -> events.warning(
+                            object,
+                            "SteppedBack",
+                            "The add-on has stopped serving and changing this node's vGPUs, because " + cause
+                                    + ". That controller does not check whether a VM holds a vGPU."),
+                    () -> events.normal(
+                            object,
+                            "TookOver",
+                            "pcidevices-controller has left this node. The add-on now manages its GPUs, and keeps their vGPUs."));
+        }
+        now.warnings().stream()
+                .filter(warning ->
+                        before.filter(old -> old.warnings().contains(warning)).isEmpty())
+                .forEach(warning -> events.warning(object, "StockMishandles", warning));
     }
 
     /** Faults come before waits. A card without an object was never ours to make work, and does not count. */
@@ -112,7 +135,7 @@ final class NodeReport {
         VGPUNode object = new VGPUNode();
         object.setMetadata(new ObjectMetaBuilder()
                 .withName(node.getMetadata().getName())
-                .withOwnerReferences(ownerReference(node))
+                .withOwnerReferences(Metadata.referenceTo(node))
                 .build());
         return pass.attempt("create the VGPUNode", () -> cluster.writer().create(object));
     }

@@ -1,6 +1,6 @@
 package io.harvesterhci.vgpu.agent;
 
-import static java.util.Objects.requireNonNull;
+import static io.harvesterhci.vgpu.kube.Metadata.nameOf;
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
@@ -12,20 +12,17 @@ import io.harvesterhci.vgpu.api.SRIOVGPUDevice;
 import io.harvesterhci.vgpu.api.VGPUDevice;
 import io.harvesterhci.vgpu.kube.ApiWriter;
 import io.harvesterhci.vgpu.kube.Events;
+import io.harvesterhci.vgpu.kube.Metadata;
 import io.harvesterhci.vgpu.kube.Pass;
 import io.harvesterhci.vgpu.kube.Patches;
 import io.harvesterhci.vgpu.model.DriverReport;
 import io.harvesterhci.vgpu.model.Finding;
 import io.harvesterhci.vgpu.model.Gpu;
 import io.harvesterhci.vgpu.model.GpuMode;
-import io.harvesterhci.vgpu.model.HostInterface;
 import io.harvesterhci.vgpu.model.MigProfile;
 import io.harvesterhci.vgpu.model.Reason;
-import io.harvesterhci.vgpu.model.Slot;
 import io.harvesterhci.vgpu.model.SlotAddress;
-import io.harvesterhci.vgpu.model.SlotIntent;
 import io.harvesterhci.vgpu.model.Text;
-import io.harvesterhci.vgpu.model.Vgpu;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -33,14 +30,15 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
-import java.util.function.Supplier;
 
 /** What a card's objects need once its hardware has been dealt with: their notes, and deletion when they are over. */
 final class ObjectUpkeep {
     private final ApiWriter writer;
     private final Events events;
+    private final Neighbours neighbours;
 
-    ObjectUpkeep(ApiWriter writer, Events events) {
+    ObjectUpkeep(ApiWriter writer, Events events, Neighbours neighbours) {
+        this.neighbours = neighbours;
         this.writer = writer;
         this.events = events;
     }
@@ -51,21 +49,26 @@ final class ObjectUpkeep {
         SortedMap<SlotAddress, VGPUDevice> slots = new TreeMap<>(view.objects().slots());
         Optional<MigConfiguration> mig = Optional.ofNullable(view.objects().mig());
         if (!isOver(view)) {
-            slots.replaceAll((address, object) -> remember(pass, view, address, object));
+            slots.replaceAll((address, object) -> annotate(pass, object, SlotNotes.all(view, address)));
             return new CardObjects(
-                    adoptMode(pass, view, gpu),
+                    shieldFromStock(pass, adoptMode(pass, view, gpu)),
                     slots,
                     mig.map(object -> remember(pass, view, listProfiles(pass, view, object)))
                             .orElse(null));
         }
         deleteSlots(pass, gpu, slots.values());
         if (view.gpu().isGone() && slots.isEmpty()) {
-            mig = mig.filter(object -> !object.isMarkedForDeletion() && !delete(pass, object));
+            mig = mig.filter(object -> !object.isMarkedForDeletion() && !pass.delete(writer, object));
             if (mig.isEmpty() && !gpu.isMarkedForDeletion()) {
-                delete(pass, gpu);
+                pass.delete(writer, gpu);
             }
         }
         return new CardObjects(gpu, slots, mig.orElse(null));
+    }
+
+    /** All that a companion writes on the card's objects. */
+    void noteHolders(Pass pass, CardView view) {
+        view.objects().slots().forEach((address, object) -> annotate(pass, object, SlotNotes.holder(view, address)));
     }
 
     /** Only a disabled card loses objects: hardware that is absent for now must lose no intent. */
@@ -80,30 +83,11 @@ final class ObjectUpkeep {
                 && view.intent().invalid() == null;
     }
 
-    /** Notes a slot's vGPU on its object, so that the same one comes back after a reboot, and forgets a removed one. */
-    private VGPUDevice remember(Pass pass, CardView view, SlotAddress address, VGPUDevice object) {
-        SlotIntent intent = requireNonNull(view.intent().slots().get(address));
-        Optional<Slot> slot = view.gpu().slot(address);
-        Optional<Vgpu> vgpu = slot.map(Slot::vgpu);
-        if (vgpu.isEmpty()
-                && (intent.remembered() == null || intent.toRestore(slot).isPresent())) {
-            return object;
-        }
-        boolean namedById = view.gpu().hostInterface() == HostInterface.VENDOR_VFIO;
-        GpuMode mode = view.situation().driver().known().map(DriverReport::mode).orElse(intent.rememberedMode());
-        return annotate(
-                pass,
-                object,
-                Map.of(
-                        Keys.DEVICE_MODE_ANNOTATION,
-                        vgpu.filter(found -> mode != GpuMode.EQUAL_SIZE).map(found -> mode.code()),
-                        Keys.DEVICE_ID_ANNOTATION,
-                        vgpu.map(Vgpu::deviceId),
-                        Keys.DEVICE_TYPE_ANNOTATION,
-                        vgpu.map(Vgpu::typeName),
-                        Keys.DEVICE_TYPE_ID_ANNOTATION,
-                        vgpu.filter(found -> namedById)
-                                .map(found -> found.type().id())));
+    /** Harvester's controller on other nodes would switch MIG on for whichever card they have at this address. */
+    private SRIOVGPUDevice shieldFromStock(Pass pass, SRIOVGPUDevice gpu) {
+        return neighbours.stock().isEmpty()
+                ? gpu
+                : annotate(pass, gpu, Map.of(Keys.SKIP_MIG_ANNOTATION, Optional.of("true")));
     }
 
     /** Notes a layout once it is in place, so that a later edit that cannot be followed costs nothing at a reboot. */
@@ -147,7 +131,7 @@ final class ObjectUpkeep {
         }
         SRIOVGPUDevice annotated =
                 annotate(pass, gpu, Map.of(Keys.MODE_ANNOTATION, Optional.of(GpuMode.MIXED_SIZE.code())));
-        if (Intents.annotation(annotated, Keys.MODE_ANNOTATION).isPresent()) {
+        if (Metadata.annotation(annotated, Keys.MODE_ANNOTATION).isPresent()) {
             events.normal(
                     annotated,
                     "Adopted",
@@ -157,15 +141,10 @@ final class ObjectUpkeep {
         return annotated;
     }
 
-    /** An empty value removes its key. Writes only if there is a difference. */
     private <T extends HasMetadata> T annotate(Pass pass, T object, Map<String, Optional<String>> values) {
-        if (values.entrySet().stream()
-                .allMatch(entry -> entry.getValue().equals(Intents.annotation(object, entry.getKey())))) {
-            return object;
-        }
-        ObjectNode patch = Patches.against(object);
-        values.forEach((key, value) -> Patches.annotations(patch).put(key, value.orElse(null)));
-        return patch(pass, object, patch);
+        return Patches.toAnnotate(object, values)
+                .map(patch -> patch(pass, object, patch))
+                .orElse(object);
     }
 
     private <T extends HasMetadata> T patch(Pass pass, T object, ObjectNode patch) {
@@ -179,7 +158,9 @@ final class ObjectUpkeep {
         // One that waits for someone else's finalizer needs no second request.
         slots.removeIf(HasMetadata::isMarkedForDeletion);
         for (VGPUDevice slot : List.copyOf(slots)) {
-            if (delete(pass, slot) && slots.remove(slot) && slot.getSpec().enabled()) {
+            if (pass.delete(writer, slot)
+                    && slots.remove(slot)
+                    && slot.getSpec().enabled()) {
                 dropped.add(nameOf(slot));
             }
         }
@@ -190,17 +171,5 @@ final class ObjectUpkeep {
                     "The GPU is off, so its VGPUDevices were deleted, and these were enabled: " + Text.some(dropped)
                             + ". Enable the GPU before asking for vGPUs.");
         }
-    }
-
-    private boolean delete(Pass pass, HasMetadata object) {
-        Supplier<HasMetadata> deletion = () -> {
-            writer.delete(object);
-            return object;
-        };
-        return pass.attempt("delete " + nameOf(object), deletion).isPresent();
-    }
-
-    private static String nameOf(HasMetadata object) {
-        return object.getMetadata().getName();
     }
 }

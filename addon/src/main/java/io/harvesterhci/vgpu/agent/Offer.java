@@ -3,6 +3,7 @@ package io.harvesterhci.vgpu.agent;
 import io.harvesterhci.vgpu.deviceplugin.Device;
 import io.harvesterhci.vgpu.model.Finding;
 import io.harvesterhci.vgpu.model.Gpu;
+import io.harvesterhci.vgpu.model.Holder;
 import io.harvesterhci.vgpu.model.Reason;
 import io.harvesterhci.vgpu.model.Slot;
 import io.harvesterhci.vgpu.model.SlotAddress;
@@ -10,6 +11,7 @@ import io.harvesterhci.vgpu.model.Surroundings;
 import io.harvesterhci.vgpu.model.Vgpu;
 import io.harvesterhci.vgpu.model.VgpuIdentity;
 import java.util.List;
+import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
@@ -24,6 +26,7 @@ record Offer(
         Gpu gpu,
         SlotAddress slot,
         VgpuIdentity identity,
+        String resourceName,
         @Nullable Vgpu usable,
         boolean healthy,
         boolean withdrawn) {
@@ -35,7 +38,16 @@ record Offer(
             view.intent()
                     .slots()
                     .forEach((slot, intent) -> intent.toRestore(gpu.slot(slot))
-                            .ifPresent(lost -> offers.put(slot, new Offer(gpu, slot, lost, null, false, false))));
+                            .ifPresent(lost -> offers.put(
+                                    slot,
+                                    new Offer(
+                                            gpu,
+                                            slot,
+                                            lost,
+                                            view.surroundings().resourceOf(lost.typeName()),
+                                            null,
+                                            false,
+                                            false))));
         }
         for (Slot slot : gpu.slots()) {
             if (slot.vgpu() != null && view.intent().covers(gpu, slot)) {
@@ -52,7 +64,7 @@ record Offer(
     }
 
     Offer failed() {
-        return new Offer(gpu, slot, identity, null, false, withdrawn);
+        return new Offer(gpu, slot, identity, resourceName, null, false, withdrawn);
     }
 
     Device device() {
@@ -61,16 +73,19 @@ record Offer(
 
     /** One that is out of service stays healthy while it is held, or the scheduler's count would hide a free one. */
     private static Offer of(CardView view, Slot slot, Vgpu vgpu) {
-        boolean works = view.gpu().isHealthy(slot);
+        String resourceName = view.surroundings().resourceOf(vgpu.typeName());
+        Optional<Holder> holder = view.surroundings().usage().holderOf(vgpu);
+        // The kubelet counts each resource apart, and would give a vGPU that is held under another name to a second VM.
+        boolean works = view.gpu().isHealthy(slot)
+                && holder.map(Holder::resourceName).map(resourceName::equals).orElse(true);
         boolean inService = !view.intent().isOutOfService(slot.address());
         return new Offer(
                 view.gpu(),
                 slot.address(),
                 vgpu.identity(),
+                resourceName,
                 works && inService ? vgpu : null,
-                works
-                        && (inService
-                                || view.surroundings().usage().holderOf(vgpu).isPresent()),
+                works && (inService || holder.isPresent()),
                 view.plan().withdraws(slot.address()));
     }
 

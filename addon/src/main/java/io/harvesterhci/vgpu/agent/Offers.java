@@ -22,6 +22,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 
 /**
@@ -40,6 +41,7 @@ final class Offers {
     private final Advertiser advertiser;
     private final InstantSource clock;
     private final Consumer<PciAddress> lookAgain;
+    private final BooleanSupplier owner;
     private final Map<PciAddress, List<Offer>> byCard = new TreeMap<>();
     private final Map<PciAddress, Xids> judgedXids = new HashMap<>();
     private final Map<String, Offer> byId = new TreeMap<>();
@@ -47,12 +49,19 @@ final class Offers {
     private final Map<String, Instant> allocatedAt = new HashMap<>();
     private final Set<String> condemned = new HashSet<>();
 
-    Offers(GpuHost host, XidLog xidLog, Advertiser advertiser, InstantSource clock, Consumer<PciAddress> lookAgain) {
+    Offers(
+            GpuHost host,
+            XidLog xidLog,
+            Advertiser advertiser,
+            InstantSource clock,
+            Consumer<PciAddress> lookAgain,
+            BooleanSupplier owner) {
         this.host = host;
         this.xidLog = xidLog;
         this.advertiser = advertiser;
         this.clock = clock;
         this.lookAgain = lookAgain;
+        this.owner = owner;
     }
 
     /** Takes a card's offers, and the XIDs in view of which they were made. */
@@ -66,9 +75,12 @@ final class Offers {
     }
 
     /**
-     * A fatal XID acts here at once, because it may come with an nvidia-smi that hangs and holds up its card's pass.
+     * A fatal XID and the loss of the node act here at once, because a driver command may be holding up a card's pass.
      */
     synchronized void publish() {
+        if (!owner.getAsBoolean()) {
+            byCard.clear();
+        }
         byCard.replaceAll((card, offers) ->
                 hasNewFatalXid(card) ? offers.stream().map(Offer::failed).toList() : offers);
         byId.clear();
@@ -120,7 +132,7 @@ final class Offers {
     private List<Resource> snapshot() {
         Map<String, List<Device>> devices = new TreeMap<>();
         for (Offer offer : byId.values()) {
-            List<Device> listed = devices.computeIfAbsent(offer.identity().resourceName(), name -> new ArrayList<>());
+            List<Device> listed = devices.computeIfAbsent(offer.resourceName(), name -> new ArrayList<>());
             if (!offer.withdrawn()) {
                 listed.add(offer.device());
             }
@@ -141,9 +153,7 @@ final class Offers {
         List<Offer> offers = new ArrayList<>();
         for (String id : new TreeSet<>(deviceIds)) {
             Offer offer = byId.get(id);
-            if (offer == null
-                    || condemned.contains(id)
-                    || !offer.identity().resourceName().equals(resourceName)) {
+            if (offer == null || condemned.contains(id) || !offer.resourceName().equals(resourceName)) {
                 throw new AllocationException("vGPU " + Text.line(id) + " is no longer offered as " + resourceName);
             }
             offers.add(offer);

@@ -34,7 +34,7 @@ final class PermitWatch {
         this.name = name;
     }
 
-    synchronized Verdicts judge(Pass pass, Gpu gpu, Set<String> typeNames) {
+    synchronized Verdicts judge(Pass pass, Gpu gpu, Map<String, String> resourceByType) {
         Optional<PermitList> list = store.list().stream().findFirst().map(PermitList::new);
         Set<Permit> entries = list.map(PermitList::external).orElse(Set.of());
         firstSeen.keySet().retainAll(entries);
@@ -44,8 +44,9 @@ final class PermitWatch {
         if (gpu.hostInterface() == null || gpu.pciId() == null) {
             return verdicts;
         }
-        for (String type : typeNames) {
-            Permit permit = Permits.of(gpu.hostInterface(), gpu.pciId(), type);
+        for (Map.Entry<String, String> served : resourceByType.entrySet()) {
+            String type = served.getKey();
+            Permit permit = Permits.of(gpu.hostInterface(), gpu.pciId(), type, served.getValue());
             list.map(found -> refusal(found, permit, type))
                     .orElseGet(() -> Optional.of(absent()))
                     .ifPresent(refusal -> verdicts.unpermitted().put(type, refusal));

@@ -5,7 +5,6 @@ import io.harvesterhci.vgpu.api.VGPUNode.GpuEntry;
 import io.harvesterhci.vgpu.api.VGPUNode.NumaEntry;
 import io.harvesterhci.vgpu.api.VGPUNode.TypeEntry;
 import io.harvesterhci.vgpu.api.VGPUNode.VgpuEntry;
-import io.harvesterhci.vgpu.model.Names;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -21,15 +20,14 @@ final class Totals {
     }
 
     static List<TypeEntry> types(List<GpuEntry> gpus) {
-        return vgpus(gpus)
-                .map(VgpuEntry::type)
-                .distinct()
-                .sorted()
-                .map(type -> type(gpus, type))
+        Map<String, String> resources = new TreeMap<>();
+        vgpus(gpus).forEach(vgpu -> resources.putIfAbsent(vgpu.type(), vgpu.resourceName()));
+        return resources.entrySet().stream()
+                .map(served -> type(gpus, served.getKey(), served.getValue()))
                 .toList();
     }
 
-    private static TypeEntry type(List<GpuEntry> gpus, String type) {
+    private static TypeEntry type(List<GpuEntry> gpus, String type, String resourceName) {
         Map<Integer, List<GpuEntry>> byNumaNode = new TreeMap<>();
         gpus.stream()
                 .filter(gpu -> gpu.numaNode() != null)
@@ -40,7 +38,7 @@ final class Totals {
                 .map(node -> new NumaEntry(node.getKey(), count(node.getValue(), type)))
                 .filter(node -> node.vgpus().total() > 0)
                 .toList();
-        return new TypeEntry(type, Names.resource(type), count(gpus, type), numaNodes);
+        return new TypeEntry(type, resourceName, count(gpus, type), numaNodes);
     }
 
     private static Counts count(List<GpuEntry> gpus, String type) {

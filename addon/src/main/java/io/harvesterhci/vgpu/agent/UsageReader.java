@@ -17,11 +17,9 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.Stream;
 
 /** Learns who holds what from the kubelet, and from the pods that the scheduler has sent to this node. */
 final class UsageReader {
-    private static final Set<String> FINISHED = Set.of("Succeeded", "Failed");
 
     private final PodResources podResources;
     private final Cluster cluster;
@@ -56,39 +54,29 @@ final class UsageReader {
             Pod pod = byName.get(name);
             // A pod that the API server no longer has may have been force-deleted while its VM runs on.
             if (pod == null) {
-                holders.put(assignment.deviceId(), new Holder(name.namespace(), name.name(), null));
-            } else if (!isFinished(pod)) {
-                holders.put(assignment.deviceId(), holder(pod));
+                holders.put(
+                        assignment.deviceId(),
+                        new Holder(name.namespace(), name.name(), null, assignment.resourceName()));
+            } else if (!Launchers.isFinished(pod)) {
+                holders.put(assignment.deviceId(), holder(pod, assignment.resourceName()));
             }
         }
         // This also covers a kubelet that has just started, and lists no pods yet.
         Map<String, Holder> arriving = new HashMap<>();
         pods.stream()
-                .filter(pod -> !isFinished(pod))
-                .forEach(pod -> resourcesOf(pod)
+                .filter(pod -> !Launchers.isFinished(pod))
+                .forEach(pod -> Launchers.resourcesOf(pod)
                         .filter(resource -> !served.getOrDefault(ObjectName.of(pod), Set.of())
                                 .contains(resource))
-                        .forEach(resource -> arriving.putIfAbsent(resource, holder(pod))));
+                        .forEach(resource -> arriving.putIfAbsent(resource, holder(pod, resource))));
         return new Usage(holders, arriving, Map.of(), justAllocated, null);
     }
 
-    private static Stream<String> resourcesOf(Pod pod) {
-        return Stream.concat(pod.getSpec().getInitContainers().stream(), pod.getSpec().getContainers().stream())
-                .flatMap(container -> Stream.ofNullable(container.getResources()))
-                .flatMap(resources -> resources.getLimits().entrySet().stream())
-                .filter(limit -> limit.getValue().getNumericalAmount().signum() > 0)
-                .map(Map.Entry::getKey);
-    }
-
-    private static boolean isFinished(Pod pod) {
-        return pod.getStatus() != null
-                && FINISHED.contains(String.valueOf(pod.getStatus().getPhase()));
-    }
-
-    private static Holder holder(Pod pod) {
+    private static Holder holder(Pod pod, String resourceName) {
         return new Holder(
                 pod.getMetadata().getNamespace(),
                 pod.getMetadata().getName(),
-                Launchers.vmName(pod).orElse(null));
+                Launchers.vmName(pod).orElse(null),
+                resourceName);
     }
 }

@@ -38,5 +38,38 @@ public final class Keys {
     /** On MigConfiguration: the profile ids of the last layout that was in place. */
     public static final String LAST_LAYOUT_ANNOTATION = "vgpu.harvesterhci.io/last-layout";
 
+    /** On VGPUDevice: who holds its vGPU, as {@code VM default/desktop}. */
+    public static final String HELD_BY_ANNOTATION = "vgpu.harvesterhci.io/held-by";
+
+    /** On VGPUDevice: the upper-case resource name under which an older Harvester served its type. */
+    public static final String RESOURCE_NAME_ANNOTATION = "vgpu.harvesterhci.io/resource-name";
+
+    /** On VGPUDevice and SRIOVGPUDevice, from the administrator: admit changes that have to wait for a VM. */
+    public static final String WHEN_IDLE_ANNOTATION = "vgpu.harvesterhci.io/when-idle";
+
+    /** On Addon, from the administrator: it may be switched off under running VMs. */
+    public static final String FORCE_DISABLE_ANNOTATION = "vgpu.harvesterhci.io/force-disable";
+
+    /** On Node: Harvester's own controller is kept off it. */
+    public static final String OWNED_LABEL = "vgpu.harvesterhci.io/owned";
+
+    /** On SRIOVGPUDevice: from Harvester 1.9, its controller does not switch MIG on for this GPU. */
+    public static final String SKIP_MIG_ANNOTATION = "harvesterhci.io/skip-mig-configuration";
+
+    /** On VirtualMachine: the devices that it holds, in Harvester's form. */
+    public static final String ALLOCATION_ANNOTATION = "harvesterhci.io/deviceAllocationDetails";
+
+    /** On VirtualMachine: the node, the boot and the instance in which it last held a vGPU. */
+    public static final String LAST_BOOT_ANNOTATION = "vgpu.harvesterhci.io/last-boot";
+
+    /** On VirtualMachineInstance: when we last made KubeVirt look at it again. */
+    public static final String WOKEN_ANNOTATION = "vgpu.harvesterhci.io/woken";
+
+    /** On PCIDevice and PCIDeviceClaim: the resource of the vGPU that they stand for. */
+    public static final String OVERRIDE_RESOURCE_ANNOTATION = "pcidevice.harvesterhci.io/override-resource-name";
+
+    /** On PCIDeviceClaim: it is for a vGPU, and not for passthrough. */
+    public static final String SKIP_BINDING_ANNOTATION = "pcidevices.harvesterhci.io/skip-vfio-binding";
+
     private Keys() {}
 }

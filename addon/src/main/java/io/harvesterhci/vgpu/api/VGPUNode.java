@@ -17,15 +17,32 @@ import org.jspecify.annotations.Nullable;
 public final class VGPUNode extends CustomResource<Void, VGPUNode.Status> {
     private static final long serialVersionUID = 1L;
 
-    /** {@code Ready} is true while every GPU and slot is as its spec asks. */
+    /**
+     * {@code Ready} is true while every GPU and slot is as its spec asks.
+     *
+     * @param role {@code Owner} or {@code Companion}
+     * @param warnings on a companion's node, what Harvester's own controller will get wrong
+     */
     @ApiRecord
     public record Status(
-            int gpuCount, Counts vgpus, List<TypeEntry> types, List<GpuEntry> gpus, List<Condition> conditions)
+            int gpuCount,
+            Counts vgpus,
+            List<TypeEntry> types,
+            List<GpuEntry> gpus,
+            List<Condition> conditions,
+            @Nullable String role,
+            List<String> warnings)
             implements HasConditions {
         public Status {
             types = Absent.asEmpty(types);
             gpus = Absent.asEmpty(gpus);
             conditions = Absent.asEmpty(conditions);
+            warnings = Absent.asEmpty(warnings);
+        }
+
+        public Status(
+                int gpuCount, Counts vgpus, List<TypeEntry> types, List<GpuEntry> gpus, List<Condition> conditions) {
+            this(gpuCount, vgpus, types, gpus, conditions, null, List.of());
         }
     }
 
@@ -67,7 +84,8 @@ public final class VGPUNode extends CustomResource<Void, VGPUNode.Status> {
             List<XidEntry> xids,
             @Nullable MigEntry mig,
             List<SlotEntry> slots,
-            List<Condition> conditions)
+            List<Condition> conditions,
+            @Nullable Geometry geometry)
             implements HasConditions {
         public GpuEntry {
             supportedTypes = Absent.asEmpty(supportedTypes);
@@ -75,6 +93,41 @@ public final class VGPUNode extends CustomResource<Void, VGPUNode.Status> {
             xids = Absent.asEmpty(xids);
             slots = Absent.asEmpty(slots);
             conditions = Absent.asEmpty(conditions);
+        }
+
+        public GpuEntry(
+                String address,
+                @Nullable String name,
+                @Nullable String pciId,
+                @Nullable Integer numaNode,
+                @Nullable String driver,
+                @Nullable String hostInterface,
+                @Nullable String mode,
+                @Nullable String reason,
+                @Nullable String problem,
+                List<String> supportedTypes,
+                List<RoomEntry> creatable,
+                List<XidEntry> xids,
+                @Nullable MigEntry mig,
+                List<SlotEntry> slots,
+                List<Condition> conditions) {
+            this(
+                    address,
+                    name,
+                    pciId,
+                    numaNode,
+                    driver,
+                    hostInterface,
+                    mode,
+                    reason,
+                    problem,
+                    supportedTypes,
+                    creatable,
+                    xids,
+                    mig,
+                    slots,
+                    conditions,
+                    null);
         }
 
         public Stream<VgpuEntry> vgpus() {
@@ -134,7 +187,19 @@ public final class VGPUNode extends CustomResource<Void, VGPUNode.Status> {
             String resourceName,
             boolean healthy,
             boolean used,
-            @Nullable HolderEntry holder) {}
+            @Nullable HolderEntry holder,
+            @Nullable Integer iommuGroup,
+            @Nullable Integer placement) {
+        public VgpuEntry(
+                String type,
+                String deviceId,
+                String resourceName,
+                boolean healthy,
+                boolean used,
+                @Nullable HolderEntry holder) {
+            this(type, deviceId, resourceName, healthy, used, holder, null, null);
+        }
+    }
 
     /** The pod to which the kubelet gave a vGPU, and the VM in it. */
     @ApiRecord

@@ -3,6 +3,7 @@ package io.harvesterhci.vgpu.cli;
 import static java.util.Objects.requireNonNullElse;
 
 import io.harvesterhci.vgpu.kube.ObjectName;
+import io.harvesterhci.vgpu.model.Selector;
 import io.harvesterhci.vgpu.model.Text;
 import java.io.IOException;
 import java.time.Duration;
@@ -42,6 +43,7 @@ public final class Main {
                 .setCaseInsensitiveEnumValuesAllowed(true)
                 .registerConverter(ObjectName.class, text -> convert(text, ObjectName::parse))
                 .registerConverter(Duration.class, text -> convert(text, Durations::parse))
+                .registerConverter(Selector.class, text -> convert(text, Selector::parse))
                 .registerConverter(XidCodes.class, text -> convert(text, XidCodes::parse))
                 .setParameterExceptionHandler(Main::reportMisuse)
                 .setExecutionExceptionHandler(Main::reportFailure);

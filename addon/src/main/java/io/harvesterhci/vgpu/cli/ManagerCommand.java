@@ -1,14 +1,54 @@
 package io.harvesterhci.vgpu.cli;
 
+import io.harvesterhci.vgpu.kube.ObjectName;
+import io.harvesterhci.vgpu.model.Selector;
 import io.harvesterhci.vgpu.runtime.ManagerService;
 import io.harvesterhci.vgpu.runtime.Service;
+import io.harvesterhci.vgpu.runtime.WebhookSettings;
 import java.net.InetSocketAddress;
+import java.time.Duration;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
 
-@Command(name = "manager", description = "Installs the CRDs, and keeps KubeVirt's permit list and the node labels.")
+@Command(
+        name = "manager",
+        description = "Installs the CRDs, serves admission, and keeps KubeVirt's permit list and the node labels.")
+@SuppressWarnings("NullAway.Init") // picocli fills the fields.
 final class ManagerCommand extends ServiceCommand {
+    @Option(
+            names = "--owned-nodes",
+            paramLabel = "LABELS",
+            description = "Selects the nodes that Harvester's own controller is kept off.")
+    @Nullable
+    Selector ownedNodes;
+
+    @Option(
+            names = "--webhooks",
+            paramLabel = "NAMESPACE/NAME",
+            description =
+                    "Serves admission behind this Service, on the health checks' address. Its Secret and the webhook configurations have the same name.")
+    @Nullable
+    ObjectName webhooks;
+
+    @Option(names = "--webhook-port", paramLabel = "PORT", defaultValue = "8443", description = "Their port.")
+    int webhookPort;
+
+    @Option(
+            names = "--certificate-lifetime",
+            paramLabel = "TIME",
+            defaultValue = "90d",
+            description = "That of their certificate, which is renewed after two thirds.")
+    Duration certificateLifetime;
+
     @Override
     Service service(InetSocketAddress health) {
-        return new ManagerService(kubeVirt, health);
+        InetSocketAddress address = addressWith("--webhook-port", webhookPort);
+        return new ManagerService(
+                kubeVirt,
+                health,
+                Optional.ofNullable(ownedNodes),
+                Optional.ofNullable(webhooks).map(name -> new WebhookSettings(name, address, certificateLifetime)));
     }
 }

@@ -52,14 +52,18 @@ abstract class ServiceCommand implements Callable<Integer> {
 
     abstract Service service(InetSocketAddress health);
 
+    InetSocketAddress addressWith(String flag, int port) {
+        if (port < 0 || port > HIGHEST_PORT) {
+            throw new ParameterException(command.commandLine(), flag + " " + port + " is not a port");
+        }
+        return new InetSocketAddress(healthAddress, port);
+    }
+
     @Override
     public Integer call() throws IOException, InterruptedException {
-        if (healthPort < 0 || healthPort > HIGHEST_PORT) {
-            throw new ParameterException(command.commandLine(), "--health-port " + healthPort + " is not a port");
-        }
         // Each logger reads this when it is made, and none has been yet.
         System.setProperty("org.slf4j.simpleLogger.log.io.harvesterhci", logLevel.name());
-        Service service = service(new InetSocketAddress(healthAddress, healthPort));
+        Service service = service(addressWith("--health-port", healthPort));
         Runtime.getRuntime().addShutdownHook(new Thread(service::stop, "shutdown"));
         throw new IOException("exiting, because " + service.run());
     }

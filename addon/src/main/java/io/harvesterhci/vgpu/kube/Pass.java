@@ -1,5 +1,6 @@
 package io.harvesterhci.vgpu.kube;
 
+import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.harvesterhci.vgpu.model.Text;
 import java.net.HttpURLConnection;
@@ -72,6 +73,16 @@ public final class Pass {
             retrySoon();
             return Optional.empty();
         }
+    }
+
+    /** Deletes an object, and says whether that worked. */
+    public boolean delete(ApiWriter writer, HasMetadata object) {
+        Supplier<HasMetadata> deletion = () -> {
+            writer.delete(object);
+            return object;
+        };
+        return attempt("delete " + object.getKind() + " " + Metadata.nameOf(object), deletion)
+                .isPresent();
     }
 
     public Duration untilNext() {

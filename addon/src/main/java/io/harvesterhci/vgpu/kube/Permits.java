@@ -2,6 +2,7 @@ package io.harvesterhci.vgpu.kube;
 
 import io.harvesterhci.vgpu.kubevirt.DeviceKind;
 import io.harvesterhci.vgpu.kubevirt.Permit;
+import io.harvesterhci.vgpu.kubevirt.PermitList;
 import io.harvesterhci.vgpu.model.HostInterface;
 import io.harvesterhci.vgpu.model.Names;
 
@@ -17,7 +18,18 @@ public final class Permits {
     }
 
     public static Permit of(HostInterface hostInterface, String pciId, String typeName) {
+        return of(hostInterface, pciId, typeName, Names.resource(typeName));
+    }
+
+    public static Permit of(HostInterface hostInterface, String pciId, String typeName, String resourceName) {
         DeviceKind kind = kindOf(hostInterface);
-        return new Permit(kind, kind == DeviceKind.MEDIATED ? typeName : pciId, Names.resource(typeName));
+        return new Permit(kind, kind == DeviceKind.MEDIATED ? typeName : pciId, resourceName);
+    }
+
+    /** The upper-case name if the cluster permits the type under that alone, since its VMs then ask for that. */
+    public static String resourceIn(PermitList list, String typeName) {
+        String usual = Names.resource(typeName);
+        String old = Names.upperCaseResource(typeName);
+        return list.lists(old) && !list.lists(usual) ? old : usual;
     }
 }

@@ -47,11 +47,8 @@ public final class StatusPublisher {
     public <S extends HasConditions> List<Condition> publish(
             Pass pass, CustomResource<?, S> object, Finding finding, Function<List<Condition>, S> build) {
         ObjectMeta metadata = object.getMetadata();
-        Optional<Condition> before = Optional.ofNullable(lastReady.get(metadata.getUid()))
-                .or(() -> Optional.ofNullable(object.getStatus()).flatMap(HasConditions::ready));
-        Condition ready = condition(finding, before, pass.now());
-        ready.setObservedGeneration(metadata.getGeneration());
-
+        Optional<Condition> before = lastReadyOf(object);
+        Condition ready = conditionOf(pass, object, finding, before);
         S status = build.apply(List.of(ready));
         Sent sent = lastSent.get(metadata.getUid());
         HasConditions current =
@@ -68,6 +65,13 @@ public final class StatusPublisher {
             announce(object, finding, before);
         }
         return status.conditions();
+    }
+
+    /** The conditions that the object would get, for one whose status is someone else's to write. */
+    public List<Condition> withhold(Pass pass, CustomResource<?, ? extends HasConditions> object, Finding finding) {
+        Condition ready = conditionOf(pass, object, finding, lastReadyOf(object));
+        lastReady.put(object.getMetadata().getUid(), ready);
+        return List.of(ready);
     }
 
     /** Forgets every object but these. */
@@ -90,6 +94,17 @@ public final class StatusPublisher {
                         .map(Condition::getLastTransitionTime)
                         .orElse(now.truncatedTo(ChronoUnit.SECONDS).toString()))
                 .build();
+    }
+
+    private Optional<Condition> lastReadyOf(CustomResource<?, ? extends HasConditions> object) {
+        return Optional.ofNullable(lastReady.get(object.getMetadata().getUid()))
+                .or(() -> Optional.<HasConditions>ofNullable(object.getStatus()).flatMap(HasConditions::ready));
+    }
+
+    private static Condition conditionOf(Pass pass, HasMetadata object, Finding finding, Optional<Condition> before) {
+        Condition ready = condition(finding, before, pass.now());
+        ready.setObservedGeneration(object.getMetadata().getGeneration());
+        return ready;
     }
 
     private void announce(HasMetadata object, Finding finding, Optional<Condition> before) {

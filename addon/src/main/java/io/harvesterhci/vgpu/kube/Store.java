@@ -12,6 +12,23 @@ public interface Store<T extends HasMetadata> {
     /** Looks up a cluster-scoped object. */
     Optional<T> get(String name);
 
+    /** A store of these objects alone. */
+    static <T extends HasMetadata> Store<T> of(List<T> objects) {
+        return new Store<>() {
+            @Override
+            public List<T> list() {
+                return objects;
+            }
+
+            @Override
+            public Optional<T> get(String name) {
+                return objects.stream()
+                        .filter(object -> object.getMetadata().getName().equals(name))
+                        .findFirst();
+            }
+        };
+    }
+
     /** These objects and those. One that is in both, as it moves between their selectors, is listed once. */
     default Store<T> and(Store<T> other) {
         Store<T> first = this;

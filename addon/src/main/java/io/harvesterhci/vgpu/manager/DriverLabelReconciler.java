@@ -12,6 +12,7 @@ import io.harvesterhci.vgpu.kube.Pass;
 import io.harvesterhci.vgpu.kube.Patches;
 import io.harvesterhci.vgpu.model.Drivers;
 import io.harvesterhci.vgpu.model.Reason;
+import io.harvesterhci.vgpu.model.Role;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -31,6 +32,10 @@ final class DriverLabelReconciler {
 
     void reconcile(Pass pass, Node node) {
         String name = node.getMetadata().getName();
+        // Harvester's own controller keeps the label on its nodes, and takes away one that it did not want.
+        if (fleet.is(name, Role.COMPANION)) {
+            return;
+        }
         boolean labelled = TRUE.equals(node.getMetadata().getLabels().get(Keys.DRIVER_NEEDED_LABEL));
         boolean ours = node.getMetadata().getAnnotations().containsKey(Keys.DRIVER_LABEL_OWNED_ANNOTATION);
         Optional<VGPUNode.Status> report = fleet.reports().get(name).map(VGPUNode::getStatus);
@@ -52,7 +57,7 @@ final class DriverLabelReconciler {
         }
     }
 
-    private static boolean hasSharedGpu(VGPUNode.Status report) {
+    static boolean hasSharedGpu(VGPUNode.Status report) {
         return report.gpus().stream().anyMatch(gpu -> !Drivers.isPassthrough(gpu.driver()));
     }
 

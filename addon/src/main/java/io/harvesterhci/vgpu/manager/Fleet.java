@@ -1,16 +1,75 @@
 package io.harvesterhci.vgpu.manager;
 
+import io.fabric8.kubernetes.api.model.Node;
+import io.harvesterhci.vgpu.api.MigConfiguration;
 import io.harvesterhci.vgpu.api.SRIOVGPUDevice;
 import io.harvesterhci.vgpu.api.VGPUDevice;
 import io.harvesterhci.vgpu.api.VGPUNode;
 import io.harvesterhci.vgpu.kube.Store;
+import io.harvesterhci.vgpu.kubevirt.PermitList;
+import io.harvesterhci.vgpu.model.Role;
+import io.kubevirt.v1.KubeVirt;
 import io.kubevirt.v1.VirtualMachine;
 import io.kubevirt.v1.VirtualMachineInstance;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** The manager's view of the whole cluster. */
+/**
+ * The manager's view of the whole cluster.
+ *
+ * @param kubeVirt the one KubeVirt object, if it exists
+ */
 public record Fleet(
         Store<VGPUNode> reports,
         Store<SRIOVGPUDevice> gpus,
         Store<VGPUDevice> slots,
         Store<VirtualMachine> vms,
-        Store<VirtualMachineInstance> instances) {}
+        Store<VirtualMachineInstance> instances,
+        Store<MigConfiguration> layouts,
+        Store<Node> nodes,
+        Store<KubeVirt> kubeVirt,
+        StockObjects stock) {
+    /** Enough for the permit list and the driver label. */
+    public Fleet(
+            Store<VGPUNode> reports,
+            Store<SRIOVGPUDevice> gpus,
+            Store<VGPUDevice> slots,
+            Store<VirtualMachine> vms,
+            Store<VirtualMachineInstance> instances) {
+        this(
+                reports,
+                gpus,
+                slots,
+                vms,
+                instances,
+                Store.of(List.of()),
+                Store.of(List.of()),
+                Store.of(List.of()),
+                StockObjects.NONE);
+    }
+
+    /** Whether the node's agent has last reported this role. */
+    public boolean is(@Nullable String node, Role role) {
+        return Optional.ofNullable(node)
+                .flatMap(reports::get)
+                .map(VGPUNode::getStatus)
+                .filter(status -> Role.ofCode(status.role()) == role)
+                .isPresent();
+    }
+
+    public Stream<VGPUNode.GpuEntry> reportedGpus() {
+        return reports.list().stream().flatMap(report -> report.reportedGpus().stream());
+    }
+
+    public Optional<PermitList> permits() {
+        return kubeVirt.list().stream().findFirst().map(PermitList::new);
+    }
+
+    public boolean isReady(String node) {
+        return nodes.get(node).map(Node::getStatus).stream()
+                .flatMap(status -> status.getConditions().stream())
+                .anyMatch(condition -> "Ready".equals(condition.getType()) && "True".equals(condition.getStatus()));
+    }
+}

@@ -4,9 +4,12 @@ import io.fabric8.kubernetes.api.model.Node;
 import io.harvesterhci.vgpu.kube.ApiWriter;
 import io.harvesterhci.vgpu.kube.Events;
 import io.harvesterhci.vgpu.kube.Pass;
+import io.harvesterhci.vgpu.kubevirt.PermitList;
+import io.harvesterhci.vgpu.model.Selector;
 import io.kubevirt.v1.KubeVirt;
 import java.time.Duration;
 import java.time.InstantSource;
+import java.util.Optional;
 
 /** The manager's logic. Each method makes one pass and returns how long the next may wait. */
 public final class Manager {
@@ -16,12 +19,29 @@ public final class Manager {
     private final InstantSource clock;
     private final PermitReconciler permits;
     private final DriverLabelReconciler driverLabel;
+    private final VmReconciler vms;
+    private final InstanceWaker waker;
+    private final DrainWatch drains;
+    private final Handover handover;
+    private final ClaimReconciler claims;
+    private final Leftovers leftovers;
 
+    /** A manager that takes no node from Harvester's own controller. */
     public Manager(Fleet fleet, ApiWriter writer, InstantSource clock) {
+        this(fleet, Optional.empty(), writer, clock);
+    }
+
+    public Manager(Fleet fleet, Optional<Selector> ownedNodes, ApiWriter writer, InstantSource clock) {
         this.clock = clock;
         Events events = new Events(writer, clock, "harvester-vgpu-manager");
         permits = new PermitReconciler(fleet, writer, events);
         driverLabel = new DriverLabelReconciler(fleet, writer, events);
+        vms = new VmReconciler(fleet, writer, events);
+        waker = new InstanceWaker(fleet, writer);
+        drains = new DrainWatch(fleet, events);
+        handover = new Handover(fleet, ownedNodes, writer, events);
+        claims = new ClaimReconciler(fleet, writer);
+        leftovers = new Leftovers(fleet, writer);
     }
 
     /** Keeps our entries in {@code permittedHostDevices} equal to the types that are needed. */
@@ -35,6 +55,24 @@ public final class Manager {
     public Duration reconcileNode(Node node) {
         Pass pass = new Pass(clock, RESYNC);
         driverLabel.reconcile(pass, node);
+        return pass.untilNext();
+    }
+
+    /** Shows on VMs what they hold, wakes those whose type has been permitted, and explains those that are stuck. */
+    public Duration reconcileVms(KubeVirt kubeVirt) {
+        Pass pass = new Pass(clock, RESYNC);
+        waker.reconcile(pass, new PermitList(kubeVirt));
+        vms.reconcile(pass);
+        drains.reconcile(pass);
+        return pass.untilNext();
+    }
+
+    /** Keeps Harvester's own controller off our nodes, and does there what the rest of Harvester expects of it. */
+    public Duration reconcileStock() {
+        Pass pass = new Pass(clock, RESYNC);
+        handover.reconcile(pass);
+        claims.reconcile(pass);
+        leftovers.reconcile(pass);
         return pass.untilNext();
     }
 }

@@ -5,13 +5,15 @@ import static java.util.stream.Collectors.toSet;
 
 import io.harvesterhci.vgpu.api.Keys;
 import io.harvesterhci.vgpu.api.VGPUDevice;
-import io.harvesterhci.vgpu.api.VGPUNode;
 import io.harvesterhci.vgpu.api.VGPUNode.GpuEntry;
+import io.harvesterhci.vgpu.kube.Metadata;
 import io.harvesterhci.vgpu.kube.Permits;
 import io.harvesterhci.vgpu.kubevirt.DeviceRequests;
 import io.harvesterhci.vgpu.kubevirt.Permit;
+import io.harvesterhci.vgpu.kubevirt.PermitList;
 import io.harvesterhci.vgpu.model.HostInterface;
 import io.harvesterhci.vgpu.model.Names;
+import io.harvesterhci.vgpu.model.Role;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -27,20 +29,17 @@ import java.util.stream.Stream;
  * entry is added on evidence and removed only when every source agrees. A silent node's last report still counts.
  */
 final class NeededPermits {
+    private record Wish(String type, String resourceName) {}
+
     private NeededPermits() {}
 
-    static Set<Permit> of(Fleet fleet, List<Permit> ours) {
-        Map<String, Set<String>> askedByGpu = new HashMap<>();
-        for (VGPUDevice slot : fleet.slots().list()) {
-            String parent = slot.getMetadata().getLabels().get(Keys.PARENT_LABEL);
-            // The remembered type is what comes back after a reboot if the spec cannot be followed.
-            String remembered = slot.getMetadata().getAnnotations().get(Keys.DEVICE_TYPE_ANNOTATION);
-            Stream.concat(slot.getSpec().wantedType().stream(), Stream.ofNullable(remembered))
-                    .forEach(type -> askedByGpu
-                            .computeIfAbsent(parent, key -> new HashSet<>())
-                            .add(type));
-        }
-        List<GpuEntry> gpus = reportedGpus(fleet).toList();
+    static Set<Permit> of(Fleet fleet, PermitList list) {
+        Map<String, Set<Wish>> askedByGpu = askedByGpu(fleet, list);
+        // On its own nodes Harvester's controller adds the entries, and ours only stay.
+        List<GpuEntry> gpus = fleet.reports().list().stream()
+                .filter(report -> fleet.is(Metadata.nameOf(report), Role.OWNER))
+                .flatMap(report -> report.reportedGpus().stream())
+                .toList();
         Set<Permit> needed = new TreeSet<>();
         gpus.forEach(gpu -> needed.addAll(evidentOn(gpu, askedByGpu)));
 
@@ -51,40 +50,65 @@ final class NeededPermits {
                 .collect(toSet());
         Set<String> mentioned = resourcesAsked(askedByGpu, gpu -> true);
         fleet.instances().list().forEach(instance -> mentioned.addAll(DeviceRequests.heldBy(instance)));
-        // A type that has moved to another interface leaves its old entry, unless a card that shows none yet asks for
-        // it.
+        // A type that has moved to another interface leaves its old entry, unless some other card may still need that.
         needed.forEach(permit -> mentioned.remove(permit.resourceName()));
         mentioned.addAll(resourcesAsked(askedByGpu, gpu -> !placed.contains(gpu)));
-        ours.stream()
+        fleet.reports().list().stream()
+                .filter(report -> fleet.is(Metadata.nameOf(report), Role.COMPANION))
+                .flatMap(report -> report.reportedGpus().stream())
+                .flatMap(GpuEntry::vgpus)
+                .forEach(vgpu -> mentioned.add(vgpu.resourceName()));
+        list.ours().stream()
                 .filter(permit -> mentioned.contains(permit.resourceName()))
                 .forEach(needed::add);
         return needed;
     }
 
-    static Stream<GpuEntry> reportedGpus(Fleet fleet) {
-        return fleet.reports().list().stream().flatMap(report -> report.reportedGpus().stream());
+    private static Map<String, Set<Wish>> askedByGpu(Fleet fleet, PermitList list) {
+        Map<String, String> usualResources = new HashMap<>();
+        Map<String, Set<Wish>> asked = new HashMap<>();
+        for (VGPUDevice slot : fleet.slots().list()) {
+            Optional<String> noted = Metadata.annotation(slot, Keys.RESOURCE_NAME_ANNOTATION);
+            // The remembered type is what comes back after a reboot if the spec cannot be followed.
+            Stream.concat(
+                            slot.getSpec().wantedType().stream(),
+                            Metadata.annotation(slot, Keys.DEVICE_TYPE_ANNOTATION).stream())
+                    .map(type -> new Wish(
+                            type,
+                            noted.filter(Names.upperCaseResource(type)::equals)
+                                    .orElseGet(() -> usualResources.computeIfAbsent(
+                                            type, key -> Permits.resourceIn(list, type)))))
+                    .forEach(wish -> asked.computeIfAbsent(
+                                    slot.getMetadata().getLabels().get(Keys.PARENT_LABEL), key -> new HashSet<>())
+                            .add(wish));
+        }
+        return asked;
     }
 
     /** A type that the card does not offer is a mistake in a spec, and has no place in KubeVirt. */
-    private static List<Permit> evidentOn(GpuEntry gpu, Map<String, Set<String>> askedByGpu) {
+    private static List<Permit> evidentOn(GpuEntry gpu, Map<String, Set<Wish>> askedByGpu) {
         Optional<HostInterface> hostInterface = HostInterface.ofCode(gpu.hostInterface());
         String pciId = gpu.pciId();
         if (hostInterface.isEmpty() || pciId == null) {
             return List.of();
         }
-        Set<String> asked =
+        Map<String, String> resources = new HashMap<>();
+        gpu.vgpus().forEach(vgpu -> resources.put(vgpu.type(), vgpu.resourceName()));
+        Set<Wish> asked =
                 gpu.name() == null ? Set.of() : askedByGpu.getOrDefault(Names.labelValue(gpu.name()), Set.of());
         return Stream.concat(
-                        gpu.vgpus().map(VGPUNode.VgpuEntry::type),
-                        gpu.supportedTypes().stream().filter(asked::contains))
-                .map(type -> Permits.of(hostInterface.get(), pciId, type))
+                        resources.entrySet().stream().map(present -> new Wish(present.getKey(), present.getValue())),
+                        asked.stream()
+                                .filter(wish -> gpu.supportedTypes().contains(wish.type())
+                                        && !resources.containsKey(wish.type())))
+                .map(wish -> Permits.of(hostInterface.get(), pciId, wish.type(), wish.resourceName()))
                 .toList();
     }
 
-    private static Set<String> resourcesAsked(Map<String, Set<String>> askedByGpu, Predicate<String> gpus) {
+    private static Set<String> resourcesAsked(Map<String, Set<Wish>> askedByGpu, Predicate<String> gpus) {
         return askedByGpu.entrySet().stream()
                 .filter(asked -> gpus.test(asked.getKey()))
-                .flatMap(asked -> asked.getValue().stream().map(Names::resource))
+                .flatMap(asked -> asked.getValue().stream().map(Wish::resourceName))
                 .collect(toCollection(HashSet::new));
     }
 }

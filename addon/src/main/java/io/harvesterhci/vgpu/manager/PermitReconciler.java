@@ -36,7 +36,7 @@ final class PermitReconciler {
 
     void reconcile(Pass pass, KubeVirt kubeVirt) {
         PermitList list = new PermitList(kubeVirt);
-        Set<Permit> needed = NeededPermits.of(fleet, list.ours());
+        Set<Permit> needed = NeededPermits.of(fleet, list);
         Set<String> lockedOut = list.isEnforced() || needed.isEmpty() ? Set.of() : lockedOutBy(needed);
         if (lockedOut.isEmpty()) {
             list.patchToPermit(needed)
@@ -55,7 +55,7 @@ final class PermitReconciler {
     /** A VM that only waits for a type of our cards loses nothing: its type is permitted once it is enabled. */
     private Set<String> lockedOutBy(Set<Permit> needed) {
         Set<String> permitted = needed.stream().map(Permit::resourceName).collect(toSet());
-        Set<String> offered = NeededPermits.reportedGpus(fleet)
+        Set<String> offered = fleet.reportedGpus()
                 .flatMap(gpu -> gpu.supportedTypes().stream())
                 .map(Names::resource)
                 .collect(toSet());

@@ -2,8 +2,20 @@ package io.harvesterhci.vgpu.model;
 
 import org.jspecify.annotations.Nullable;
 
-/** The pod that has a vGPU, and the VM in it if there is one. */
-public record Holder(String namespace, String pod, @Nullable String vm) {
+/**
+ * The pod that has a vGPU, and the VM in it if there is one.
+ *
+ * @param resourceName under which the kubelet gave it, if that is known
+ */
+public record Holder(
+        String namespace,
+        String pod,
+        @Nullable String vm,
+        @Nullable String resourceName) {
+    public Holder(String namespace, String pod, @Nullable String vm) {
+        this(namespace, pod, vm, null);
+    }
+
     @Override
     public String toString() {
         return vm == null ? "pod " + namespace + "/" + pod : "VM " + namespace + "/" + vm;

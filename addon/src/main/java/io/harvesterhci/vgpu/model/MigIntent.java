@@ -48,7 +48,7 @@ public record MigIntent(
     }
 
     /** What the requests add up to. */
-    MigLayout layout(List<MigProfile> profiles) {
+    public MigLayout layout(List<MigProfile> profiles) {
         Map<MigProfile, Integer> counts = new HashMap<>();
         requests.forEach(request -> request.among(profiles)
                 .ifPresent(profile -> counts.merge(profile, request.count(), (one, other) ->

@@ -18,6 +18,8 @@ public final class Names {
     private static final Pattern ILLEGAL_ENDS = Pattern.compile("^[_.-]+|[_.-]+$");
     private static final Pattern DEVICE_ID = Pattern.compile("[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}");
 
+    private static final Pattern VGPU_RESOURCE =
+            Pattern.compile("nvidia\\.com/[-\\w]{1,60}-[0-9]{1,3}[ABCQ][A-Z0-9]{0,5}");
     private static final Pattern NUMBERED_OBJECT = Pattern.compile("(.+)-([0-9]{2})");
 
     /** "vgpu" in hexadecimal. With a slot's number after it, it fills the last group of a UUID. */
@@ -68,6 +70,16 @@ public final class Names {
         String joined = SEPARATORS.matcher(typeName.strip()).replaceAll("_");
         String legal = trimEnds(ILLEGAL.matcher(joined).replaceAll(""));
         return "nvidia.com/" + (legal.isEmpty() ? hash(typeName) : shorten(legal, LABEL_LIMIT));
+    }
+
+    /** Whether a resource is named like a vGPU type, which ends in a size and a series. A whole card's is not. */
+    public static boolean looksLikeVgpu(String resourceName) {
+        return VGPU_RESOURCE.matcher(resourceName).matches();
+    }
+
+    /** The name that Harvester gave the resource up to 1.5.0: {@code nvidia.com/NVIDIA_RTX5000-ADA-4Q}. */
+    public static String upperCaseResource(String typeName) {
+        return resource(typeName.toUpperCase(Locale.ROOT));
     }
 
     /** The id of an mdev that we create. It follows from the place alone, so a reboot needs nothing stored. */

@@ -19,6 +19,7 @@ public enum Reason {
     GPU_NOT_READY("GPUNotReady", Severity.WAITING),
     DRIVER_NOT_READY("DriverNotReady", Severity.WAITING),
     WAITING_FOR_PERMIT("WaitingForPermit", Severity.WAITING),
+    WAITING_FOR_STOCK("WaitingForStock", Severity.WAITING),
 
     IN_USE("InUse", Severity.FAULT),
     INVALID_SPEC("InvalidSpec", Severity.FAULT),

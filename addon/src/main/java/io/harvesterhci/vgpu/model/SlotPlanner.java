@@ -125,7 +125,7 @@ final class SlotPlanner {
     }
 
     private Finding judge(Slot slot, Vgpu vgpu) {
-        String resource = vgpu.identity().resourceName();
+        String resource = surroundings.resourceOf(vgpu.typeName());
         return Optional.ofNullable(slot.problem())
                 .or(() -> Optional.ofNullable(surroundings.unpermitted().get(vgpu.typeName())))
                 .or(() -> Optional.ofNullable(surroundings.unregistered().get(resource))

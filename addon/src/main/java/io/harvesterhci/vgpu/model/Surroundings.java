@@ -10,10 +10,25 @@ import java.util.Set;
  * @param justPermitted type names whose entry may not have reached virt-handler, which deletes what it does not know
  * @param unregistered by resource name: why the kubelet does not have it
  * @param drained ids that the kubelet has had time to drop from its list
+ * @param resources by type name: the resource under which this node serves it
  */
 public record Surroundings(
         Usage usage,
         Map<String, Finding> unpermitted,
         Set<String> justPermitted,
         Map<String, String> unregistered,
-        Set<String> drained) {}
+        Set<String> drained,
+        Map<String, String> resources) {
+    public Surroundings(
+            Usage usage,
+            Map<String, Finding> unpermitted,
+            Set<String> justPermitted,
+            Map<String, String> unregistered,
+            Set<String> drained) {
+        this(usage, unpermitted, justPermitted, unregistered, drained, Map.of());
+    }
+
+    public String resourceOf(String typeName) {
+        return resources.getOrDefault(typeName, Names.resource(typeName));
+    }
+}

@@ -56,7 +56,8 @@ public record Usage(
 
     /** Why it must not be removed now. Any doubt counts. */
     public Optional<String> holdOn(Vgpu vgpu) {
-        Holder next = arriving.get(vgpu.identity().resourceName());
+        Holder next = arriving.getOrDefault(
+                vgpu.identity().resourceName(), arriving.get(Names.upperCaseResource(vgpu.typeName())));
         return holderOf(vgpu)
                 .map(holder -> "held by " + holder)
                 .or(() -> Optional.ofNullable(unknownBecause).map(cause -> "possibly held (" + cause + ")"))

@@ -3,11 +3,13 @@ package io.harvesterhci.vgpu.runtime;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.api.model.apps.DaemonSet;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.harvesterhci.vgpu.agent.Agent;
 import io.harvesterhci.vgpu.agent.AgentSettings;
 import io.harvesterhci.vgpu.agent.Cluster;
 import io.harvesterhci.vgpu.agent.Machine;
+import io.harvesterhci.vgpu.agent.Neighbours;
 import io.harvesterhci.vgpu.agent.WakeUps;
 import io.harvesterhci.vgpu.api.Keys;
 import io.harvesterhci.vgpu.api.MigConfiguration;
@@ -21,6 +23,7 @@ import io.harvesterhci.vgpu.host.HostDirectory;
 import io.harvesterhci.vgpu.host.HostInstalledDriver;
 import io.harvesterhci.vgpu.host.Uevent;
 import io.harvesterhci.vgpu.host.XidLog;
+import io.harvesterhci.vgpu.kube.Stock;
 import io.harvesterhci.vgpu.kube.Store;
 import io.harvesterhci.vgpu.kubevirt.Launchers;
 import io.harvesterhci.vgpu.model.Names;
@@ -159,7 +162,11 @@ public final class AgentService implements Service {
                         .withField("spec.nodeName", node)
                         .list()
                         .getItems(),
-                new ClientWriter(client));
+                new ClientWriter(client),
+                new Neighbours(
+                        nodeLoop.primaries(),
+                        nodeLoop.watch(Scope.all(DaemonSet.class).labelled(Stock.SELECTOR)),
+                        nodeLoop.watch(pods.labelled(Stock.SELECTOR))));
     }
 
     private Store<MigConfiguration> watchLayouts(Scope<MigConfiguration> scope) {

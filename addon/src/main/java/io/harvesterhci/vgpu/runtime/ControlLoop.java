@@ -75,7 +75,7 @@ final class ControlLoop<P extends HasMetadata> implements Reconciler<P> {
         return watch(other, concerns, changed -> {});
     }
 
-    /** As above, and tells another loop that reads the same store. */
+    /** As above, and tells other loops that read the same store. */
     <R extends HasMetadata> Store<R> watch(Scope<R> other, BiPredicate<R, P> concerns, Consumer<R> onChange) {
         CacheStore<R> store = new CacheStore<>();
         String sourceName = other.type().getSimpleName() + "-" + watches.size();

@@ -30,17 +30,27 @@ final class Controllers {
     private static final Duration STARTUP_RETRY = Duration.ofSeconds(1);
 
     private final KubernetesClient client;
-    private final CompletableFuture<String> failure = new CompletableFuture<>();
+    private final CompletableFuture<String> failure;
     private volatile String startup = "starting";
     private volatile @Nullable Operator operator;
 
     Controllers(String userAgent) {
+        this(userAgent, new CompletableFuture<>());
+    }
+
+    private Controllers(String userAgent, CompletableFuture<String> failure) {
+        this.failure = failure;
         // Each pass is retried as a whole, so the client's own long retries would only hold up the hardware.
         Config config = new ConfigBuilder()
                 .withUserAgent(userAgent)
                 .withRequestRetryBackoffLimit(1)
                 .build();
         client = new KubernetesClientBuilder().withConfig(config).build();
+    }
+
+    /** A second operator in this process. A failure of either is a failure of both. */
+    Controllers sibling() {
+        return new Controllers(client.getConfiguration().getUserAgent(), failure);
     }
 
     KubernetesClient client() {

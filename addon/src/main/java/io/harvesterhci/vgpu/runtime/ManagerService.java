@@ -1,14 +1,23 @@
 package io.harvesterhci.vgpu.runtime;
 
+import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.Node;
+import io.fabric8.kubernetes.api.model.apps.DaemonSet;
 import io.fabric8.kubernetes.client.extended.leaderelection.LeaderCallbacks;
+import io.harvesterhci.vgpu.api.MigConfiguration;
+import io.harvesterhci.vgpu.api.PCIDevice;
+import io.harvesterhci.vgpu.api.PCIDeviceClaim;
 import io.harvesterhci.vgpu.api.SRIOVGPUDevice;
 import io.harvesterhci.vgpu.api.VGPUDevice;
 import io.harvesterhci.vgpu.api.VGPUNode;
+import io.harvesterhci.vgpu.kube.Metadata;
 import io.harvesterhci.vgpu.kube.ObjectName;
+import io.harvesterhci.vgpu.kube.Stock;
 import io.harvesterhci.vgpu.kube.Store;
 import io.harvesterhci.vgpu.manager.Fleet;
 import io.harvesterhci.vgpu.manager.Manager;
+import io.harvesterhci.vgpu.manager.StockObjects;
+import io.harvesterhci.vgpu.model.Selector;
 import io.javaoperatorsdk.operator.api.config.LeaderElectionConfiguration;
 import io.javaoperatorsdk.operator.api.config.LeaderElectionConfigurationBuilder;
 import io.kubevirt.v1.KubeVirt;
@@ -18,13 +27,15 @@ import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.time.InstantSource;
+import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The manager as it runs in its pod. Every replica watches; only the one that holds the lease writes. */
+/** The manager as it runs in its pod. Every replica watches and serves admission; the one with the lease does the rest. */
 public final class ManagerService implements Service {
     private static final Logger LOG = LoggerFactory.getLogger(ManagerService.class);
     private static final String NAME = "harvester-vgpu-manager";
@@ -32,33 +43,63 @@ public final class ManagerService implements Service {
 
     private final ObjectName kubeVirt;
     private final InetSocketAddress healthAddress;
+    private final Optional<Selector> ownedNodes;
     private final Controllers controllers = new Controllers(NAME);
-    private final ControlLoop<KubeVirt> permitLoop;
+    private final Optional<Webhooks> webhooks;
     private final ControlLoop<Node> nodeLoop = new ControlLoop<>("driver-label", Scope.all(Node.class));
+    // Each of these makes one pass over the whole cluster. The KubeVirt object gives them a single key to queue on.
+    private final ControlLoop<KubeVirt> permitLoop;
+    private final ControlLoop<KubeVirt> vmLoop;
+    private final ControlLoop<KubeVirt> stockLoop;
 
+    /** A manager that serves no admission, and takes no node from Harvester's own controller. */
     public ManagerService(ObjectName kubeVirt, InetSocketAddress healthAddress) {
+        this(kubeVirt, healthAddress, Optional.empty(), Optional.empty());
+    }
+
+    public ManagerService(
+            ObjectName kubeVirt,
+            InetSocketAddress healthAddress,
+            Optional<Selector> ownedNodes,
+            Optional<WebhookSettings> admission) {
         this.kubeVirt = kubeVirt;
         this.healthAddress = healthAddress;
-        permitLoop = new ControlLoop<>(
-                "permits", Scope.all(KubeVirt.class).in(kubeVirt.namespace()).named(kubeVirt.name()));
+        this.ownedNodes = ownedNodes;
+        webhooks = admission.map(settings -> new Webhooks(settings, controllers.sibling()));
+        Scope<KubeVirt> theObject =
+                Scope.all(KubeVirt.class).in(kubeVirt.namespace()).named(kubeVirt.name());
+        permitLoop = new ControlLoop<>("permits", theObject);
+        vmLoop = new ControlLoop<>("vms", theObject);
+        stockLoop = new ControlLoop<>("stock", theObject);
     }
 
     @Override
     public String run() throws IOException, InterruptedException {
         try (HealthServer ignored = new HealthServer(healthAddress, this::whyNotAlive, this::whyNotReady)) {
             awaitCluster();
-            Manager logic = new Manager(watchFleet(), new ClientWriter(controllers.client()), InstantSource.system());
-            controllers.start(
-                    List.of(permitLoop, nodeLoop), overrider -> overrider.withLeaderElectionConfiguration(election()));
+            Fleet fleet = watchFleet();
+            Manager logic =
+                    new Manager(fleet, ownedNodes, new ClientWriter(controllers.client()), InstantSource.system());
+            controllers.start(loops(), overrider -> overrider.withLeaderElectionConfiguration(election()));
             permitLoop.open(logic::reconcilePermits);
             nodeLoop.open(logic::reconcileNode);
+            vmLoop.open(logic::reconcileVms);
+            stockLoop.open(any -> logic.reconcileStock());
+            if (webhooks.isPresent()) {
+                webhooks.get().start(fleet);
+            }
             return controllers.awaitFailure();
         }
     }
 
     @Override
     public void stop() {
+        webhooks.ifPresent(Webhooks::stop);
         controllers.stop();
+    }
+
+    private List<ControlLoop<?>> loops() {
+        return List.of(permitLoop, nodeLoop, vmLoop, stockLoop);
     }
 
     private void awaitCluster() throws InterruptedException {
@@ -70,25 +111,44 @@ public final class ManagerService implements Service {
                 "KubeVirt");
     }
 
-    private Fleet watchFleet() {
-        // One watch feeds both loops. With two, a pass could be woken by one and read the other before it has the
-        // change.
-        Store<VGPUNode> reports = nodeLoop.watch(
-                Scope.all(VGPUNode.class),
-                (report, node) -> isNamed(node, report.getMetadata().getName()),
-                report -> permitLoop.wake(kubeVirt -> true));
+    /** One watch of a kind feeds every loop. With two, a pass could be woken by one and read the other too early. */
+    private Fleet watchFleet() throws InterruptedException {
         return new Fleet(
-                reports,
+                nodeLoop.watch(
+                        Scope.all(VGPUNode.class),
+                        (report, node) -> isNamed(node, Metadata.nameOf(report)),
+                        report -> wake(permitLoop, vmLoop, stockLoop)),
                 nodeLoop.watch(
                         Scope.all(SRIOVGPUDevice.class),
-                        (gpu, node) -> isNamed(node, gpu.getSpec().nodeName())),
-                permitLoop.watch(
+                        (gpu, node) -> isNamed(node, gpu.getSpec().nodeName()),
+                        gpu -> wake(stockLoop)),
+                nodeLoop.watch(
                         Scope.all(VGPUDevice.class),
-                        (slot, kubeVirt) -> true,
-                        slot -> nodeLoop.wake(
-                                node -> isNamed(node, slot.getSpec().nodeName()))),
-                permitLoop.watch(Scope.all(VirtualMachine.class)),
-                permitLoop.watch(Scope.all(VirtualMachineInstance.class)));
+                        (slot, node) -> isNamed(node, slot.getSpec().nodeName()),
+                        slot -> wake(permitLoop, vmLoop, stockLoop)),
+                vmLoop.watch(Scope.all(VirtualMachine.class), (vm, any) -> true, vm -> wake(permitLoop)),
+                vmLoop.watch(
+                        Scope.all(VirtualMachineInstance.class),
+                        (instance, any) -> true,
+                        instance -> wake(permitLoop, stockLoop)),
+                stockLoop.watch(Scope.all(MigConfiguration.class)),
+                // Watched again, because the SDK tells a loop nothing when its own object is deleted.
+                stockLoop.watch(Scope.all(Node.class), (node, any) -> true, node -> wake(vmLoop)),
+                permitLoop.primaries(),
+                new StockObjects(
+                        stockLoop.watch(Scope.all(DaemonSet.class).labelled(Stock.SELECTOR)),
+                        watchIfInstalled(PCIDevice.class),
+                        watchIfInstalled(PCIDeviceClaim.class)));
+    }
+
+    private <T extends HasMetadata> Store<T> watchIfInstalled(Class<T> kind) throws InterruptedException {
+        OptionalWatch<T> watch = new OptionalWatch<>(controllers.client(), kind, () -> wake(stockLoop));
+        controllers.retry("watch " + HasMetadata.getFullResourceName(kind), watch::start);
+        return watch;
+    }
+
+    private static void wake(ControlLoop<?>... loops) {
+        Arrays.stream(loops).forEach(loop -> loop.wake(any -> true));
     }
 
     /** The lease is in the pod's own namespace. The SDK's builder leaves a deposed leader running, so we end it. */
@@ -102,7 +162,7 @@ public final class ManagerService implements Service {
     }
 
     private List<String> whyNotAlive() {
-        return Stream.of(permitLoop, nodeLoop)
+        return loops().stream()
                 .flatMap(loop -> Stream.concat(loop.stuckFor(STUCK).stream(), loop.overdueFor(STUCK).stream()))
                 .toList();
     }
@@ -111,7 +171,8 @@ public final class ManagerService implements Service {
         if (controllers.isStarted() && permitLoop.primaries().list().isEmpty()) {
             return List.of("there is no KubeVirt object " + kubeVirt);
         }
-        return controllers.whyNotReady();
+        List<String> reasons = controllers.whyNotReady();
+        return reasons.isEmpty() ? webhooks.map(Webhooks::whyNotReady).orElse(reasons) : reasons;
     }
 
     private static boolean isNamed(Node node, @Nullable String name) {

@@ -1,5 +1,7 @@
 package io.harvesterhci.vgpu.scenario;
 
+import static org.assertj.core.api.Assertions.contentOf;
+import java.io.File;
 import io.harvesterhci.vgpu.host.CommandResult;
 import io.harvesterhci.vgpu.host.DriverLocator;
 import io.harvesterhci.vgpu.host.DriverShell;
@@ -19,7 +21,9 @@ import java.util.function.Supplier;
 
 /** Gives the product the simulator's tools, as a driver pod would. */
 final class SimulatedDriver implements DriverLocator {
-    private final Supplier<NvidiaHost> host;
+    private static final Pattern ALLOWED = Pattern.compile(contentOf(new File("../deploy/chart/harvester-vgpu/files/driver-commands.txt")).strip().replace("ADDRESS", "[0-9a-f:.]{12}").replace('\n', '|'));
+
+private final Supplier<NvidiaHost> host;
     private final Consumer<Duration> wait;
 
     /** The arguments of each run of sriov-manage. */
@@ -53,7 +57,8 @@ final class SimulatedDriver implements DriverLocator {
 
     /** Takes {@code timeout -s KILL SECONDS PROGRAM ARGUMENT...}. */
     private CommandResult run(List<String> command, Duration limit) {
-        List<String> arguments = command.subList(5, command.size());
+        assertThat(String.join(" ", command.subList(4, command.size()))).as("a command that the chart's policy allows").matches(ALLOWED);
+List<String> arguments = command.subList(5, command.size());
         boolean script = command.get(4).endsWith("sriov-manage");
         (script ? scripts : queries).add(String.join(" ", arguments));
         Reply reply =

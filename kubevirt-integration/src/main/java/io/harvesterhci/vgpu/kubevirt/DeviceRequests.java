@@ -40,6 +40,16 @@ public final class DeviceRequests {
                 .orElse(List.of());
     }
 
+    /** Those of its requests that stand under {@code gpus}. */
+    public static List<String> underGpus(VirtualMachineInstance vmi) {
+        return Optional.ofNullable(vmi.getSpec())
+                .map(VirtualMachineInstanceSpec::getDomain)
+                .map(domain -> domain.getDevices())
+                .map(devices ->
+                        names(devices.getGpus(), gpu -> gpu.getDeviceName()).toList())
+                .orElse(List.of());
+    }
+
     /** The requests of an instance that has been given its devices and has not ended. */
     public static List<String> heldBy(VirtualMachineInstance vmi) {
         return Optional.ofNullable(vmi.getStatus())

@@ -61,6 +61,16 @@ public final class PermitList {
         return lists.isObject();
     }
 
+    /** Whether any entry, of USB devices too, has this resource name. */
+    public boolean lists(String resourceName) {
+        return lists.findValuesAsText(RESOURCE_NAME).contains(resourceName);
+    }
+
+    /** Whether KubeVirt lets a VM ask for this resource. */
+    public boolean admits(String resourceName) {
+        return !isEnforced() || lists(resourceName);
+    }
+
     /** The entries that we added, including any that someone has removed since. */
     public List<Permit> ours() {
         return ours.entries();

@@ -1,0 +1,148 @@
+package io.harvesterhci.vgpu.admission;
+
+import static java.util.stream.Collectors.counting;
+import static java.util.stream.Collectors.groupingBy;
+
+import io.harvesterhci.vgpu.api.VGPUNode;
+import io.harvesterhci.vgpu.kube.Metadata;
+import io.harvesterhci.vgpu.kubevirt.VmDevices;
+import io.harvesterhci.vgpu.manager.Fleet;
+import io.harvesterhci.vgpu.model.Names;
+import io.harvesterhci.vgpu.model.Text;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.regex.Pattern;
+
+/** Judges a VirtualMachine or an instance. Only what a request adds can be refused, so no other edit ever is. */
+final class VmRules {
+    /** The A and B series, for applications and desktops. */
+    private static final Pattern ONE_PER_VM = Pattern.compile("-[0-9]+[AB][0-9]?$");
+
+    private final Fleet fleet;
+    private final Request request;
+    private final Catalogue catalogue;
+    private final VmDevices before;
+    private final VmDevices after;
+
+    VmRules(Fleet fleet, Request request) {
+        this.fleet = fleet;
+        this.request = request;
+        catalogue = new Catalogue(fleet);
+        before = new VmDevices(request.before());
+        after = new VmDevices(request.after());
+    }
+
+    Verdict judge() {
+        // The VM was judged when it was written, and refusing its instance would only stop it without a word.
+        if (request.after()
+                .at("/metadata/ownerReferences")
+                .findValuesAsText("kind")
+                .contains("VirtualMachine")) {
+            return Verdict.ADMIT;
+        }
+        return spelling().and(this::lists).and(this::ramfb).and(this::series).and(this::room);
+    }
+
+    /** The {@code gpus} list with ramfb on one vGPU, if the request sets that list and it is not so already. */
+    Optional<JsonPatch> defaults() {
+        return after.gpusWithOneRamfb(catalogue::isVgpu)
+                .filter(gpus -> !after.hasSameGpusAs(before))
+                .map(gpus -> new JsonPatch(after.gpusPath(), gpus));
+    }
+
+    private Verdict spelling() {
+        Set<String> known = Set.copyOf(before.all());
+        return after.all().stream()
+                .distinct()
+                .filter(resource -> !known.contains(resource))
+                .flatMap(resource -> catalogue
+                        .correctionFor(resource)
+                        .map(correction -> "There is no vGPU resource \"" + resource + "\". " + correction)
+                        .stream())
+                .findFirst()
+                .map(Verdict::refuse)
+                .orElse(Verdict.ADMIT);
+    }
+
+    private Verdict lists() {
+        List<String> known = before.inBothLists();
+        return after.inBothLists().stream()
+                .filter(resource -> catalogue.isVgpu(resource) && !known.contains(resource))
+                .findFirst()
+                .map(
+                        resource -> Verdict.refuse(
+                                resource
+                                        + " is under both gpus and hostDevices, and KubeVirt would attach the same vGPU twice. Move all its entries into one list."))
+                .orElse(Verdict.ADMIT);
+    }
+
+    private Verdict ramfb() {
+        List<String> asking = after.askingForRamfb(catalogue::isVgpu);
+        if (asking.size()
+                <= Math.max(1, before.askingForRamfb(catalogue::isVgpu).size())) {
+            return Verdict.ADMIT;
+        }
+        return Verdict.refuse(
+                "ramFB is enabled on " + Text.some(asking)
+                        + ", and a VM starts with it on one vGPU at most. Set virtualGPUOptions.display.ramFB.enabled to false on all but one.");
+    }
+
+    private Verdict series() {
+        List<String> vgpus = after.all().stream().filter(catalogue::isVgpu).toList();
+        return vgpus.stream()
+                .filter(ONE_PER_VM.asPredicate())
+                .filter(resource -> vgpus.size() > 1)
+                .findFirst()
+                .map(resource -> Verdict.warn("The driver may not attach " + resource
+                        + " beside another vGPU. For several on one VM, use types of the Q or C series."))
+                .orElse(Verdict.ADMIT);
+    }
+
+    /** All of a VM's vGPUs must be free on one node. Those that it holds count as free. */
+    private Verdict room() {
+        Map<String, Long> wanted = after.all().stream()
+                .filter(resource -> catalogue.isOfACard(resource)
+                        || (Names.looksLikeVgpu(resource) && !catalogue.isProvidedOtherwise(resource)))
+                .collect(groupingBy(resource -> resource, TreeMap::new, counting()));
+        List<Map<String, Long>> freeByNode = fleet.reports().list().stream()
+                .filter(report -> fleet.isReady(Metadata.nameOf(report)))
+                .map(this::freeOn)
+                .toList();
+        if (wanted.isEmpty()
+                || freeByNode.stream()
+                        .anyMatch(free -> wanted.entrySet().stream()
+                                .allMatch(wish -> free.getOrDefault(wish.getKey(), 0L) >= wish.getValue()))) {
+            return Verdict.ADMIT;
+        }
+        List<String> needs = wanted.entrySet().stream()
+                .map(wish -> wish.getValue() + " of " + wish.getKey() + " ("
+                        + (catalogue.isOfACard(wish.getKey())
+                                ? "the most free on a node is "
+                                        + freeByNode.stream()
+                                                .mapToLong(free -> free.getOrDefault(wish.getKey(), 0L))
+                                                .max()
+                                                .orElse(0)
+                                : "no enabled GPU has that type")
+                        + ")")
+                .toList();
+        return Verdict.warn("This VM cannot start now: it needs on one node " + Text.some(needs)
+                + ". Enable more vGPUs, or stop a VM that holds some.");
+    }
+
+    private Map<String, Long> freeOn(VGPUNode report) {
+        return report.reportedGpus().stream()
+                .flatMap(VGPUNode.GpuEntry::vgpus)
+                .filter(vgpu -> vgpu.healthy() && (!vgpu.used() || isHeldByThisVm(vgpu)))
+                .collect(groupingBy(VGPUNode.VgpuEntry::resourceName, counting()));
+    }
+
+    private boolean isHeldByThisVm(VGPUNode.VgpuEntry vgpu) {
+        VGPUNode.HolderEntry holder = vgpu.holder();
+        return holder != null
+                && request.name().namespace().equals(holder.namespace())
+                && request.name().name().equals(holder.virtualMachine());
+    }
+}

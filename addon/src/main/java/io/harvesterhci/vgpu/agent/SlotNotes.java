@@ -1,0 +1,73 @@
+package io.harvesterhci.vgpu.agent;
+
+import static java.util.Objects.requireNonNull;
+
+import io.harvesterhci.vgpu.api.Keys;
+import io.harvesterhci.vgpu.model.DriverReport;
+import io.harvesterhci.vgpu.model.GpuMode;
+import io.harvesterhci.vgpu.model.Holder;
+import io.harvesterhci.vgpu.model.HostInterface;
+import io.harvesterhci.vgpu.model.Names;
+import io.harvesterhci.vgpu.model.Slot;
+import io.harvesterhci.vgpu.model.SlotAddress;
+import io.harvesterhci.vgpu.model.SlotIntent;
+import io.harvesterhci.vgpu.model.Usage;
+import io.harvesterhci.vgpu.model.Vgpu;
+import io.harvesterhci.vgpu.model.VgpuIdentity;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+
+/** The annotations that a VGPUDevice should have. They hold what Harvester's schemas have no field for. */
+final class SlotNotes {
+    private SlotNotes() {}
+
+    static Map<String, Optional<String>> all(CardView view, SlotAddress address) {
+        Map<String, Optional<String>> notes = new HashMap<>(holder(view, address));
+        SlotIntent intent = requireNonNull(view.intent().slots().get(address));
+        Optional<Slot> slot = view.gpu().slot(address);
+        Optional<Vgpu> vgpu = slot.map(Slot::vgpu);
+        Optional<VgpuIdentity> due = intent.toRestore(slot);
+        if (vgpu.isPresent() || (intent.remembered() != null && due.isEmpty())) {
+            notes.putAll(toBringBack(view, intent, vgpu));
+        }
+        notes.put(
+                Keys.RESOURCE_NAME_ANNOTATION,
+                vgpu.map(Vgpu::identity)
+                        .or(() -> due)
+                        .map(VgpuIdentity::typeName)
+                        .or(() -> Optional.ofNullable(intent.typeName()))
+                        .flatMap(type -> Optional.of(view.surroundings().resourceOf(type))
+                                .filter(name -> !name.equals(Names.resource(type)))));
+        return notes;
+    }
+
+    /** The last word stands while the kubelet cannot be asked. */
+    static Map<String, Optional<String>> holder(CardView view, SlotAddress address) {
+        Usage usage = view.surroundings().usage();
+        if (usage.unknownBecause() != null) {
+            return Map.of();
+        }
+        return Map.of(
+                Keys.HELD_BY_ANNOTATION,
+                view.gpu()
+                        .slot(address)
+                        .map(Slot::vgpu)
+                        .flatMap(usage::holderOf)
+                        .map(Holder::toString));
+    }
+
+    /** Notes a slot's vGPU, so that the same one comes back after a reboot, or forgets a removed one. */
+    private static Map<String, Optional<String>> toBringBack(CardView view, SlotIntent intent, Optional<Vgpu> vgpu) {
+        boolean namedById = view.gpu().hostInterface() == HostInterface.VENDOR_VFIO;
+        GpuMode mode = view.situation().driver().known().map(DriverReport::mode).orElse(intent.rememberedMode());
+        return Map.of(
+                Keys.DEVICE_MODE_ANNOTATION,
+                        vgpu.filter(found -> mode != GpuMode.EQUAL_SIZE).map(found -> mode.code()),
+                Keys.DEVICE_ID_ANNOTATION, vgpu.map(Vgpu::deviceId),
+                Keys.DEVICE_TYPE_ANNOTATION, vgpu.map(Vgpu::typeName),
+                Keys.DEVICE_TYPE_ID_ANNOTATION,
+                        vgpu.filter(found -> namedById)
+                                .map(found -> found.type().id()));
+    }
+}

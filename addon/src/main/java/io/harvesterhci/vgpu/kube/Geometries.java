@@ -1,0 +1,76 @@
+package io.harvesterhci.vgpu.kube;
+
+import static java.util.stream.Collectors.toSet;
+
+import io.harvesterhci.vgpu.api.Geometry;
+import io.harvesterhci.vgpu.model.DriverReport;
+import io.harvesterhci.vgpu.model.Fit;
+import io.harvesterhci.vgpu.model.GpuMode;
+import io.harvesterhci.vgpu.model.MigInstance;
+import io.harvesterhci.vgpu.model.MigProfile;
+import io.harvesterhci.vgpu.model.Placements;
+import io.harvesterhci.vgpu.model.Span;
+import io.harvesterhci.vgpu.model.VgpuType;
+import java.util.Arrays;
+import java.util.List;
+
+/** Carries what {@link Fit} needs from the agent, through the VGPUNode, to the manager. */
+public final class Geometries {
+    private Geometries() {}
+
+    public static Geometry of(Fit fit) {
+        return new Geometry(
+                fit.card().abilities().stream().map(Enum::name).sorted().toList(),
+                fit.types().stream()
+                        .map(type -> new Geometry.Type(
+                                type.name(),
+                                type.framebufferMib(),
+                                type.maxInstances(),
+                                type.placements() == null ? null : places(type.placements()),
+                                type.migProfileId()))
+                        .distinct()
+                        .toList(),
+                fit.card().profiles().stream()
+                        .map(profile -> new Geometry.Profile(
+                                profile.id(), profile.name(), profile.total(), places(profile.placements())))
+                        .toList());
+    }
+
+    /** The card in a mode, with GPU instances of these profiles. Fit counts them, and does not ask where they lie. */
+    public static DriverReport cardOf(Geometry geometry, GpuMode mode, List<MigProfile> instances) {
+        return new DriverReport(
+                mode,
+                false,
+                Arrays.stream(DriverReport.Ability.values())
+                        .filter(ability -> geometry.abilities().contains(ability.name()))
+                        .collect(toSet()),
+                geometry.types().stream()
+                        .map(type -> new VgpuType(
+                                "",
+                                type.name(),
+                                type.framebufferMib(),
+                                type.maxInstances(),
+                                type.placements() == null ? null : placements(type.placements()),
+                                type.migProfileId()))
+                        .toList(),
+                profilesOf(geometry),
+                instances.stream()
+                        .map(profile -> new MigInstance(0, profile.id(), new Span(0, 0)))
+                        .toList());
+    }
+
+    public static List<MigProfile> profilesOf(Geometry geometry) {
+        return geometry.profiles().stream()
+                .map(profile ->
+                        new MigProfile(profile.id(), profile.name(), profile.total(), placements(profile.placements())))
+                .toList();
+    }
+
+    private static Geometry.Places places(Placements placements) {
+        return new Geometry.Places(placements.size(), placements.starts());
+    }
+
+    private static Placements placements(Geometry.Places places) {
+        return new Placements(places.size(), places.starts());
+    }
+}

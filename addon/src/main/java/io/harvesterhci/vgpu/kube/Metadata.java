@@ -1,0 +1,35 @@
+package io.harvesterhci.vgpu.kube;
+
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.OwnerReference;
+import io.fabric8.kubernetes.api.model.OwnerReferenceBuilder;
+import java.util.Optional;
+
+/** Reads what every object has. */
+public final class Metadata {
+    private Metadata() {}
+
+    public static String nameOf(HasMetadata object) {
+        return object.getMetadata().getName();
+    }
+
+    public static Optional<String> annotation(HasMetadata object, String key) {
+        return Optional.ofNullable(object.getMetadata().getAnnotations().get(key));
+    }
+
+    /** Whether an annotation that is a switch is on. */
+    public static boolean isSet(HasMetadata object, String key) {
+        return annotation(object, key)
+                .filter(value -> value.strip().equalsIgnoreCase("true"))
+                .isPresent();
+    }
+
+    public static OwnerReference referenceTo(HasMetadata owner) {
+        return new OwnerReferenceBuilder()
+                .withApiVersion(owner.getApiVersion())
+                .withKind(owner.getKind())
+                .withName(nameOf(owner))
+                .withUid(owner.getMetadata().getUid())
+                .build();
+    }
+}

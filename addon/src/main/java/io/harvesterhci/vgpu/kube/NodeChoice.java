@@ -1,0 +1,81 @@
+package io.harvesterhci.vgpu.kube;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.fabric8.kubernetes.api.model.Affinity;
+import io.fabric8.kubernetes.api.model.Node;
+import io.fabric8.kubernetes.api.model.NodeAffinity;
+import io.fabric8.kubernetes.api.model.NodeSelector;
+import io.fabric8.kubernetes.api.model.NodeSelectorRequirement;
+import io.fabric8.kubernetes.api.model.NodeSelectorTerm;
+import io.fabric8.kubernetes.api.model.PodSpec;
+import io.fabric8.kubernetes.api.model.Taint;
+import io.fabric8.kubernetes.api.model.Toleration;
+import io.harvesterhci.vgpu.model.Selector;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The scheduler's rules for which nodes a pod may run on. */
+final class NodeChoice {
+    private NodeChoice() {}
+
+    /** By the pod's node selector and its required node affinity. */
+    static boolean selects(PodSpec pod, Node node) {
+        return node.getMetadata()
+                        .getLabels()
+                        .entrySet()
+                        .containsAll(pod.getNodeSelector().entrySet())
+                && requiredTerms(pod)
+                        .map(terms -> terms.stream().anyMatch(term -> matches(term, node)))
+                        .orElse(true);
+    }
+
+    static Optional<List<NodeSelectorTerm>> requiredTerms(PodSpec pod) {
+        return Optional.ofNullable(pod.getAffinity())
+                .map(Affinity::getNodeAffinity)
+                .map(NodeAffinity::getRequiredDuringSchedulingIgnoredDuringExecution)
+                .map(NodeSelector::getNodeSelectorTerms);
+    }
+
+    /** An empty term matches no node. */
+    static boolean isEmpty(NodeSelectorTerm term) {
+        return term.getMatchExpressions().isEmpty() && term.getMatchFields().isEmpty();
+    }
+
+    /** The node's taints that keep the pod from being placed there. */
+    static Stream<Taint> repelling(PodSpec pod, Node node) {
+        return Stream.ofNullable(node.getSpec())
+                .flatMap(spec -> spec.getTaints().stream())
+                .filter(taint -> !"PreferNoSchedule".equals(taint.getEffect()))
+                .filter(taint -> pod.getTolerations().stream().noneMatch(toleration -> tolerates(toleration, taint)));
+    }
+
+    private static boolean matches(NodeSelectorTerm term, Node node) {
+        return !isEmpty(term)
+                && selector(term.getMatchExpressions())
+                        .matches(node.getMetadata().getLabels())
+                && selector(term.getMatchFields())
+                        .matches(Map.of("metadata.name", node.getMetadata().getName()));
+    }
+
+    private static Selector selector(List<NodeSelectorRequirement> requirements) {
+        return new Selector(requirements.stream()
+                .map(each -> new Selector.Requirement(each.getKey(), each.getOperator(), each.getValues()))
+                .toList());
+    }
+
+    private static boolean tolerates(Toleration toleration, Taint taint) {
+        return isAnyOr(toleration.getEffect(), taint.getEffect())
+                && isAnyOr(toleration.getKey(), taint.getKey())
+                && ("Exists".equals(toleration.getOperator())
+                        || requireNonNullElse(toleration.getValue(), "")
+                                .equals(requireNonNullElse(taint.getValue(), "")));
+    }
+
+    private static boolean isAnyOr(@Nullable String wanted, String actual) {
+        return wanted == null || wanted.isEmpty() || wanted.equals(actual);
+    }
+}

@@ -1,0 +1,78 @@
+package io.harvesterhci.vgpu.kube;
+
+import io.fabric8.kubernetes.api.model.Affinity;
+import io.fabric8.kubernetes.api.model.AffinityBuilder;
+import io.fabric8.kubernetes.api.model.Node;
+import io.fabric8.kubernetes.api.model.NodeSelectorRequirement;
+import io.fabric8.kubernetes.api.model.NodeSelectorTerm;
+import io.fabric8.kubernetes.api.model.NodeSelectorTermBuilder;
+import io.fabric8.kubernetes.api.model.PodSpec;
+import io.fabric8.kubernetes.api.model.apps.DaemonSet;
+import io.harvesterhci.vgpu.api.Keys;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Pattern;
+
+/** Harvester's own controller, pcidevices-controller, as its DaemonSet shows it. */
+public record Stock(DaemonSet daemonSet) {
+    /** The label selector for its DaemonSet and its pods. */
+    public static final String SELECTOR = "app.kubernetes.io/name=harvester-pcidevices-controller";
+
+    /** Tags 0.3 and 0.4 went with Harvester 1.3 and 1.4. */
+    private static final Pattern TAG_BEFORE_1_8 = Pattern.compile(":v?(0\\.[0-9]+|1\\.[0-7])(?![0-9])[^/]*$");
+
+    private static final NodeSelectorRequirement NOT_OURS =
+            new NodeSelectorRequirement(Keys.OWNED_LABEL, "DoesNotExist", List.of());
+
+    public static Optional<Stock> in(Store<DaemonSet> daemonSets) {
+        return daemonSets.list().stream()
+                .min(Comparator.comparing(set -> ObjectName.of(set).toString()))
+                .map(Stock::new);
+    }
+
+    /** From 1.8 it knows only vendor VFIO and serves vGPUs through claims; before, only mdevs. An odd tag is new. */
+    public boolean usesClaims() {
+        return pod().getContainers().stream()
+                .noneMatch(container -> TAG_BEFORE_1_8
+                        .matcher(String.valueOf(container.getImage()))
+                        .find());
+    }
+
+    /** Whether it has a pod due on the node. Kubernetes' own taints pass, so they keep it off no node for long. */
+    public boolean selects(Node node) {
+        return NodeChoice.selects(pod(), node)
+                && NodeChoice.repelling(pod(), node)
+                        .allMatch(taint -> taint.getKey().startsWith("node.kubernetes.io/"));
+    }
+
+    /** Its affinity, changed to leave out the nodes that we own. Empty if it does so already. */
+    public Optional<Affinity> affinityOffOurNodes() {
+        Optional<List<NodeSelectorTerm>> terms = NodeChoice.requiredTerms(pod());
+        List<NodeSelectorTerm> narrowed = terms.map(all -> all.stream()
+                        .map(term -> NodeChoice.isEmpty(term)
+                                        || term.getMatchExpressions().contains(NOT_OURS)
+                                ? term
+                                : narrow(term))
+                        .toList())
+                .orElseGet(() -> List.of(narrow(new NodeSelectorTerm())));
+        if (terms.equals(Optional.of(narrowed))) {
+            return Optional.empty();
+        }
+        return Optional.of(new AffinityBuilder(pod().getAffinity())
+                .editOrNewNodeAffinity()
+                .withNewRequiredDuringSchedulingIgnoredDuringExecution()
+                .withNodeSelectorTerms(narrowed)
+                .endRequiredDuringSchedulingIgnoredDuringExecution()
+                .endNodeAffinity()
+                .build());
+    }
+
+    private static NodeSelectorTerm narrow(NodeSelectorTerm term) {
+        return new NodeSelectorTermBuilder(term).addToMatchExpressions(NOT_OURS).build();
+    }
+
+    private PodSpec pod() {
+        return daemonSet.getSpec().getTemplate().getSpec();
+    }
+}

@@ -1,0 +1,73 @@
+package io.harvesterhci.vgpu.manager;
+
+import static java.util.stream.Collectors.toMap;
+
+import io.harvesterhci.vgpu.api.VGPUNode;
+import io.harvesterhci.vgpu.kube.Metadata;
+import io.harvesterhci.vgpu.kube.ObjectName;
+import io.harvesterhci.vgpu.kubevirt.Lifecycle;
+import io.harvesterhci.vgpu.model.Holder;
+import io.harvesterhci.vgpu.model.Role;
+import io.harvesterhci.vgpu.model.Text;
+import io.kubevirt.v1.VirtualMachineInstance;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A vGPU that a VM or a pod holds.
+ *
+ * @param gpu the name of its SRIOVGPUDevice
+ * @param slot the name of its VGPUDevice
+ */
+public record Holding(String node, Role role, String gpu, String slot, VGPUNode.VgpuEntry vgpu, Holder holder) {
+    /** What the agents report, without the VMs that have since ended or moved: a node that is down corrects nothing. */
+    public static List<Holding> allIn(Fleet fleet) {
+        Map<ObjectName, VirtualMachineInstance> live = fleet.instances().list().stream()
+                .filter(instance -> !Lifecycle.hasEnded(instance))
+                .collect(toMap(ObjectName::of, instance -> instance));
+        return fleet.reports().list().stream()
+                .flatMap(report -> report.reportedGpus().stream()
+                        .flatMap(gpu -> gpu.slots().stream().flatMap(slot -> of(report, gpu, slot).stream())))
+                .filter(holding -> holding.vm()
+                        .map(vm -> holding.isStillOf(live.get(vm), fleet))
+                        .orElse(true))
+                .sorted(Comparator.comparing(Holding::slot))
+                .toList();
+    }
+
+    /** For a message: each holder once. */
+    public static String holdersOf(Collection<Holding> holdings) {
+        return Text.some(holdings.stream()
+                .map(holding -> holding.holder().toString())
+                .distinct()
+                .sorted()
+                .toList());
+    }
+
+    public Optional<ObjectName> vm() {
+        return Optional.ofNullable(holder.vm()).map(name -> new ObjectName(holder.namespace(), name));
+    }
+
+    private static Optional<Holding> of(VGPUNode report, VGPUNode.GpuEntry gpu, VGPUNode.SlotEntry slot) {
+        VGPUNode.VgpuEntry vgpu = slot.vgpu();
+        VGPUNode.HolderEntry holder = vgpu == null ? null : vgpu.holder();
+        if (vgpu == null || holder == null || gpu.name() == null || slot.name() == null) {
+            return Optional.empty();
+        }
+        return Optional.of(new Holding(
+                Metadata.nameOf(report),
+                Role.ofCode(report.getStatus().role()),
+                gpu.name(),
+                slot.name(),
+                vgpu,
+                new Holder(holder.namespace(), holder.pod(), holder.virtualMachine())));
+    }
+
+    private boolean isStillOf(@Nullable VirtualMachineInstance instance, Fleet fleet) {
+        return instance != null && Lifecycle.nodeOf(instance).map(node::equals).orElseGet(() -> fleet.isReady(node));
+    }
+}

@@ -1,0 +1,101 @@
+package io.harvesterhci.vgpu.manager;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.apps.DaemonSet;
+import io.harvesterhci.vgpu.api.PCIDeviceClaim;
+import io.harvesterhci.vgpu.kube.ApiWriter;
+import io.harvesterhci.vgpu.kube.Metadata;
+import io.harvesterhci.vgpu.kube.Pass;
+import io.harvesterhci.vgpu.kube.Patches;
+import io.harvesterhci.vgpu.kube.Patience;
+import io.harvesterhci.vgpu.kube.Store;
+import io.harvesterhci.vgpu.model.Names;
+import io.harvesterhci.vgpu.model.Role;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Clears away what only a pod that is no longer there would have cleared: a deleted node's objects, and finalizers. */
+final class Leftovers {
+    private static final String CLAIM_FINALIZER = "wrangler.cattle.io/PCIDeviceClaimOnRemove";
+    private static final String INSTANCE_FINALIZER = "wrangler.cattle.io/virtual-machine-deletion";
+    private static final String NODE_FINALIZER = "wrangler.cattle.io/node-remove";
+    /** We may see a new node's objects before the node. */
+    private static final Duration NODE_GRACE = Duration.ofSeconds(10);
+
+    private final Fleet fleet;
+    private final ApiWriter writer;
+    private final Patience patience = new Patience();
+
+    Leftovers(Fleet fleet, ApiWriter writer) {
+        this.fleet = fleet;
+        this.writer = writer;
+    }
+
+    void reconcile(Pass pass) {
+        removeOrphans(pass, fleet.slots(), slot -> slot.getSpec().nodeName());
+        removeOrphans(pass, fleet.layouts(), layout -> layout.getSpec().nodeName());
+        removeOrphans(pass, fleet.gpus(), gpu -> gpu.getSpec().nodeName());
+        removeOrphans(pass, fleet.stock().claims(), claim -> claim.getSpec().nodeName());
+        removeOrphans(
+                pass,
+                fleet.stock().devices(),
+                device -> device.getStatus() == null ? null : device.getStatus().nodeName());
+        patience.endPass();
+        for (PCIDeviceClaim claim : fleet.stock().claims().list()) {
+            String node = claim.getSpec().nodeName();
+            // Only the pod on a claim's own node takes its finalizer off.
+            if (claim.isMarkedForDeletion() && (fleet.is(node, Role.OWNER) || isOrphan(claim, node))) {
+                release(pass, claim, CLAIM_FINALIZER);
+            }
+        }
+        if (fleet.stock().daemonSets().list().stream().noneMatch(Leftovers::hasPods)) {
+            fleet.instances().list().forEach(instance -> release(pass, instance, INSTANCE_FINALIZER));
+            fleet.nodes().list().forEach(node -> release(pass, node, NODE_FINALIZER));
+        }
+    }
+
+    /** Those that the agent made go with their owner, the Node. Harvester's own controller gives its objects none. */
+    private <T extends HasMetadata> void removeOrphans(
+            Pass pass, Store<T> store, Function<T, @Nullable String> nodeOf) {
+        for (T object : store.list()) {
+            if (!object.isMarkedForDeletion()
+                    && isOrphan(object, nodeOf.apply(object))
+                    && patience.hasLasted(pass, object.getMetadata().getUid(), NODE_GRACE)) {
+                pass.delete(writer, object);
+            }
+        }
+    }
+
+    /** A spec may be wrong, so an object that is named after a node that exists is that node's. */
+    private boolean isOrphan(HasMetadata object, @Nullable String node) {
+        return node != null
+                && fleet.nodes().get(node).isEmpty()
+                && fleet.nodes().list().stream()
+                        .noneMatch(other -> Names.slotOf(Metadata.nameOf(other), Metadata.nameOf(object))
+                                .isPresent());
+    }
+
+    private static boolean hasPods(DaemonSet daemonSet) {
+        return Optional.ofNullable(daemonSet.getStatus())
+                        .map(status -> status.getDesiredNumberScheduled())
+                        .orElse(1)
+                > 0;
+    }
+
+    private void release(Pass pass, HasMetadata object, String finalizer) {
+        if (object.isMarkedForDeletion() && object.hasFinalizer(finalizer)) {
+            ObjectNode patch = Patches.against(object);
+            patch.withObject("/metadata")
+                    .set(
+                            "finalizers",
+                            Patches.json(object.getFinalizers().stream()
+                                    .filter(other -> !other.equals(finalizer))
+                                    .toList()));
+            pass.attempt(
+                    "release " + object.getKind() + " " + Metadata.nameOf(object), () -> writer.patch(object, patch));
+        }
+    }
+}

@@ -1,0 +1,65 @@
+package io.harvesterhci.vgpu.model;
+
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.TreeMap;
+
+/** Says where a card stands while Harvester's own controller writes it. Its plan has no steps. */
+public final class CompanionPlanner {
+    private static final String IF_IT_LASTS =
+            ". If this lasts, see that pod's log, or take the node over with the chart's ownedNodes.";
+
+    private CompanionPlanner() {}
+
+    public static Plan plan(Situation situation, Surroundings surroundings) {
+        Map<SlotAddress, Decision> slots = new TreeMap<>();
+        situation
+                .intent()
+                .slots()
+                .forEach((address, intent) ->
+                        slots.put(address, Decision.stay(slot(situation.gpu().slot(address), intent, surroundings))));
+        return new Plan(
+                Decision.stay(card(situation.gpu(), situation.intent())),
+                Decision.stay(Reason.DISABLED.because(
+                        "pcidevices-controller keeps this card's layout; see its MigConfiguration.")),
+                slots,
+                List.of());
+    }
+
+    private static Finding card(Gpu gpu, CardIntent intent) {
+        if (intent.invalid() != null) {
+            return intent.invalid();
+        }
+        if (!gpu.hasNumberedSlots() && gpu.outage().isEmpty() && gpu.hasVfs() != intent.enabled()) {
+            return waitingTo("switch the virtual functions " + (intent.enabled() ? "on" : "off"));
+        }
+        if (!intent.enabled()) {
+            return Reason.DISABLED.because("Set spec.enabled to share this GPU.");
+        }
+        return Diagnosis.of(gpu, DriverView.UNASKED)
+                .filter(found -> !found.is(Reason.CARD_FULL))
+                .orElse(Reason.READY.because("pcidevices-controller shares it."));
+    }
+
+    private static Finding slot(Optional<Slot> slot, SlotIntent intent, Surroundings surroundings) {
+        Optional<Finding> problem = Optional.ofNullable(intent.invalid()).or(() -> slot.map(Slot::problem));
+        if (problem.isPresent()) {
+            return problem.get();
+        }
+        String present = slot.map(Slot::vgpu).map(Vgpu::typeName).orElse(null);
+        String wanted = intent.typeName();
+        if (!Objects.equals(present, wanted)) {
+            return waitingTo(present == null ? "create " + wanted : "remove " + present);
+        }
+        return present == null
+                ? Reason.DISABLED.because("Set spec.vGPUTypeName and spec.enabled to create a vGPU here.")
+                : Reason.READY.because("pcidevices-controller serves it as " + surroundings.resourceOf(present) + ".");
+    }
+
+    private static Finding waitingTo(String what) {
+        return Reason.WAITING_FOR_STOCK.because(
+                "Waiting for the node's pcidevices-controller pod to " + what + IF_IT_LASTS);
+    }
+}

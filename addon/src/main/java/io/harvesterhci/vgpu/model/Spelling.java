@@ -1,0 +1,63 @@
+package io.harvesterhci.vgpu.model;
+
+import static java.util.stream.Collectors.toSet;
+
+import java.util.Collection;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+
+/** Finds the type that a person meant. */
+public final class Spelling {
+    private static final Pattern NOT_ALPHANUMERIC = Pattern.compile("[^a-z0-9]+");
+    /** The size and series, after the slices of a MIG-backed type. */
+    private static final Pattern SIZE =
+            Pattern.compile("(-[0-9])?-[0-9]{1,3}[a-z][a-z0-9]*$", Pattern.CASE_INSENSITIVE);
+    /** No name of a type or resource is near this long. */
+    private static final int LIMIT = 320;
+
+    private Spelling() {}
+
+    /**
+     * The type whose model and size the text ends in, whatever its case, its separators and the words before. So
+     * {@code a2-4q} and {@code nvidia.com/NVIDA_A2_4Q} both mean {@code NVIDIA A2-4Q}.
+     */
+    public static Optional<String> meant(String text, Collection<String> typeNames) {
+        Set<String> endings = endingsOf(text);
+        return typeNames.stream()
+                .filter(type -> endings.contains(letters(type)) || endings.contains(letters(withoutBrand(type))))
+                .findFirst();
+    }
+
+    /** The types of the model that a resource names, for one that has a size that the model lacks. */
+    public static List<String> ofSameModel(String resourceName, Collection<String> typeNames) {
+        Set<String> endings = resourceName.length() > LIMIT ? Set.of() : endingsOf(modelOf(resourceName));
+        return typeNames.stream()
+                .filter(type -> endings.contains(letters(withoutBrand(modelOf(type)))))
+                .toList();
+    }
+
+    private static String modelOf(String name) {
+        return SIZE.matcher(name).replaceFirst("");
+    }
+
+    private static String withoutBrand(String typeName) {
+        return typeName.substring(typeName.indexOf(' ') + 1);
+    }
+
+    /** The last word, the last two, and so on, each run together. */
+    private static Set<String> endingsOf(String text) {
+        List<String> words =
+                text.length() > LIMIT ? List.of() : List.of(NOT_ALPHANUMERIC.split(text.toLowerCase(Locale.ROOT), -1));
+        return IntStream.range(0, words.size())
+                .mapToObj(first -> String.join("", words.subList(first, words.size())))
+                .collect(toSet());
+    }
+
+    private static String letters(String text) {
+        return NOT_ALPHANUMERIC.matcher(text.toLowerCase(Locale.ROOT)).replaceAll("");
+    }
+}

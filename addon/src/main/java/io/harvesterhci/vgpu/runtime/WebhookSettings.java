@@ -1,0 +1,12 @@
+package io.harvesterhci.vgpu.runtime;
+
+import io.harvesterhci.vgpu.kube.ObjectName;
+import java.net.InetSocketAddress;
+import java.time.Duration;
+
+/**
+ * How the manager serves admission.
+ *
+ * @param name of the Service, and also of the Secret and the two webhook configurations, all of which the chart makes
+ */
+public record WebhookSettings(ObjectName name, InetSocketAddress address, Duration certificateLifetime) {}

@@ -1,0 +1,87 @@
+package io.harvesterhci.vgpu.runtime;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.Secret;
+import io.fabric8.kubernetes.api.model.admissionregistration.v1.MutatingWebhookConfiguration;
+import io.fabric8.kubernetes.api.model.admissionregistration.v1.ValidatingWebhookConfiguration;
+import io.harvesterhci.vgpu.admission.Admission;
+import io.harvesterhci.vgpu.admission.CertificateKeeper;
+import io.harvesterhci.vgpu.kube.Store;
+import io.harvesterhci.vgpu.manager.Fleet;
+import java.io.IOException;
+import java.time.Duration;
+import java.time.InstantSource;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The manager's webhooks and their certificate. Every replica runs them, so they have controllers with no election. */
+final class Webhooks {
+    /** How far our watches usually trail a client that sends several edits in a row. */
+    private static final Duration WATCH_LAG = Duration.ofMillis(300);
+
+    private final WebhookSettings settings;
+    private final Controllers controllers;
+    private final ControlLoop<Secret> loop;
+    private final CertificateKeeper keeper;
+    private volatile @Nullable WebhookServer server;
+
+    Webhooks(WebhookSettings settings, Controllers controllers) {
+        this.settings = settings;
+        this.controllers = controllers;
+        String name = settings.name().name();
+        loop = new ControlLoop<>(
+                "certificate",
+                Scope.all(Secret.class).in(settings.name().namespace()).named(name));
+        Store<ValidatingWebhookConfiguration> validating =
+                loop.watch(Scope.all(ValidatingWebhookConfiguration.class).named(name));
+        Store<MutatingWebhookConfiguration> mutating =
+                loop.watch(Scope.all(MutatingWebhookConfiguration.class).named(name));
+        keeper = new CertificateKeeper(
+                settings.certificateLifetime(),
+                () -> Stream.<HasMetadata>concat(validating.list().stream(), mutating.list().stream())
+                        .toList(),
+                new ClientWriter(controllers.client()),
+                InstantSource.system());
+    }
+
+    /** The fleet's stores must be filled. */
+    void start(Fleet fleet) throws IOException {
+        controllers.start(List.of(loop), overrider -> {});
+        loop.open(keeper::reconcile);
+        Admission admission = new Admission(fleet);
+        server = new WebhookServer(
+                settings.address(),
+                keeper::served,
+                Map.of("/validate", review -> validate(admission, review), "/mutate", admission::mutate));
+    }
+
+    List<String> whyNotReady() {
+        if (server == null || keeper.served().isPresent()) {
+            return server == null ? List.of("the webhooks are not served yet") : controllers.whyNotReady();
+        }
+        return List.of(
+                loop.primaries().list().isEmpty()
+                        ? "there is no Secret " + settings.name()
+                                + " for the webhooks' certificate; an upgrade of the chart restores it"
+                        : "the webhooks have no certificate yet");
+    }
+
+    void stop() {
+        Optional.ofNullable(server).ifPresent(WebhookServer::close);
+        controllers.stop();
+    }
+
+    /** A refusal may rest on an object that the same client has just changed, so it gets a second look. */
+    private static JsonNode validate(Admission admission, JsonNode review) throws InterruptedException {
+        JsonNode answer = admission.validate(review);
+        if (!Admission.refuses(answer)) {
+            return answer;
+        }
+        Thread.sleep(WATCH_LAG.toMillis());
+        return admission.validate(review);
+    }
+}

@@ -1,0 +1,71 @@
+{{/* The fields that every webhook has. Takes (list ROOT NAME PATH). */}}
+{{- define "vgpu.webhook" -}}
+name: {{ index . 1 }}.vgpu.harvesterhci.io
+admissionReviewVersions: [v1]
+sideEffects: None
+{{- /* A manager that is down must stop no VM, and must not keep itself from being switched off. */}}
+failurePolicy: Ignore
+timeoutSeconds: 5
+clientConfig:
+  service: {namespace: {{ (index . 0).Release.Namespace | quote }}, name: harvester-vgpu-webhook, path: {{ index . 2 }}, port: 443}
+{{- end }}
+
+{{/* A webhook's rules and conditions for VMs that have devices, when those or the VM's switch change. */}}
+{{- define "vgpu.matchVms" -}}
+rules:
+  - {apiGroups: [kubevirt.io], apiVersions: [v1], resources: [virtualmachines], operations: [CREATE, UPDATE]}
+  - {apiGroups: [kubevirt.io], apiVersions: [v1], resources: [virtualmachineinstances], operations: [CREATE]}
+matchConditions:
+  - name: has-devices
+    expression: >-
+      [object.?spec.?template.?spec.?domain.?devices.orValue({}), object.?spec.?domain.?devices.orValue({})]
+      .exists(devices, has(devices.gpus) || has(devices.hostDevices))
+  - name: devices-change-or-it-starts
+    expression: >-
+      oldObject == null
+      || object.spec.template.spec.domain.devices.?gpus != oldObject.?spec.?template.?spec.?domain.?devices.?gpus
+      || object.spec.template.spec.domain.devices.?hostDevices != oldObject.?spec.?template.?spec.?domain.?devices.?hostDevices
+      || (object.spec.?runStrategy != oldObject.spec.?runStrategy && object.spec.?runStrategy.orValue('') != 'Halted')
+      || (object.spec.?running.orValue(false) && !oldObject.spec.?running.orValue(false))
+{{- end }}
+
+{{/* A policy and its binding. Takes (list ROOT NAME) or (list ROOT NAME PARAM_REF), and ends inside the policy's spec. */}}
+{{- define "vgpu.policy" -}}
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  {{- include "vgpu.metadata" . | nindent 2 }}
+spec:
+  policyName: {{ include "vgpu.name" . }}
+  validationActions: [Deny]
+  {{- if eq (len .) 3 }}
+  paramRef: {{ toJson (index . 2) }}
+  {{- end }}
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  {{- include "vgpu.metadata" . | nindent 2 }}
+spec:
+  failurePolicy: Fail
+{{- end }}
+
+{{/* Limits a policy to one component's requests. Takes (list ROOT COMPONENT). */}}
+{{- define "vgpu.matchUser" -}}
+matchConditions:
+  - name: from-the-{{ index . 1 }}
+    expression: request.userInfo.username == '{{ include "vgpu.user" . }}'
+{{- end }}
+
+{{/* A policy's variable: the node of the pod that the token was issued for, or '' for another token. */}}
+{{- define "vgpu.tokenNode" -}}
+name: node
+expression: request.userInfo.?extra[?'authentication.kubernetes.io/node-name'][?0].orValue('')
+{{- end }}
+
+{{/* CEL: whether two maps are equal but for one key. Takes (list NEW OLD KEY). */}}
+{{- define "vgpu.sameBut" -}}
+{{- $new := printf "dyn(%s)" (index . 0) -}}
+{{- $old := printf "dyn(%s)" (index . 1) -}}
+{{ $new }}.all(k, k == '{{ index . 2 }}' || (k in {{ $old }} && {{ $old }}[k] == {{ $new }}[k])) && {{ $old }}.all(k, k == '{{ index . 2 }}' || k in {{ $new }})
+{{- end }}

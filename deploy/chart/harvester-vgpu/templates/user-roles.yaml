@@ -1,0 +1,15 @@
+# For people. The chart binds neither.
+{{- range $role := list "viewer" "admin" }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  {{- include "vgpu.metadata" (list $ $role) | nindent 2 }}
+rules:
+  - apiGroups: [devices.harvesterhci.io]
+    resources: [sriovgpudevices, vgpudevices, migconfigurations]
+    verbs: [get, list, watch{{ if eq $role "admin" }}, create, update, patch, delete{{ end }}]
+  - apiGroups: [vgpu.harvesterhci.io]
+    resources: [vgpunodes]
+    verbs: [get, list, watch]
+{{- end }}

@@ -1,0 +1,97 @@
+{{- if include "vgpu.isOn" (list . "webhooks") }}
+{{- $webhook := list . "webhook" -}}
+apiVersion: v1
+kind: Service
+metadata:
+  namespace: {{ .Release.Namespace | quote }}
+  {{- include "vgpu.metadata" $webhook | nindent 2 }}
+spec:
+  selector:
+    {{- include "vgpu.selector" (list . "manager") | nindent 4 }}
+  ports:
+    - {name: https, port: 443, targetPort: 8443}
+---
+# The manager fills it. Made here, it goes with the release, and the manager needs no right to create Secrets.
+apiVersion: v1
+kind: Secret
+metadata:
+  namespace: {{ .Release.Namespace | quote }}
+  {{- include "vgpu.metadata" $webhook | nindent 2 }}
+type: Opaque
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingWebhookConfiguration
+metadata:
+  {{- include "vgpu.metadata" $webhook | nindent 2 }}
+webhooks:
+  - {{ include "vgpu.webhook" (list . "devices" "/validate") | indent 4 | trim }}
+    rules:
+      - apiGroups: [devices.harvesterhci.io]
+        apiVersions: [v1beta1]
+        resources: [sriovgpudevices, vgpudevices]
+        operations: [CREATE, UPDATE, DELETE]
+      - apiGroups: [devices.harvesterhci.io]
+        apiVersions: [v1beta1]
+        resources: [migconfigurations]
+        operations: [CREATE, UPDATE]
+    matchConditions:
+      # These two record what the hardware has, and a restore must not wait for the manager.
+      - name: not-from-a-node
+        expression: >-
+          request.userInfo.username != '{{ include "vgpu.user" (list . "agent") }}'
+          && request.userInfo.username != 'system:serviceaccount:harvester-system:harvester-pcidevices-controller'
+      - name: intent-changes
+        expression: >-
+          request.operation != 'UPDATE' || object.?spec != oldObject.?spec
+          || object.metadata.?annotations[?'vgpu.harvesterhci.io/mode'] != oldObject.metadata.?annotations[?'vgpu.harvesterhci.io/mode']
+  - {{ include "vgpu.webhook" (list . "passthrough" "/validate") | indent 4 | trim }}
+    rules:
+      - apiGroups: [devices.harvesterhci.io]
+        apiVersions: [v1beta1]
+        resources: [pcideviceclaims]
+        operations: [CREATE, UPDATE]
+    matchConditions:
+      - name: becomes-passthrough
+        expression: >-
+          !object.metadata.?annotations[?'pcidevices.harvesterhci.io/skip-vfio-binding'].hasValue()
+          && (oldObject == null || oldObject.metadata.?annotations[?'pcidevices.harvesterhci.io/skip-vfio-binding'].hasValue())
+  - {{ include "vgpu.webhook" (list . "vms" "/validate") | indent 4 | trim }}
+    {{- include "vgpu.matchVms" . | nindent 4 }}
+  - {{ include "vgpu.webhook" (list . "addons" "/validate") | indent 4 | trim }}
+    rules:
+      - {apiGroups: [harvesterhci.io], apiVersions: [v1beta1], resources: [addons], operations: [UPDATE, DELETE]}
+    matchConditions:
+      - name: ours-or-the-drivers
+        expression: {{ printf "oldObject.spec.chart == 'harvester-vgpu' || request.name == %s" (dig "driver" "addon" "nvidia-driver-toolkit" .Values.AsMap | toString | toJson) | quote }}
+      - name: is-on-and-changes
+        expression: oldObject.spec.enabled && (object == null || object.spec != oldObject.spec)
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: MutatingWebhookConfiguration
+metadata:
+  {{- include "vgpu.metadata" $webhook | nindent 2 }}
+webhooks:
+  - {{ include "vgpu.webhook" (list . "ramfb" "/mutate") | indent 4 | trim }}
+    {{- include "vgpu.matchVms" . | nindent 4 }}
+      - name: has-several-gpus
+        expression: >-
+          size(object.spec.?template.?spec.?domain.?devices.?gpus.orValue(object.spec.?domain.?devices.?gpus.orValue([]))) > 1
+  {{- if include "vgpu.switch" (list "launcher.sysResource" (dig "launcher" "sysResource" false .Values.AsMap)) }}
+  - {{ include "vgpu.webhook" (list . "launchers" "/mutate") | indent 4 | trim }}
+    rules:
+      - {apiGroups: [""], apiVersions: [v1], resources: [pods], operations: [CREATE]}
+    objectSelector:
+      matchLabels: {kubevirt.io: virt-launcher}
+    matchConditions:
+      - name: has-an-nvidia-device
+        expression: object.spec.containers.exists(c, c.?resources.?limits.orValue({}).exists(name, name.startsWith('nvidia.com/')))
+  {{- end }}
+  {{- if .Values.ownedNodes }}
+  # The manager repairs the DaemonSet's affinity too, but by then a pod may be on its way to one of our nodes.
+  - {{ include "vgpu.webhook" (list . "stock" "/mutate") | indent 4 | trim }}
+    rules:
+      - {apiGroups: [apps], apiVersions: [v1], resources: [daemonsets], operations: [CREATE, UPDATE]}
+    objectSelector:
+      matchLabels: {app.kubernetes.io/name: harvester-pcidevices-controller}
+  {{- end }}
+{{- end }}

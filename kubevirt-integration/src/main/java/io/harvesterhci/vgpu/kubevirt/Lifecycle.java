@@ -1,0 +1,64 @@
+package io.harvesterhci.vgpu.kubevirt;
+
+import io.kubevirt.v1.VirtualMachine;
+import io.kubevirt.v1.VirtualMachineInstance;
+import io.kubevirt.v1.VirtualMachineInstanceStatus;
+import io.kubevirt.v1.VirtualMachineSpec;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** Where a VM and its instance stand, and what KubeVirt will do next. */
+public final class Lifecycle {
+    private static final Set<String> ENDED = Set.of("Succeeded", "Failed");
+    private static final String NOT_PERMITTED = "is not permitted in permittedHostDevices";
+
+    private Lifecycle() {}
+
+    /** {@code Halted} for a VM that names none. */
+    public static String runStrategy(VirtualMachine vm) {
+        Optional<VirtualMachineSpec> spec = Optional.ofNullable(vm.getSpec());
+        return spec.map(VirtualMachineSpec::getRunStrategy)
+                .orElse(spec.map(VirtualMachineSpec::getRunning).orElse(false) ? "Always" : "Halted");
+    }
+
+    /** Whether a VM whose instance has ended, or is gone, gets another without anyone asking. */
+    public static boolean startsAgain(VirtualMachine vm, Optional<VirtualMachineInstance> ended) {
+        boolean startRequested =
+                Optional.ofNullable(vm.getStatus()).map(status -> status.getStateChangeRequests()).stream()
+                        .flatMap(List::stream)
+                        .anyMatch(request -> "Start".equals(request.getAction()));
+        return startRequested
+                || switch (runStrategy(vm)) {
+                    case "Always" -> true;
+                    case "RerunOnFailure" -> ended.flatMap(Lifecycle::phase).equals(Optional.of("Failed"));
+                    case "Once" -> ended.isEmpty();
+                    default -> false;
+                };
+    }
+
+    public static boolean hasEnded(VirtualMachineInstance instance) {
+        return phase(instance).filter(ENDED::contains).isPresent();
+    }
+
+    /** Empty until its pod is ready. */
+    public static Optional<String> nodeOf(VirtualMachineInstance instance) {
+        return Optional.ofNullable(instance.getStatus())
+                .map(VirtualMachineInstanceStatus::getNodeName)
+                .filter(name -> !name.isEmpty());
+    }
+
+    /** Whether KubeVirt has made no pod for it, because a device was not permitted when it last looked. */
+    public static boolean waitsForPermit(VirtualMachineInstance instance) {
+        return phase(instance).equals(Optional.of("Pending"))
+                && Stream.ofNullable(instance.getStatus().getConditions())
+                        .flatMap(List::stream)
+                        .anyMatch(condition -> "Synchronized".equals(condition.getType())
+                                && String.valueOf(condition.getMessage()).contains(NOT_PERMITTED));
+    }
+
+    private static Optional<String> phase(VirtualMachineInstance instance) {
+        return Optional.ofNullable(instance.getStatus()).map(VirtualMachineInstanceStatus::getPhase);
+    }
+}
