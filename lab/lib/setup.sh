@@ -35,6 +35,7 @@ is_built() {
   local image
   image=$(artifact -image.tar)
   [[ -n $image && -f $LAB/simulator/target/simulator.jar && -f $LAB/kubevirt/target/kubevirt.jar ]] &&
+    [[ -f $LAB/harvester/target/harvester.jar ]] &&
     [[ -z $(find "$ROOT" \( -name target -o -name '.?*' \) ! -path "$ROOT" -prune -o -type f -newer "$image" \
       \( -name pom.xml -o -path '*/src/main/*' -o -path "$ROOT/deploy/*" \) -print -quit) ]]
 }

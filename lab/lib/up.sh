@@ -2,8 +2,10 @@
 # lab/ctl up: from nothing to a cluster with the add-on ready.
 
 up() {
-  local nodes=() gpus=() host_drivers=() helm_arguments=() stand_in=true stock_schemas=false
+  local nodes=() gpus=() host_drivers=() settings=() kubelet_dir=/var/lib/kubelet
+  local stand_in=true stock_schemas=false harvester=true addon_enabled=true
   parse_up "$@"
+  check_options
   check_prerequisites
   ensure_tools "${LAB_TOOLS[@]}"
   ensure_built
@@ -19,10 +21,15 @@ up() {
   install_surroundings
   local node
   for node in "${nodes[@]}"; do await_node "$node"; done
-  say "Installing the add-on"
-  install_addon
+  ! $harvester || install_addons
   trap - EXIT INT TERM HUP
-  say "Ready. Try: lab/ctl run -- kubectl get vgpunodes,sriovgpudevices"
+  if ! $harvester; then
+    say "Ready. The chart is in $LAB_STATE/www/charts, and its values for the lab are in $LAB_STATE/values.yaml"
+  elif $addon_enabled; then
+    say "Ready. Try: lab/ctl run -- kubectl get vgpunodes,sriovgpudevices"
+  else
+    say "Ready, with the add-on off. Try: lab/ctl run -- kubectl get addons --all-namespaces"
+  fi
 }
 
 parse_up() {
@@ -30,9 +37,15 @@ parse_up() {
     case $1 in
       --no-kubevirt) stand_in=false ;;
       --stock-schemas) stock_schemas=true ;;
-      --host-driver | --set)
+      --addon-off) addon_enabled=false ;;
+      --plain) harvester=false ;;
+      --host-driver | --kubelet-dir | --set)
         (($# > 1)) || die "$1 needs a value"
-        if [[ $1 == --set ]]; then helm_arguments+=(--set "$2"); else host_drivers+=("$2"); fi
+        case $1 in
+          --host-driver) host_drivers+=("$2") ;;
+          --kubelet-dir) kubelet_dir=$(realpath -ms -- "$2") ;;
+          --set) settings+=("$2") ;;
+        esac
         shift
         ;;
       -*) die "up has no option $1" ;;
@@ -47,11 +60,16 @@ parse_up() {
     esac
     shift
   done
+}
+
+check_options() {
   ((${#nodes[@]} >= 1 && ${#nodes[@]} <= 20)) || die "name 1 to 20 nodes, such as: lab/ctl up node1=a2"
   local node
   for node in "${host_drivers[@]}"; do
     [[ " ${nodes[*]} " == *" $node "* ]] || die "--host-driver $node is not one of the nodes"
   done
+  [[ $kubelet_dir == /var/lib/?* ]] || die "--kubelet-dir must be under /var/lib, which is a lab node's own disk"
+  $harvester || $addon_enabled || die "--plain has no Addon for --addon-off to switch off"
   ! $stock_schemas || [[ -f $LAB_REAL_DATA/crds/stock-devices.yaml ]] ||
     die "--stock-schemas needs $LAB_REAL_DATA/crds/stock-devices.yaml"
 }
@@ -86,11 +104,13 @@ prepare_state() {
   mkdir "$LAB_STATE"/{log,images}
   # Copies, so that a build does not change the programs under a running lab.
   cp -r "$ROOT/addon/target/dist" "$LAB_STATE/dist"
-  for program in simulator kubevirt; do
+  for program in simulator kubevirt harvester; do
     mkdir "$LAB_STATE/$program"
     cp -r "$LAB/$program/target/$program.jar" "$LAB/$program/target/lib" "$LAB_STATE/$program/"
   done
-  cp "$(artifact -image.tar)" "$LAB_STATE/images/addon.tar"
+  publish_product
+  write_values "${settings[@]}"
+  ! $harvester || publish_harvester_charts nvidia-driver-runtime
   make_guest_image "$LAB_STATE/images/guest.tar"
   for i in "${!nodes[@]}"; do
     node=$(node_dir "${nodes[i]}")
@@ -99,23 +119,33 @@ prepare_state() {
     if [[ ${gpus[i]} == @* ]]; then ln -s "$(realpath "${gpus[i]#@}")" "$node/tree"; else echo "${gpus[i]}" >"$node/gpus"; fi
   done
   for node in "${host_drivers[@]}"; do touch "$(node_dir "$node")/host-driver"; done
-  ! $stand_in || touch "$LAB_STATE/with-stand-in"
+  echo "$kubelet_dir" >"$LAB_STATE/kubelet-dir"
+  ! $stand_in || touch "$LAB_STATE/with-kubevirt"
+  ! $harvester || touch "$LAB_STATE/with-harvester"
   make_pki "${nodes[@]}"
 }
 
 kubectl_quietly() { in_lab kubectl "$@" >/dev/null; }
 
-# What the add-on expects to find in a Harvester cluster.
+# What the add-on expects to find in a cluster.
 install_surroundings() {
-  local kind crds=()
-  for kind in kubevirt virtualmachine virtualmachineinstance; do
+  local kind kinds=(kubevirt virtualmachine virtualmachineinstance) crds=() kubevirt_namespace=kubevirt
+  if $harvester; then
+    kinds+=(addon)
+    kubevirt_namespace=$NAMESPACE
+  fi
+  for kind in "${kinds[@]}"; do
     if [[ -f $LAB_REAL_DATA/crds/$kind.yaml ]]; then crds+=(-f "$LAB_REAL_DATA/crds/$kind.yaml"); else crds+=(-f "$LAB/manifests/crds/$kind.yaml"); fi
   done
   ! $stock_schemas || crds+=(-f "$LAB_REAL_DATA/crds/stock-devices.yaml")
   kubectl_quietly apply --server-side "${crds[@]}"
   wait_for 60 "the CRDs" kubectl_quietly wait --for condition=Established crd --all
-  kubectl_quietly apply -f "$LAB/manifests/harvester.yaml"
+  render "$LAB/manifests/kubevirt.yaml" "NAMESPACE=$kubevirt_namespace" | kubectl_quietly apply -f -
   touch "$LAB_STATE/crds-ready"
+  if $harvester; then
+    apply_harvester_addon nvidia-driver-toolkit nvidia-driver-runtime
+    kubectl_quietly apply -f "$LAB/manifests/addon-policies.yaml"
+  fi
 }
 
 is_node_usable() {
@@ -131,11 +161,13 @@ await_node() {
     "ephemeral-storage": "100Gi"}}}'
 }
 
-install_addon() {
-  # A user namespace maps a single user, so there every pod must run as it.
-  is_real_root || helm_arguments+=(--set 'manager.podSecurityContext.runAsNonRoot=false,manager.podSecurityContext.runAsUser=0')
-  in_lab helm install "$RELEASE" "$(artifact .tgz)" --namespace "$NAMESPACE" \
-    --set agent.hostRoot=/run/gpu-host "${helm_arguments[@]}" >/dev/null
-  kubectl_quietly --namespace "$NAMESPACE" rollout status --timeout 5m deployment/harvester-vgpu-manager
-  kubectl_quietly --namespace "$NAMESPACE" rollout status --timeout 5m daemonset/harvester-vgpu-agent
+install_addons() {
+  await_addon nvidia-driver-toolkit
+  ! $addon_enabled || say "Installing the add-on"
+  apply_our_addon "$addon_enabled"
+  await_addon "$RELEASE"
+  if $addon_enabled; then
+    await_rollout deployment/harvester-vgpu-manager
+    await_rollout daemonset/harvester-vgpu-agent
+  fi
 }

@@ -1,25 +1,9 @@
-# What Harvester has before the add-on is installed.
-apiVersion: v1
-kind: Namespace
-metadata:
-  name: harvester-system
----
-apiVersion: kubevirt.io/v1
-kind: KubeVirt
-metadata:
-  name: kubevirt
-  namespace: harvester-system
-spec:
-  configuration:
-    developerConfiguration:
-      featureGates: [HostDevices]
----
-# Stands in for the nvidia-driver-toolkit add-on. Like the real one it has no readiness probe.
+# Like the real one it has no readiness probe.
 apiVersion: apps/v1
 kind: DaemonSet
 metadata:
   name: nvidia-driver-runtime
-  namespace: harvester-system
+  namespace: {{ .Release.Namespace }}
 spec:
   selector:
     matchLabels: {app: nvidia-driver-daemonset}
