@@ -16,7 +16,9 @@ import org.junit.jupiter.api.Test;
 
 class ArchitectureTest {
     private static final JavaClasses PRODUCT = new ClassFileImporter().importPath("target/classes");
-    private static final String[] LOGIC = {"..vgpu.model..", "..vgpu.kube..", "..vgpu.agent..", "..vgpu.manager..", "..vgpu.admission.."};
+    private static final String[] LOGIC = {
+        "..vgpu.model..", "..vgpu.kube..", "..vgpu.agent..", "..vgpu.manager..", "..vgpu.admission.."
+    };
 
     @Test
     void theModelIsPure() {

@@ -1,7 +1,8 @@
 package io.harvesterhci.vgpu.scenario;
 
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.contentOf;
-import java.io.File;
+
 import io.harvesterhci.vgpu.host.CommandResult;
 import io.harvesterhci.vgpu.host.DriverLocator;
 import io.harvesterhci.vgpu.host.DriverShell;
@@ -12,18 +13,24 @@ import io.harvesterhci.vgpu.lab.simulator.NvidiaSmi;
 import io.harvesterhci.vgpu.lab.simulator.Reply;
 import io.harvesterhci.vgpu.lab.simulator.SriovManage;
 import io.harvesterhci.vgpu.model.Reason;
+import java.io.File;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import java.util.regex.Pattern;
 
 /** Gives the product the simulator's tools, as a driver pod would. */
 final class SimulatedDriver implements DriverLocator {
-    private static final Pattern ALLOWED = Pattern.compile(contentOf(new File("../deploy/chart/harvester-vgpu/files/driver-commands.txt")).strip().replace("ADDRESS", "[0-9a-f:.]{12}").replace('\n', '|'));
+    private static final Pattern ALLOWED =
+            Pattern.compile(contentOf(new File("../deploy/chart/harvester-vgpu/files/driver-commands.txt"))
+                    .strip()
+                    .replace("ADDRESS", "[0-9a-f:.]{12}")
+                    .replace('\n', '|'));
 
-private final Supplier<NvidiaHost> host;
+    private final Supplier<NvidiaHost> host;
     private final Consumer<Duration> wait;
 
     /** The arguments of each run of sriov-manage. */
@@ -57,8 +64,10 @@ private final Supplier<NvidiaHost> host;
 
     /** Takes {@code timeout -s KILL SECONDS PROGRAM ARGUMENT...}. */
     private CommandResult run(List<String> command, Duration limit) {
-        assertThat(String.join(" ", command.subList(4, command.size()))).as("a command that the chart's policy allows").matches(ALLOWED);
-List<String> arguments = command.subList(5, command.size());
+        assertThat(String.join(" ", command.subList(4, command.size())))
+                .as("a command that the chart's policy allows")
+                .matches(ALLOWED);
+        List<String> arguments = command.subList(5, command.size());
         boolean script = command.get(4).endsWith("sriov-manage");
         (script ? scripts : queries).add(String.join(" ", arguments));
         Reply reply =
