@@ -13,6 +13,12 @@
   <description>Stand-ins for Harvester's controllers. They share no logic with the product, and are never shipped</description>
 
   <dependencies>
+    <!-- Only for gRPC and the classes that are generated from the kubelet's protocol. -->
+    <dependency>
+      <groupId>io.harvesterhci.vgpu</groupId>
+      <artifactId>vgpu-device-plugin</artifactId>
+      <version>${project.version}</version>
+    </dependency>
     <dependency>
       <groupId>io.fabric8</groupId>
       <artifactId>kubernetes-client</artifactId>

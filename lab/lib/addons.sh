@@ -12,9 +12,9 @@ publish_product() {
   ln -s "$LAB_STATE"/www/*-image.tar "$LAB_STATE/images/"
 }
 
-# publish_harvester_charts CHART...
-publish_harvester_charts() {
-  local_helm package --destination "$LAB_STATE/www/harvester" "${@/#/$LAB/charts/}" >/dev/null
+# publish_harvester_chart CHART [APP_VERSION]
+publish_harvester_chart() {
+  local_helm package --destination "$LAB_STATE/www/harvester" --app-version "${2-}" "$LAB/charts/$1" >/dev/null
   local_helm repo index "$LAB_STATE/www/harvester"
 }
 

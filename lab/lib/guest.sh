@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# The one image of the lab's own pods (sandboxes, the driver, launchers): BusyBox and the scripts in lab/guest.
+# The image of the lab's small pods (sandboxes, the driver, launchers): BusyBox and the scripts in lab/guest.
 
 # make_guest_root DIRECTORY
 make_guest_root() {
@@ -17,14 +17,19 @@ make_guest_root() {
 # make_guest_image ARCHIVE
 make_guest_image() (
   umask 022
-  work=$LAB_STATE/guest
-  make_guest_root "$work/root"
-  tar -C "$work/root" --owner=0 --group=0 --numeric-owner -cf "$work/layer.tar" .
-  jq -n --arg layer "sha256:$(sha256sum <"$work/layer.tar" | cut -c-64)" '{
-    architecture: "amd64", os: "linux", rootfs: {type: "layers", diff_ids: [$layer]},
-    config: {Env: ["PATH=/bin"], Entrypoint: ["/bin/sleep", "2147483647"]}
-  }' >"$work/config.json"
-  echo '[{"Config": "config.json", "RepoTags": ["localhost/guest:lab"], "Layers": ["layer.tar"]}]' >"$work/manifest.json"
-  tar -C "$work" -cf "$1" manifest.json config.json layer.tar
-  rm -r "$work"
+  make_guest_root "$LAB_STATE/guest/root"
+  pack_image "$LAB_STATE/guest" "$1" '["/bin/sleep", "2147483647"]' localhost/guest:lab
 )
+
+# pack_image WORK ARCHIVE ENTRYPOINT_JSON TAG...: makes an image of WORK/root, and deletes WORK.
+pack_image() {
+  local work=$1
+  tar -C "$work/root" --owner=0 --group=0 --numeric-owner -cf "$work/layer.tar" .
+  jq -n --arg layer "sha256:$(sha256sum <"$work/layer.tar" | cut -c-64)" --argjson entrypoint "$3" '{
+    architecture: "amd64", os: "linux", rootfs: {type: "layers", diff_ids: [$layer]},
+    config: {Env: ["PATH=/bin"], Entrypoint: $entrypoint}
+  }' >"$work/config.json"
+  jq -n '[{Config: "config.json", RepoTags: $ARGS.positional, Layers: ["layer.tar"]}]' --args "${@:4}" >"$work/manifest.json"
+  tar -C "$work" -cf "$2" manifest.json config.json layer.tar
+  rm -rf "$work"
+}

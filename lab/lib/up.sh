@@ -3,7 +3,7 @@
 
 up() {
   local nodes=() gpus=() host_drivers=() settings=() kubelet_dir=/var/lib/kubelet
-  local stand_in=true stock_schemas=false harvester=true addon_enabled=true
+  local stand_in=true stock_schemas=false harvester=true addon_enabled=true stock_tag=
   parse_up "$@"
   check_options
   check_prerequisites
@@ -39,12 +39,16 @@ parse_up() {
       --stock-schemas) stock_schemas=true ;;
       --addon-off) addon_enabled=false ;;
       --plain) harvester=false ;;
-      --host-driver | --kubelet-dir | --set)
+      --host-driver | --kubelet-dir | --set | --stock)
         (($# > 1)) || die "$1 needs a value"
         case $1 in
           --host-driver) host_drivers+=("$2") ;;
           --kubelet-dir) kubelet_dir=$(realpath -ms -- "$2") ;;
           --set) settings+=("$2") ;;
+          --stock)
+            [[ -n $2 && -n ${STOCK_TAGS[$2]-} ]] || die "--stock is 1.5.0, 1.7 or 1.8, and not \"$2\""
+            stock_tag=${STOCK_TAGS[$2]}
+            ;;
         esac
         shift
         ;;
@@ -70,8 +74,11 @@ check_options() {
   done
   [[ $kubelet_dir == /var/lib/?* ]] || die "--kubelet-dir must be under /var/lib, which is a lab node's own disk"
   $harvester || $addon_enabled || die "--plain has no Addon for --addon-off to switch off"
-  ! $stock_schemas || [[ -f $LAB_REAL_DATA/crds/stock-devices.yaml ]] ||
-    die "--stock-schemas needs $LAB_REAL_DATA/crds/stock-devices.yaml"
+  $harvester || [[ -z $stock_tag ]] || die "--plain has no Harvester for --stock to run in"
+  if $stock_schemas || [[ -n $stock_tag ]]; then
+    [[ -f $LAB_REAL_DATA/crds/stock-devices.yaml ]] ||
+      die "--stock and --stock-schemas need $LAB_REAL_DATA/crds/stock-devices.yaml"
+  fi
 }
 
 check_gpus() {
@@ -110,7 +117,7 @@ prepare_state() {
   done
   publish_product
   write_values "${settings[@]}"
-  ! $harvester || publish_harvester_charts nvidia-driver-runtime
+  ! $harvester || publish_harvester_chart nvidia-driver-runtime
   make_guest_image "$LAB_STATE/images/guest.tar"
   for i in "${!nodes[@]}"; do
     node=$(node_dir "${nodes[i]}")
@@ -123,6 +130,10 @@ prepare_state() {
   ! $stand_in || touch "$LAB_STATE/with-kubevirt"
   ! $harvester || touch "$LAB_STATE/with-harvester"
   make_pki "${nodes[@]}"
+  if [[ -n $stock_tag ]]; then
+    make_stock_image "$LAB_STATE/images/stock.tar"
+    publish_harvester_chart "$STOCK_CHART" "$stock_tag"
+  fi
 }
 
 kubectl_quietly() { in_lab kubectl "$@" >/dev/null; }
@@ -163,6 +174,10 @@ await_node() {
 
 install_addons() {
   await_addon nvidia-driver-toolkit
+  if [[ -n $stock_tag ]]; then
+    say "Installing the stand-in for pcidevices-controller $stock_tag"
+    install_stock "$stock_tag"
+  fi
   ! $addon_enabled || say "Installing the add-on"
   apply_our_addon "$addon_enabled"
   await_addon "$RELEASE"

@@ -5,6 +5,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.harvesterhci.vgpu.lab.harvester.kube.Cluster;
 import io.harvesterhci.vgpu.lab.harvester.kube.Json;
 import io.harvesterhci.vgpu.lab.harvester.kube.Kind;
+import io.harvesterhci.vgpu.lab.harvester.kube.Round;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.util.HashMap;
@@ -32,18 +33,19 @@ final class AddonController {
     void reconcile() {
         List<ObjectNode> addons = cluster.all(Kind.ADDON);
         uninstallAllBut(addons);
-        addons.stream().filter(this::hasChanged).forEach(addon -> Cluster.attempt(() -> apply(addon)));
+        Round round = new Round();
+        addons.stream().filter(this::hasChanged).forEach(addon -> round.attempt(() -> apply(addon)));
     }
 
     /** In Harvester a deleted Addon takes its HelmChart with it, and so its release. */
     private void uninstallAllBut(List<ObjectNode> addons) {
         Set<String> deleted = new HashSet<>(handled.keySet());
-        addons.forEach(addon -> deleted.remove(uid(addon)));
+        addons.forEach(addon -> deleted.remove(Json.uid(addon)));
         deleted.stream().map(handled::remove).filter(Json::isEnabled).forEach(Helm::uninstall);
     }
 
     private boolean hasChanged(ObjectNode addon) {
-        ObjectNode last = handled.get(uid(addon));
+        ObjectNode last = handled.get(Json.uid(addon));
         return last == null || !generation(last).equals(generation(addon));
     }
 
@@ -61,11 +63,7 @@ final class AddonController {
         ObjectNode metadata = Json.object();
         metadata.putObject("annotations").put(OBSERVED_GENERATION, generation(addon));
         cluster.mergeMetadata(addon, metadata);
-        handled.put(uid(addon), addon);
-    }
-
-    private static String uid(JsonNode addon) {
-        return Json.text(addon, "/metadata/uid");
+        handled.put(Json.uid(addon), addon);
     }
 
     private static String generation(JsonNode addon) {

@@ -4,7 +4,6 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.client.KubernetesClient;
-import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.fabric8.kubernetes.client.dsl.Resource;
 import io.fabric8.kubernetes.client.dsl.base.PatchContext;
 import io.fabric8.kubernetes.client.dsl.base.PatchType;
@@ -19,13 +18,9 @@ import java.util.Optional;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Watches some kinds, and writes objects. */
 public final class Cluster implements View {
-    private static final Logger LOG = LoggerFactory.getLogger(Cluster.class);
-
     private final KubernetesClient client;
     private final Semaphore changes = new Semaphore(0);
     private final Map<Kind, SharedIndexInformer<GenericKubernetesResource>> informers = new EnumMap<>(Kind.class);
@@ -35,20 +30,6 @@ public final class Cluster implements View {
         for (Kind kind : kinds) {
             var resources = client.genericKubernetesResources(kind.definition());
             informers.put(kind, resources.inAnyNamespace().inform(new WakeUp()));
-        }
-    }
-
-    /** Runs one piece of a round, whose failure must not stop the others. The next round tries again. */
-    public static void attempt(Runnable work) {
-        try {
-            work.run();
-        } catch (KubernetesClientException e) {
-            // Conflicts and missing objects come from a stale cache.
-            if (e.getCode() != 409 && e.getCode() != 404) {
-                LOG.warn(e.getMessage());
-            }
-        } catch (RuntimeException e) {
-            LOG.warn(e.toString());
         }
     }
 

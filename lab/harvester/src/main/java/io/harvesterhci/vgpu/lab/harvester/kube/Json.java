@@ -41,6 +41,15 @@ public final class Json {
         return text(object, "/metadata/namespace");
     }
 
+    public static String uid(JsonNode object) {
+        return text(object, "/metadata/uid");
+    }
+
+    /** Differs between any two objects, and between any two states of one. */
+    public static String version(JsonNode object) {
+        return uid(object) + "@" + text(object, "/metadata/resourceVersion");
+    }
+
     /** {@code NAMESPACE/NAME}, or the name alone of an object that has no namespace. */
     public static String key(JsonNode object) {
         return namespace(object).isEmpty() ? name(object) : namespace(object) + "/" + name(object);

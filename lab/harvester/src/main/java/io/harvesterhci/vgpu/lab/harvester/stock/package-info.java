@@ -1,0 +1,5 @@
+/** A stand-in for the GPU side of Harvester's pcidevices-controller, "stock", with the habits of the real one. */
+@NullMarked
+package io.harvesterhci.vgpu.lab.harvester.stock;
+
+import org.jspecify.annotations.NullMarked;
