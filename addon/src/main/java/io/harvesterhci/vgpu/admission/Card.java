@@ -145,20 +145,19 @@ record Card(Fleet fleet, String node, String name) {
         if (held.isEmpty()) {
             return Verdict.ADMIT;
         }
-        String cause = change.name() + " is in use by " + Holding.holdersOf(held) + ".";
+        String holders = Holding.holdersOf(held);
         // Harvester's own controller would not wait.
         boolean canWait = fleet.is(node, Role.OWNER);
         if (canWait && Metadata.isSet(change.latest(), Keys.WHEN_IDLE_ANNOTATION)) {
-            return Verdict.warn(cause
+            return Verdict.warn(change.name() + " is in use by " + holders + "."
                     + (change.isDeletion()
                             ? " Its vGPUs stay, and the object will come back."
                             : " The change waits until it is idle."));
         }
-        return Verdict.refuse(
-                "Cannot " + verb + " it: " + cause + " Stop " + (held.size() == 1 ? "that" : "those") + " first"
-                        + (canWait && !change.isDeletion()
-                                ? ", or annotate this object with " + Keys.WHEN_IDLE_ANNOTATION
-                                        + "=true to have the change wait until it is idle."
-                                : "."));
+        return Verdict.refuse("Cannot " + verb + " " + change.name() + " while it is in use. Stop " + holders + " first"
+                + (canWait && !change.isDeletion()
+                        ? ", or annotate this object with " + Keys.WHEN_IDLE_ANNOTATION
+                                + "=true to have the change wait until it is idle."
+                        : "."));
     }
 }

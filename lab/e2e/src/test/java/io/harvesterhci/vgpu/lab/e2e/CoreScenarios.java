@@ -8,15 +8,11 @@ import static io.harvesterhci.vgpu.lab.e2e.Lab.json;
 import static io.harvesterhci.vgpu.lab.e2e.Lab.kubectl;
 import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -99,13 +95,15 @@ abstract class CoreScenarios extends SharedLab {
         assertThat(running.runningInstance()).isEqualTo(instance);
     }
 
+    /** F03, with no webhook to refuse it. */
     @Test
-    void disablingThreeHeldVgpusOfFourStopsNoVmAndAFourthStillStarts() {
+    void disablingThreeHeldVgpusOfFourWhileTheManagerIsDownStopsNoVmAndAFourthStillStarts() {
         node.provide(4, Q4);
         List<Vm> vms =
                 Stream.of("one", "two", "three").map(name -> Vm.start(name, Q4)).toList();
         List<String> instances = vms.stream().map(Vm::runningInstance).toList();
-        Map<Vm, String> slots = vms.stream().collect(toMap(vm -> vm, vm -> slotWith(vm.deviceId())));
+        Map<Vm, String> slots = vms.stream().collect(toMap(vm -> vm, vm -> node.slotWith(vm.deviceId())));
+        scaleManager(0);
 
         slots.values().forEach(node::disable);
 
@@ -129,6 +127,7 @@ abstract class CoreScenarios extends SharedLab {
         node.provide(1, Q4);
         Vm vm = Vm.start("retyped", Q4);
 
+        kubectl("annotate", "vgpudevice/" + node.slot(0), WHEN_IDLE + "=true");
         node.ask(0, Q8);
         assertThat(node.awaitReason(node.slot(0), "InUse")).contains("VM default/retyped");
         assertThat(node.vgpus()).containsExactly(Map.entry(vm.deviceId(), Q4));
@@ -145,6 +144,7 @@ abstract class CoreScenarios extends SharedLab {
         node.provide(1, Q4);
         Vm vm = Vm.start("last", Q4);
 
+        kubectl("annotate", "sriovgpudevice/" + node.gpu(), WHEN_IDLE + "=true");
         node.setGpuEnabled(false);
         assertThat(node.awaitReason(node.gpu(), "InUse")).contains("VM default/last");
         assertThat(node.vfCount()).isEqualTo(16);
@@ -159,14 +159,7 @@ abstract class CoreScenarios extends SharedLab {
     @Test
     void writesNothingOnceEverythingIsAsAsked() {
         node.provide(1, Q4);
-        Path audit = Path.of(System.getenv("LAB_STATE"), "log/writes.log");
-        assertThat(audit).content().contains("vgpudevices");
-
-        // The log must stand still for longer than two rescans.
-        AtomicLong size = new AtomicLong();
-        await().atMost(Duration.ofMinutes(2))
-                .during(Duration.ofSeconds(22))
-                .until(() -> Files.size(audit) == size.getAndSet(Files.size(audit)));
+        awaitQuiet();
     }
 
     private long registrations() {
@@ -174,17 +167,6 @@ abstract class CoreScenarios extends SharedLab {
                 .lines()
                 .filter(line -> line.contains("Registered nvidia.com/"))
                 .count();
-    }
-
-    private String slotWith(String deviceId) {
-        return node.report()
-                .at("/gpus/0/slots")
-                .valueStream()
-                .filter(slot -> slot.at("/vgpu/deviceId").asText().equals(deviceId))
-                .findFirst()
-                .orElseThrow()
-                .path("name")
-                .asText();
     }
 
     private String groupOf(String deviceId) {

@@ -92,6 +92,21 @@ record GpuNode(String name, int card) {
                 .orElse(json("{}"));
     }
 
+    /** The object of the slot that has this vGPU. */
+    String slotWith(String deviceId) {
+        return report().at("/gpus/" + card + "/slots")
+                .valueStream()
+                .filter(slot -> slot.at("/vgpu/deviceId").asText().equals(deviceId))
+                .findFirst()
+                .orElseThrow()
+                .path("name")
+                .asText();
+    }
+
+    void awaitRole(String role) {
+        eventually(() -> assertThat(report().path("role").asText()).isEqualTo(role));
+    }
+
     JsonNode report() {
         return get("vgpunode", name).path("status");
     }

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.json.JsonReadFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Arrays;
@@ -17,6 +18,7 @@ import org.awaitility.core.ThrowingRunnable;
 final class Lab {
     static final Path DIRECTORY = Path.of("..").toAbsolutePath().normalize();
     static final Path REAL_DATA = Path.of(System.getenv("LAB_REAL_DATA"));
+    static final Path STATE = Path.of(System.getenv("LAB_STATE")).normalize();
     static final String SYSTEM = "--namespace=harvester-system";
 
     private static final ObjectMapper JSON = new ObjectMapper();
@@ -47,9 +49,16 @@ final class Lab {
         return json(kubectl(concat(List.of("get", "--output=json"), what).toArray(String[]::new)));
     }
 
-    static void apply(String manifest) {
-        Command.run(manifest, List.of(DIRECTORY.resolve("ctl").toString(), "run", "--", "kubectl", "apply", "-f", "-"))
-                .succeeded();
+    static Command attemptKubectl(String input, String... arguments) {
+        return Command.run(
+                input, concat(List.of(DIRECTORY.resolve("ctl").toString(), "run", "--", "kubectl"), arguments));
+    }
+
+    /** Returns the API server's warnings. */
+    static String apply(String manifest) {
+        Command applied = attemptKubectl(manifest, "apply", "-f", "-");
+        applied.succeeded();
+        return applied.errors();
     }
 
     static void patch(String object, String mergePatch) {
@@ -73,7 +82,11 @@ final class Lab {
                 .untilAsserted(assertion);
     }
 
-    private static List<String> concat(List<String> first, String... rest) {
+    static boolean hasStockSchemas() {
+        return Files.exists(REAL_DATA.resolve("crds/stock-devices.yaml"));
+    }
+
+    static List<String> concat(List<String> first, String... rest) {
         return Stream.concat(first.stream(), Arrays.stream(rest)).toList();
     }
 }

@@ -17,7 +17,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** The lab itself: its demo, its clearing up, and that its checks can fail. */
 class LabIT {
-    private static final Path STATE = Path.of(System.getenv("LAB_STATE")).normalize();
+    private static final Path STATE = Lab.STATE;
     private static final String DEMO = Lab.DIRECTORY.resolve("demo").toString();
 
     @AfterEach

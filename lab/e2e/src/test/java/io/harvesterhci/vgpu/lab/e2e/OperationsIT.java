@@ -102,6 +102,7 @@ class OperationsIT extends SharedLab {
         assertThat(node.vgpus()).isEqualTo(before);
     }
 
+    /** F19. */
     @Test
     void othersEntriesSurviveAndOursAreRepairedAndThenRemoved() {
         String others = "'pciHostDevices': [" + NIC
@@ -155,6 +156,7 @@ class OperationsIT extends SharedLab {
         Vm vm = Vm.start("survivor", Q4);
         String instance = vm.runningInstance();
 
+        scaleManager(0);
         kubectl(
                 "delete",
                 "--wait=false",
@@ -216,6 +218,10 @@ class OperationsIT extends SharedLab {
         "agent.rescanInterval, 10",
         "agent.fatalXids, all",
         "logLevel, loud",
+        "ownedNodes, rack=a;b",
+        "admission.webhooks, off",
+        "admission.certificateLifetime, 5s",
+        "launcher.sysResource, maybe",
         "driver.selector, ''"
     })
     void aValueThatWouldStopThePodsIsRefusedByName(String name, String value) {

@@ -16,9 +16,9 @@ class OwnSchemasIT extends CoreScenarios {
     @Test
     void kubectlCanWaitForAndShowTheState() {
         node.ask(0, Q4);
-        node.ask(1, "a2-4q");
-
         kubectl("wait", "vgpudevice/" + node.slot(0), "--for=condition=Ready", "--timeout=3m");
+        scaleManager(0);
+        node.ask(1, "a2-4q");
         node.awaitReason(node.slot(1), "UnknownType");
 
         assertThat(table("sriovgpudevices"))

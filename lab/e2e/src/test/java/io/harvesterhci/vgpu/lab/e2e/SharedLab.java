@@ -7,37 +7,32 @@ import static io.harvesterhci.vgpu.lab.e2e.Lab.get;
 import static io.harvesterhci.vgpu.lab.e2e.Lab.kubectl;
 import static io.harvesterhci.vgpu.lab.e2e.Lab.patch;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.TestInstance;
-import org.junit.jupiter.api.extension.ExtensionContext;
-import org.junit.jupiter.api.extension.RegisterExtension;
-import org.junit.jupiter.api.extension.TestWatcher;
+import org.junit.jupiter.api.extension.ExtendWith;
 
 /** Tests that share one lab. Each ends by checking that no vGPU was taken from a VM, and by clearing up. */
+@ExtendWith(KeepLogsOfFailures.class)
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 abstract class SharedLab {
     static final String Q4 = "NVIDIA A2-4Q";
     static final String Q8 = "NVIDIA A2-8Q";
+    static final String WHEN_IDLE = "vgpu.harvesterhci.io/when-idle";
     static final String KUBEVIRT = "kubevirt/kubevirt";
     static final String MANAGER = "deployment/harvester-vgpu-manager";
 
     final GpuNode node = new GpuNode("node1");
-
-    @RegisterExtension
-    final TestWatcher keepLogsOfFailures = new TestWatcher() {
-        @Override
-        public void testFailed(ExtensionContext context, Throwable cause) {
-            String test = context.getRequiredTestClass().getSimpleName() + "."
-                    + context.getRequiredTestMethod().getName();
-            ctl("logs", Lab.DIRECTORY.resolve("target/logs").resolve(test).toString());
-        }
-    };
 
     /** The arguments of {@code lab/ctl up}. */
     abstract List<String> lab();
@@ -60,6 +55,7 @@ abstract class SharedLab {
     @AfterEach
     void clearUp() {
         scaleManager(2);
+        kubectl("annotate", "sriovgpudevices,vgpudevices", "--all", WHEN_IDLE + "-");
         kubectl("delete", "vm,vmi", "--all");
         for (JsonNode slot : get("vgpudevices").path("items")) {
             if (slot.at("/spec/enabled").asBoolean()) {
@@ -93,6 +89,7 @@ abstract class SharedLab {
         eventually(() -> assertThat(get("pods", SYSTEM, "--selector=app.kubernetes.io/component=manager")
                         .path("items"))
                 .hasSize(replicas));
+        kubectl("rollout", "status", SYSTEM, "--timeout=5m", MANAGER);
     }
 
     /** "type reason: message" for each Event about an object. */
@@ -106,5 +103,15 @@ abstract class SharedLab {
                                 event.path("reason").asText(),
                                 event.path("message").asText()))
                 .toList();
+    }
+
+    /** Waits until the audit log of the add-on's writes has stood still for longer than two rescans. */
+    static void awaitQuiet() {
+        Path audit = Lab.STATE.resolve("log/writes.log");
+        assertThat(audit).content().contains("vgpudevices");
+        AtomicLong size = new AtomicLong();
+        await().atMost(Duration.ofMinutes(2))
+                .during(Duration.ofSeconds(22))
+                .until(() -> Files.size(audit) == size.getAndSet(Files.size(audit)));
     }
 }

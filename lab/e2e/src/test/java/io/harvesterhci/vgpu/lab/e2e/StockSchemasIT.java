@@ -5,16 +5,14 @@ import static io.harvesterhci.vgpu.lab.e2e.Lab.eventually;
 import static io.harvesterhci.vgpu.lab.e2e.Lab.get;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.nio.file.Files;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIf;
 
-@EnabledIf(value = "hasSchemas", disabledReason = "the real data has no crds/stock-devices.yaml")
+@EnabledIf(
+        value = "io.harvesterhci.vgpu.lab.e2e.Lab#hasStockSchemas",
+        disabledReason = "the real data has no crds/stock-devices.yaml")
 class StockSchemasIT extends CoreScenarios {
-    static boolean hasSchemas() {
-        return Files.exists(Lab.REAL_DATA.resolve("crds/stock-devices.yaml"));
-    }
 
     @Override
     List<String> lab() {

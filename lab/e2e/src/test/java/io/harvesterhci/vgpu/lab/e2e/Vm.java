@@ -3,6 +3,7 @@ package io.harvesterhci.vgpu.lab.e2e;
 import static io.harvesterhci.vgpu.lab.e2e.Lab.apply;
 import static io.harvesterhci.vgpu.lab.e2e.Lab.eventually;
 import static io.harvesterhci.vgpu.lab.e2e.Lab.get;
+import static io.harvesterhci.vgpu.lab.e2e.Lab.json;
 import static io.harvesterhci.vgpu.lab.e2e.Lab.kubectl;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -19,15 +20,31 @@ record Vm(String name) {
         String devices = IntStream.range(0, resources.length)
                 .mapToObj(i -> "{name: device%d, deviceName: %s}".formatted(i, resources[i]))
                 .collect(joining(", "));
-        apply("""
-                apiVersion: kubevirt.io/v1
-                kind: VirtualMachine
-                metadata: {name: %s}
-                spec:
-                  runStrategy: %s
-                  template: {spec: {domain: {devices: {%s: [%s]}}}}
-                """.formatted(name, runStrategy, list, devices));
+        apply(manifest(name, runStrategy, list + ": [" + devices + "]"));
         return new Vm(name);
+    }
+
+    /** Takes the entries of {@code devices}, in YAML's flow style. */
+    static String manifest(String name, String runStrategy, String devices) {
+        return """
+        apiVersion: kubevirt.io/v1
+        kind: VirtualMachine
+        metadata: {name: %s, namespace: default}
+        spec:
+          runStrategy: %s
+          template: {spec: {domain: {devices: {%s}}}}
+        """.formatted(name, runStrategy, devices);
+    }
+
+    void setRunStrategy(String runStrategy) {
+        kubectl("patch", "vm", name, "--type=merge", "--patch={\"spec\": {\"runStrategy\": \"" + runStrategy + "\"}}");
+    }
+
+    /** Harvester's annotation, or a missing node. */
+    JsonNode allocation() {
+        return json(get("vm", name)
+                .at("/metadata/annotations/harvesterhci.io~1deviceAllocationDetails")
+                .asText());
     }
 
     static Vm start(String name, String... types) {

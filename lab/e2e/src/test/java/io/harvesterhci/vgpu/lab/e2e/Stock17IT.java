@@ -1,0 +1,76 @@
+package io.harvesterhci.vgpu.lab.e2e;
+
+import static io.harvesterhci.vgpu.lab.e2e.Lab.SYSTEM;
+import static io.harvesterhci.vgpu.lab.e2e.Lab.eventually;
+import static io.harvesterhci.vgpu.lab.e2e.Lab.get;
+import static io.harvesterhci.vgpu.lab.e2e.Lab.patch;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledIf;
+
+/** Harvester 1.7, which knows only mdevs on virtual functions. */
+@EnabledIf(
+        value = "io.harvesterhci.vgpu.lab.e2e.Lab#hasStockSchemas",
+        disabledReason = "the real data has no crds/stock-devices.yaml")
+class Stock17IT extends StockScenarios {
+    @Override
+    List<String> lab() {
+        return List.of("--stock", "1.7", "node1=a2,t4", "node2=a10");
+    }
+
+    @Override
+    String type() {
+        return SharedLab.Q4;
+    }
+
+    @Test
+    @Order(3)
+    void stockStaysOffOurNodeWhenItsValuesAreSetOrResetOrItIsInstalledAnew() {
+        Addon.STOCK.setValues(
+                "affinity: {nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: [{matchExpressions: [{key: kubernetes.io/os, operator: Exists}]}]}}}");
+        awaitStock();
+        Addon.STOCK.setValues("");
+        awaitStock();
+        Addon.STOCK.setEnabled(false);
+        Addon.STOCK.setEnabled(true);
+        awaitStock();
+
+        assertThat(get(STOCK_SET, SYSTEM).at("/status/desiredNumberScheduled").asInt())
+                .isOne();
+        assertThat(SharedLab.eventsOf(node.name())).noneMatch(event -> event.contains("SteppedBack"));
+    }
+
+    @Test
+    @Order(4)
+    void ifStockLandsAllTheSameWeStepBackAndWarnAndThenTakeTheNodeAgain() {
+        GpuNode t4 = new GpuNode("node1", 1);
+        t4.enableGpu();
+        String instance = veteran.runningInstance();
+        Map<String, String> vgpus = node.vgpus();
+        assertThat(ourSockets()).isNotEmpty();
+        SharedLab.scaleManager(0);
+
+        patch(STOCK_SET, "{'spec': {'template': {'spec': {'affinity': null}}}}");
+
+        node.awaitRole("Companion");
+        eventually(() -> assertThat(ourSockets()).isEmpty());
+        eventually(() -> assertThat(SharedLab.eventsOf(node.name()))
+                .anyMatch(event -> event.startsWith("Warning SteppedBack"))
+                .anyMatch(event ->
+                        event.startsWith("Warning StockMishandles: GPU 0000:18:00.0 has the interface mdev-pf")));
+        awaitStock();
+
+        SharedLab.scaleManager(2);
+
+        node.awaitRole("Owner");
+        eventually(() -> assertThat(ourSockets()).isNotEmpty());
+        assertThat(node.vgpus()).isEqualTo(vgpus);
+        assertThat(veteran.runningInstance()).isEqualTo(instance);
+        awaitStock();
+        SharedLab.awaitQuiet();
+    }
+}
