@@ -16,7 +16,9 @@ import io.harvesterhci.vgpu.manager.Fleet;
 import java.net.HttpURLConnection;
 import java.util.Optional;
 
-/** Answers the API server's AdmissionReviews from the manager's watches. It writes nothing, on any number of threads. */
+/**
+ * Answers the API server's AdmissionReviews from the manager's watches. It writes nothing, on any number of threads.
+ */
 public final class Admission {
     private static final String SYS_RESOURCE = "SYS_RESOURCE";
 

@@ -108,7 +108,8 @@ record Card(Fleet fleet, String node, String name) {
                 .toList();
         if (!claims.isEmpty()) {
             return Verdict.refuse("GPU " + name
-                    + " is claimed for passthrough, which cannot share a card with vGPUs. Disable passthrough first, by deleting PCIDeviceClaim "
+                    + " is claimed for passthrough, which cannot share a card with vGPUs."
+                    + " Disable passthrough first, by deleting PCIDeviceClaim "
                     + Text.some(claims) + ".");
         }
         return report().map(GpuEntry::driver)

@@ -53,12 +53,13 @@ final class GpuRules {
                                 .isPresent())
                 .findFirst()
                 .map(card -> Verdict.refuse(function.get()
-                        + " belongs to a GPU that is shared as vGPUs, and so cannot be passed through. Disable SRIOVGPUDevice "
+                        + " belongs to a GPU that is shared as vGPUs, and so cannot"
+                        + " be passed through. Disable SRIOVGPUDevice "
                         + card.name() + " first, and wait until its vGPUs are gone."))
                 .orElseGet(() -> fleet.is(node, Role.OWNER)
-                        ? Verdict.warn(
-                                "pcidevices-controller does not run on node " + node
-                                        + ", so nothing acts on this claim. Take the node out of ownedNodes to use passthrough there.")
+                        ? Verdict.warn("pcidevices-controller does not run on node " + node
+                                + ", so nothing acts on this claim. Take the node out of"
+                                + " ownedNodes to use passthrough there.")
                         : Verdict.ADMIT);
     }
 

@@ -72,10 +72,9 @@ final class VmRules {
         return after.inBothLists().stream()
                 .filter(resource -> catalogue.isVgpu(resource) && !known.contains(resource))
                 .findFirst()
-                .map(
-                        resource -> Verdict.refuse(
-                                resource
-                                        + " is under both gpus and hostDevices, and KubeVirt would attach the same vGPU twice. Move all its entries into one list."))
+                .map(resource -> Verdict.refuse(resource
+                        + " is under both gpus and hostDevices, and KubeVirt would attach the"
+                        + " same vGPU twice. Move all its entries into one list."))
                 .orElse(Verdict.ADMIT);
     }
 
@@ -85,9 +84,9 @@ final class VmRules {
                 <= Math.max(1, before.askingForRamfb(catalogue::isVgpu).size())) {
             return Verdict.ADMIT;
         }
-        return Verdict.refuse(
-                "ramFB is enabled on " + Text.some(asking)
-                        + ", and a VM starts with it on one vGPU at most. Set virtualGPUOptions.display.ramFB.enabled to false on all but one.");
+        return Verdict.refuse("ramFB is enabled on " + Text.some(asking)
+                + ", and a VM starts with it on one vGPU at most. Set"
+                + " virtualGPUOptions.display.ramFB.enabled to false on all but one.");
     }
 
     private Verdict series() {

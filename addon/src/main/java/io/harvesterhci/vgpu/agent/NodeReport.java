@@ -86,7 +86,8 @@ final class NodeReport {
                     () -> events.normal(
                             object,
                             "TookOver",
-                            "pcidevices-controller has left this node. The add-on now manages its GPUs, and keeps their vGPUs."));
+                            "pcidevices-controller has left this node. The add-on now"
+                                    + " manages its GPUs, and keeps their vGPUs."));
         }
         now.warnings().stream()
                 .filter(warning ->

@@ -42,9 +42,9 @@ final class StockWarnings {
                     case MDEV_VF -> usesClaims.orElse(false);
                     case VENDOR_VFIO -> !usesClaims.orElse(true);
                 })
-                .map(
-                        found -> "has the interface " + found.code()
-                                + ", which this pcidevices-controller does not know: it will neither serve its vGPUs nor bring them back after a reboot");
+                .map(found -> "has the interface " + found.code()
+                        + ", which this pcidevices-controller does not know: it will neither"
+                        + " serve its vGPUs nor bring them back after a reboot");
     }
 
     private Optional<String> ofMode(GpuEntry gpu) {
@@ -58,8 +58,8 @@ final class StockWarnings {
                 || gpu.supportedTypes().stream()
                         .anyMatch(type -> VgpuType.named("", type).isMigBacked());
         if (hasMig) {
-            return Optional.of(
-                    "has MIG, which pcidevices-controller switches on whatever mode was chosen: that ends time-sliced vGPUs, and it cannot make every valid layout");
+            return Optional.of("has MIG, which pcidevices-controller switches on whatever mode was chosen: that"
+                    + " ends time-sliced vGPUs, and it cannot make every valid layout");
         }
         return Optional.ofNullable(ModeIntents.of(object.get(), null).chosen())
                 .filter(GpuMode.MIXED_SIZE::equals)

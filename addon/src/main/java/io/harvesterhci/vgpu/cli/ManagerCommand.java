@@ -27,8 +27,8 @@ final class ManagerCommand extends ServiceCommand {
     @Option(
             names = "--webhooks",
             paramLabel = "NAMESPACE/NAME",
-            description =
-                    "Serves admission behind this Service, on the health checks' address. Its Secret and the webhook configurations have the same name.")
+            description = "Serves admission behind this Service, on the health checks' address. Its"
+                    + " Secret and the webhook configurations have the same name.")
     @Nullable
     ObjectName webhooks;
 

@@ -10,7 +10,9 @@ import io.harvesterhci.vgpu.kube.Patience;
 import java.util.List;
 import java.util.Map;
 
-/** A VM with a vGPU cannot migrate, so it holds up a drain or an upgrade. A cordoned node is told which VMs those are. */
+/**
+ * A VM with a vGPU cannot migrate, so it holds up a drain or an upgrade. A cordoned node is told which VMs those are.
+ */
 final class DrainWatch {
     private final Fleet fleet;
     private final Events events;

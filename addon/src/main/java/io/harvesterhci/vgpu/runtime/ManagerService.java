@@ -35,7 +35,9 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The manager as it runs in its pod. Every replica watches and serves admission; the one with the lease does the rest. */
+/**
+ * The manager as it runs in its pod. Every replica watches and serves admission; the one with the lease does the rest.
+ */
 public final class ManagerService implements Service {
     private static final Logger LOG = LoggerFactory.getLogger(ManagerService.class);
     private static final String NAME = "harvester-vgpu-manager";

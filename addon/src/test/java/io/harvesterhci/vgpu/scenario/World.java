@@ -30,12 +30,8 @@ import io.harvesterhci.vgpu.lab.simulator.Quirk;
 import io.harvesterhci.vgpu.lab.simulator.Reply;
 import io.harvesterhci.vgpu.lab.simulator.SriovManage;
 import io.harvesterhci.vgpu.lab.simulator.Sysfs;
-import io.harvesterhci.vgpu.manager.Fleet;
-import io.harvesterhci.vgpu.manager.Manager;
 import io.harvesterhci.vgpu.model.Names;
 import io.kubevirt.v1.KubeVirt;
-import io.kubevirt.v1.VirtualMachine;
-import io.kubevirt.v1.VirtualMachineInstance;
 import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.time.Instant;
@@ -78,6 +74,7 @@ final class World implements WakeUps {
     private Instant now = Instant.parse("2030-01-01T00:00:00Z");
 
     final FakeApiServer api = new FakeApiServer(due::clear);
+    final Harvester harvester = new Harvester(api, () -> now);
     final FakeKubelet kubelet = new FakeKubelet();
     final Journal journal = new Journal();
     final SimulatedDriver driver = new SimulatedDriver(() -> this.host, this::stall);
@@ -91,7 +88,7 @@ final class World implements WakeUps {
 
     World(String... models) {
 
-        api.edit(Node.class, NODE, "{}");
+        api.edit(Node.class, NODE, "status: {conditions: [{type: Ready, status: 'True'}], nodeInfo: {bootID: first}}");
         api.edit(KubeVirt.class, "kubevirt", "metadata: {namespace: harvester-system}");
         boot(new NvidiaHost(List.of(models), line -> {
             journal.add(line);
@@ -189,7 +186,8 @@ final class World implements WakeUps {
                 api.store(KubeVirt.class),
                 api.store(Pod.class),
                 api.store(Pod.class)::list,
-                api);
+                api,
+                harvester.neighbours());
         xids = new XidLog(FATAL_XIDS, () -> {
             agent.noticeXids();
             due.clear();
@@ -368,19 +366,7 @@ final class World implements WakeUps {
                     () -> agent.reconcileGpu(gpu.getMetadata().getName()));
         }
         if (managerUp) {
-            Manager manager = new Manager(
-                    new Fleet(
-                            api.store(VGPUNode.class),
-                            api.store(SRIOVGPUDevice.class),
-                            api.store(VGPUDevice.class),
-                            api.store(VirtualMachine.class),
-                            api.store(VirtualMachineInstance.class)),
-                    api,
-                    () -> now);
-            tasks.put("label", () -> manager.reconcileNode(node));
-            api.store(KubeVirt.class)
-                    .list()
-                    .forEach(kubeVirt -> tasks.put("permits", () -> manager.reconcilePermits(kubeVirt)));
+            harvester.managerPasses(node).forEach((name, pass) -> tasks.put(name, pass::get));
         }
         return tasks;
     }

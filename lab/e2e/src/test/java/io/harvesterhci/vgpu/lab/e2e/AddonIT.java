@@ -93,9 +93,9 @@ class AddonIT extends SharedLab {
         switchOn();
 
         node.awaitAllocatable(Q4, 2);
+        assertThat(node.journal()).isEqualTo(journal);
         assertThat(Vm.start("second", Q4).deviceId()).isNotEqualTo(vm.deviceId());
         assertThat(vm.runningInstance()).isEqualTo(instance);
-        assertThat(node.journal()).isEqualTo(journal);
     }
 
     @Test

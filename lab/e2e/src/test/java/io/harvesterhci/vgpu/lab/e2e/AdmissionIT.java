@@ -79,8 +79,8 @@ class AdmissionIT extends SharedLab {
     @Test
     void anImpossibleMigLayoutIsRefused() {
         a100.enableGpu();
-        String layout =
-                "{'spec': {'enabled': true, 'profileSpec': [{'name': '4g.20gb', 'requested': 1}, {'name': '3g.20gb', 'requested': %d}]}}";
+        String layout = "{'spec': {'enabled': true, 'profileSpec': [{'name': '4g.20gb',"
+                + " 'requested': 1}, {'name': '3g.20gb', 'requested': %d}]}}";
 
         toPatch("migconfiguration/" + a100.gpu(), layout.formatted(2))
                 .isRefused("The card cannot hold 1 x 4g.20gb, 2 x 3g.20gb", "Request fewer");
@@ -144,8 +144,8 @@ class AdmissionIT extends SharedLab {
     /** F17. */
     @Test
     void ramfbStaysOnOneVgpu() {
-        String gpus =
-                "gpus: [{name: a, deviceName: %1$s, virtualGPUOptions: {display: %2$s}}, {name: b, deviceName: %1$s, virtualGPUOptions: {display: %2$s}}]";
+        String gpus = "gpus: [{name: a, deviceName: %1$s, virtualGPUOptions: {display: %2$s}},"
+                + " {name: b, deviceName: %1$s, virtualGPUOptions: {display: %2$s}}]";
         toApply(Vm.manifest("clash", "Halted", gpus.formatted(R4, "{ramFB: {enabled: true}}")))
                 .isRefused("ramFB is enabled on a, b");
 

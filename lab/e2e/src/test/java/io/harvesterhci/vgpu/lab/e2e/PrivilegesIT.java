@@ -42,8 +42,8 @@ class PrivilegesIT extends SharedLab {
     void anAgentChangesOnlyTheObjectsOfItsOwnNode() {
         String[] agent = asPod("agent", node.agent());
         String refusal = "The agent of node1 may change only the objects of that node";
-        String status =
-                "{\"apiVersion\": \"vgpu.harvesterhci.io/v1alpha1\", \"kind\": \"VGPUNode\", \"metadata\": {\"name\": \"%s\"}}";
+        String status = "{\"apiVersion\": \"vgpu.harvesterhci.io/v1alpha1\", \"kind\":"
+                + " \"VGPUNode\", \"metadata\": {\"name\": \"%s\"}}";
 
         assertThat(toPatch("vgpudevice/" + node.slot(0), LABEL).with(agent).isAdmitted())
                 .contains("patched");
@@ -131,9 +131,8 @@ class PrivilegesIT extends SharedLab {
                 "--show-only=templates/manager.yaml");
 
         assertThat(pod.at("/containers/0/securityContext"))
-                .isEqualTo(
-                        json(
-                                "{'allowPrivilegeEscalation': false, 'readOnlyRootFilesystem': true, 'capabilities': {'drop': ['ALL']}}"));
+                .isEqualTo(json("{'allowPrivilegeEscalation': false,"
+                        + " 'readOnlyRootFilesystem': true, 'capabilities': {'drop': ['ALL']}}"));
         assertThat(chart).contains("\"runAsNonRoot\":true");
         assertThat(roles.findValues("rules"))
                 .hasSize(10)

@@ -30,8 +30,8 @@ class Stock17IT extends StockScenarios {
     @Test
     @Order(3)
     void stockStaysOffOurNodeWhenItsValuesAreSetOrResetOrItIsInstalledAnew() {
-        Addon.STOCK.setValues(
-                "affinity: {nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: [{matchExpressions: [{key: kubernetes.io/os, operator: Exists}]}]}}}");
+        Addon.STOCK.setValues("affinity: {nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution:"
+                + " {nodeSelectorTerms: [{matchExpressions: [{key: kubernetes.io/os, operator: Exists}]}]}}}");
         awaitStock();
         Addon.STOCK.setValues("");
         awaitStock();

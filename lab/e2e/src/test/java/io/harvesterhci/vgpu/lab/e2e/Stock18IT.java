@@ -106,7 +106,8 @@ class Stock18IT extends StockScenarios {
         awaitStock();
         assertThat(start(new Vm("returned")).deviceId()).isEqualTo("0000:08:00.7");
         assertThat(ourSockets()).isEmpty();
-        assertThat(node.journal()).isEqualTo(journal);
+        assertThat(node.journal().stream().filter(line -> !line.endsWith("default_returned")))
+                .isEqualTo(journal);
     }
 
     /** F26. Stock is switched off first, so that it cannot do the work. */

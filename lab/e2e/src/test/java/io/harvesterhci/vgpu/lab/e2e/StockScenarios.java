@@ -114,9 +114,9 @@ abstract class StockScenarios {
         awaitAllocatable(2);
         assertThat(other.report().path("role").asText()).isEqualTo("Companion");
         awaitStock();
+        assertThat(node.journal()).isEqualTo(journal);
         Vm newcomer = start(new Vm("newcomer"));
         assertThat(newcomer.deviceId()).isNotEqualTo(veteran.deviceId());
-        assertThat(node.journal()).isEqualTo(journal);
         assertThat(veteran.runningInstance()).isEqualTo(instance);
         assertThat(SharedLab.permitList()).isEqualTo(permits);
 

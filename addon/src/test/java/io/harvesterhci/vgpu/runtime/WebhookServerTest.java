@@ -1,0 +1,111 @@
+package io.harvesterhci.vgpu.runtime;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.harvesterhci.vgpu.admission.Admission;
+import io.harvesterhci.vgpu.admission.Credential;
+import io.harvesterhci.vgpu.kube.Store;
+import io.harvesterhci.vgpu.manager.Fleet;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.Socket;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.security.KeyStore;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import javax.net.ssl.SSLContext;
+import javax.net.ssl.TrustManagerFactory;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class WebhookServerTest {
+    private static final String REVIEW = "{\"request\": {\"uid\": \"42\"}}";
+
+    private final Credential credential = Credential.issue("localhost", Instant.now(), Duration.ofHours(1));
+    private final SSLContext tls = SSLContext.getInstance("TLS");
+    private final WebhookServer server;
+
+    WebhookServerTest() throws Exception {
+        KeyStore trusted = KeyStore.getInstance("PKCS12");
+        trusted.load(null, null);
+        trusted.setCertificateEntry("webhook", credential.certificate());
+        TrustManagerFactory trust = TrustManagerFactory.getInstance("PKIX");
+        trust.init(trusted);
+        tls.init(null, trust.getTrustManagers(), null);
+        Admission admission = new Admission(new Fleet(
+                Store.of(List.of()),
+                Store.of(List.of()),
+                Store.of(List.of()),
+                Store.of(List.of()),
+                Store.of(List.of())));
+        server = new WebhookServer(
+                new InetSocketAddress(InetAddress.getLoopbackAddress(), 0),
+                () -> Optional.of(credential),
+                Map.of("/validate", admission::validate));
+    }
+
+    @AfterEach
+    void close() {
+        server.close();
+    }
+
+    @Test
+    void aBodyOfTheLimitIsJudgedAndALongerOneIsNot() throws Exception {
+        String longest = REVIEW + " ".repeat(WebhookServer.BODY_LIMIT_BYTES - REVIEW.length());
+
+        assertThat(post(longest)).startsWith("200").contains("\"uid\":\"42\",\"allowed\":true");
+        assertThat(post(longest + " ")).isEqualTo("413 the body is over 4194304 bytes\n");
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "",
+                "{",
+                "[]",
+                "{\"request\": {\"uid\": \"1\", \"kind\": {\"kind\": \"VGPUDevice\"}}}",
+                "{\"request\": {\"uid\": \"1\", \"kind\": {\"kind\": \"VGPUDevice\"}, \"object\": {\"spec\": 7}}}"
+            })
+    void whatIsNoReviewIsABadRequest(String body) throws Exception {
+        assertThat(post(body)).startsWith("400 the body is no AdmissionReview");
+    }
+
+    @Test
+    void deepNestingIsABadRequest() throws Exception {
+        assertThat(post("[".repeat(100_000))).startsWith("400");
+    }
+
+    @Test
+    @Timeout(60)
+    void aClientThatStallsIsHungUpOnAndHoldsUpNoOther() throws Exception {
+        try (Socket stalled = tls.getSocketFactory().createSocket("localhost", server.port())) {
+            stalled.getOutputStream().write("POST /validate HTTP/1.1\r\nContent-Length: 100\r\n\r\n{".getBytes(UTF_8));
+
+            assertThat(post(REVIEW)).startsWith("200");
+            assertThat(stalled.getInputStream().readAllBytes()).isEmpty();
+        }
+        assertThat(post(REVIEW)).startsWith("200");
+    }
+
+    private String post(String body) throws Exception {
+        HttpRequest request = HttpRequest.newBuilder(URI.create("https://localhost:" + server.port() + "/validate"))
+                .POST(HttpRequest.BodyPublishers.ofString(body))
+                .build();
+        HttpResponse<String> response = HttpClient.newBuilder()
+                .sslContext(tls)
+                .proxy(HttpClient.Builder.NO_PROXY)
+                .build()
+                .send(request, HttpResponse.BodyHandlers.ofString());
+        return response.statusCode() + " " + response.body();
+    }
+}

@@ -1,0 +1,153 @@
+package io.harvesterhci.vgpu.scenario;
+
+import static java.util.stream.Collectors.joining;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.Node;
+import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.api.model.apps.DaemonSet;
+import io.harvesterhci.vgpu.admission.Admission;
+import io.harvesterhci.vgpu.agent.Neighbours;
+import io.harvesterhci.vgpu.api.MigConfiguration;
+import io.harvesterhci.vgpu.api.PCIDevice;
+import io.harvesterhci.vgpu.api.PCIDeviceClaim;
+import io.harvesterhci.vgpu.api.SRIOVGPUDevice;
+import io.harvesterhci.vgpu.api.VGPUDevice;
+import io.harvesterhci.vgpu.api.VGPUNode;
+import io.harvesterhci.vgpu.kube.Metadata;
+import io.harvesterhci.vgpu.kubevirt.MergePatch;
+import io.harvesterhci.vgpu.manager.Fleet;
+import io.harvesterhci.vgpu.manager.Manager;
+import io.harvesterhci.vgpu.manager.StockObjects;
+import io.harvesterhci.vgpu.model.Names;
+import io.harvesterhci.vgpu.model.Selector;
+import io.kubevirt.v1.KubeVirt;
+import io.kubevirt.v1.VirtualMachine;
+import io.kubevirt.v1.VirtualMachineInstance;
+import java.time.Duration;
+import java.time.InstantSource;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Supplier;
+
+/** The cluster around a {@link World}'s node: the manager, its webhooks, and what shows of Harvester's controller. */
+final class Harvester {
+    private static final String STOCK = "harvester-pcidevices-controller";
+
+    private final FakeApiServer api;
+    private final InstantSource clock;
+    private final Fleet fleet;
+    private Manager manager;
+
+    Harvester(FakeApiServer api, InstantSource clock) {
+        this.api = api;
+        this.clock = clock;
+        fleet = new Fleet(
+                api.store(VGPUNode.class),
+                api.store(SRIOVGPUDevice.class),
+                api.store(VGPUDevice.class),
+                api.store(VirtualMachine.class),
+                api.store(VirtualMachineInstance.class),
+                api.store(MigConfiguration.class),
+                api.store(Node.class),
+                api.store(KubeVirt.class),
+                new StockObjects(
+                        api.store(DaemonSet.class), api.store(PCIDevice.class), api.store(PCIDeviceClaim.class)));
+        manager = new Manager(fleet, api, clock);
+    }
+
+    Neighbours neighbours() {
+        return new Neighbours(
+                api.store(Node.class, node -> Metadata.nameOf(node).equals(World.NODE)),
+                api.store(DaemonSet.class),
+                api.store(Pod.class, pod -> Metadata.nameOf(pod).equals(STOCK)));
+    }
+
+    Map<String, Supplier<Duration>> managerPasses(Node node) {
+        Map<String, Supplier<Duration>> passes = new LinkedHashMap<>();
+        passes.put("label", () -> manager.reconcileNode(node));
+        for (KubeVirt kubeVirt : fleet.kubeVirt().list()) {
+            passes.put("permits", () -> manager.reconcilePermits(kubeVirt));
+            passes.put("vms", () -> manager.reconcileVms(kubeVirt));
+            passes.put("stock", manager::reconcileStock);
+        }
+        return passes;
+    }
+
+    void own(String selector) {
+        manager = new Manager(fleet, Optional.of(Selector.parse(selector)), api, clock);
+        api.edit(KubeVirt.class, "kubevirt", "metadata: {labels: {restarted: '" + selector + "'}}");
+    }
+
+    /** Its DaemonSet, with these fields of the pod's spec. */
+    void installStock(String tag, String podSpec) {
+        api.edit(
+                DaemonSet.class,
+                STOCK,
+                "{metadata: {namespace: harvester-system}, spec: {template: {spec: {containers:"
+                        + " [{name: agent, image: 'rancher/harvester-pcidevices:%s'}], %s}}}}".formatted(tag, podSpec));
+    }
+
+    void removeStock() {
+        api.remove(DaemonSet.class, STOCK);
+    }
+
+    void setStockPod(boolean running) {
+        if (running) {
+            api.edit(Pod.class, STOCK, "{metadata: {namespace: harvester-system}, spec: {containers: []}}");
+        } else {
+            api.remove(Pod.class, STOCK);
+        }
+    }
+
+    /** A VM and its running instance. */
+    void addVm(String name, String runStrategy, String type) {
+        String domain = "domain: {devices: {gpus: [{name: a, deviceName: " + Names.resource(type) + "}]}}";
+        api.edit(
+                VirtualMachine.class,
+                name,
+                "{metadata: {namespace: default}, spec: {runStrategy: %s, template: {spec: {%s}}}}"
+                        .formatted(runStrategy, domain));
+        api.edit(
+                VirtualMachineInstance.class,
+                name,
+                "{metadata: {namespace: default}, spec: {%s}, status: {phase: Running, nodeName: node1}}"
+                        .formatted(domain));
+    }
+
+    /**
+     * "refused: why", or "admitted" and any warnings, for a merge patch that is not made. Null stands for a deletion.
+     */
+    String judge(Class<?> kind, String name, String patch) {
+        JsonNode before = api.json(kind, name);
+        ObjectNode after = null;
+        if (patch != null) {
+            after = before.isObject()
+                    ? before.deepCopy()
+                    : (ObjectNode) FakeApiServer.yaml("{apiVersion: %s, kind: %s, metadata: {name: %s}}"
+                            .formatted(HasMetadata.getApiVersion(kind), HasMetadata.getKind(kind), name));
+            MergePatch.apply(after, FakeApiServer.yaml(patch));
+        }
+        return judge(HasMetadata.getKind(kind), name, before, after);
+    }
+
+    String judge(String kind, String name, JsonNode before, JsonNode after) {
+        ObjectNode review = JsonNodeFactory.instance.objectNode();
+        ObjectNode request =
+                review.putObject("request").put("uid", "1").put("name", name).put("namespace", "default");
+        request.putObject("kind").put("kind", kind);
+        request.<ObjectNode>set("oldObject", before).set("object", after);
+        JsonNode response = new Admission(fleet).validate(review).path("response");
+        return response.path("allowed").asBoolean()
+                ? "admitted"
+                        + response.path("warnings")
+                                .valueStream()
+                                .map(warning -> ": " + warning.asText())
+                                .collect(joining())
+                : "refused: " + response.at("/status/message").asText();
+    }
+}
