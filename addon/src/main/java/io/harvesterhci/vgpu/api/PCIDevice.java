@@ -30,6 +30,13 @@ public final class PCIDevice extends CustomResource<PCIDevice.Spec, PCIDevice.St
             @Nullable String resourceName,
             @Nullable String description) {}
 
+    /** By its status, or by its label until it has one. */
+    public @Nullable String nodeName() {
+        return getStatus() == null
+                ? getMetadata().getLabels().get(Keys.NODE_LABEL)
+                : getStatus().nodeName();
+    }
+
     /** Whether it has been marked as standing for a vGPU. */
     public boolean standsForVgpu() {
         return getMetadata().getLabels().containsKey(Keys.PARENT_LABEL)

@@ -1,6 +1,7 @@
 package io.harvesterhci.vgpu.manager;
 
 import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.toMap;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.fabric8.kubernetes.api.model.HasMetadata;
@@ -22,13 +23,12 @@ import io.harvesterhci.vgpu.kube.Store;
 import io.harvesterhci.vgpu.model.HostInterface;
 import io.harvesterhci.vgpu.model.Names;
 import io.harvesterhci.vgpu.model.Role;
-import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
-import java.util.function.BiPredicate;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps a PCIDevice and a PCIDeviceClaim for each vGPU of our nodes, as Harvester's own controller does from 1.8.
@@ -51,78 +51,69 @@ final class ClaimReconciler {
     }
 
     void reconcile(Pass pass) {
-        boolean needed = fleet.stock().controller().filter(Stock::usesClaims).isPresent();
-        Set<String> present = new HashSet<>();
-        Set<String> unservable = new HashSet<>();
-        for (VGPUNode report : fleet.reports().list()) {
-            String node = Metadata.nameOf(report);
-            report.reportedGpus()
-                    .forEach(gpu -> gpu.slots()
-                            .forEach(slot -> Vgpu.of(node, gpu, slot).ifPresent(vgpu -> {
-                                present.add(vgpu.name());
-                                if (fleet.is(node, Role.OWNER)) {
-                                    if (needed) {
-                                        keepDevice(pass, vgpu).ifPresent(device -> keepClaim(pass, vgpu, device));
-                                    }
-                                } else if (!vgpu.isPciFunction()) {
-                                    unservable.add(vgpu.name());
-                                }
-                            })));
+        List<ReportedVgpu> vgpus = ReportedVgpu.allIn(fleet);
+        if (fleet.stock().controller().filter(Stock::usesClaims).isPresent()) {
+            vgpus.stream()
+                    .filter(vgpu -> vgpu.role() == Role.OWNER)
+                    .forEach(vgpu -> keepDevice(pass, vgpu).ifPresent(device -> keepClaim(pass, vgpu, device)));
         }
-        BiPredicate<String, String> isOver = (node, name) -> unservable.contains(name)
-                || (fleet.is(node, Role.OWNER) && !present.contains(name) && !isEnabled(name));
-        removeWhere(pass, isOver);
-        attempts.endPass();
-    }
-
-    /** One that is only lost for the moment, as after a reboot, keeps both, or its VMs could not be edited. */
-    private boolean isEnabled(String slot) {
-        return fleet.slots()
-                .get(slot)
-                .filter(found -> found.getSpec().enabled())
-                .isPresent();
-    }
-
-    private void removeWhere(Pass pass, BiPredicate<String, String> isOver) {
+        Map<String, ReportedVgpu> byName =
+                vgpus.stream().collect(toMap(ReportedVgpu::name, vgpu -> vgpu, (one, other) -> one));
         for (PCIDeviceClaim claim : fleet.stock().claims().list()) {
             if (!claim.asksForPassthrough()
-                    && !claim.isMarkedForDeletion()
-                    && isOver.test(String.valueOf(claim.getSpec().nodeName()), Metadata.nameOf(claim))
+                    && isOver(claim, claim.getSpec().nodeName(), byName)
                     && isDue(pass, "delete", claim)) {
                 withoutSlotAsOwner(pass, claim).ifPresent(freed -> pass.delete(writer, freed));
             }
         }
         for (PCIDevice device : fleet.stock().devices().list()) {
-            String name = Metadata.nameOf(device);
-            String node = device.getStatus() == null
-                    ? device.getMetadata().getLabels().get(Keys.NODE_LABEL)
-                    : device.getStatus().nodeName();
+            boolean unclaimed =
+                    fleet.stock().claims().get(Metadata.nameOf(device)).isEmpty();
             if (device.standsForVgpu()
-                    && !device.isMarkedForDeletion()
-                    && fleet.stock().claims().get(name).isEmpty()
-                    && isOver.test(String.valueOf(node), name)
+                    && unclaimed
+                    && isOver(device, device.nodeName(), byName)
                     && isDue(pass, "delete", device)) {
                 pass.delete(writer, device);
             }
         }
+        attempts.endPass();
     }
 
-    private Optional<PCIDevice> keepDevice(Pass pass, Vgpu vgpu) {
+    private boolean isOver(HasMetadata object, @Nullable String node, Map<String, ReportedVgpu> vgpus) {
+        String slot = Metadata.nameOf(object);
+        ReportedVgpu vgpu = vgpus.get(slot);
+        if (object.isMarkedForDeletion()) {
+            return false;
+        }
+        if (vgpu != null) {
+            // Harvester's controller would serve an mdev's claim as a PCI function, which no VM can use.
+            return vgpu.role() == Role.COMPANION
+                    && !HostInterface.VENDOR_VFIO.code().equals(vgpu.gpu().hostInterface());
+        }
+        // One that is lost for the moment, as after a reboot, keeps both, or its VMs could not be edited.
+        return fleet.is(node, Role.OWNER)
+                && fleet.slots()
+                        .get(slot)
+                        .filter(found -> found.getSpec().enabled())
+                        .isEmpty();
+    }
+
+    private Optional<PCIDevice> keepDevice(Pass pass, ReportedVgpu vgpu) {
         PCIDevice wanted = new PCIDevice();
-        wanted.setMetadata(vgpu.metadata()
+        wanted.setMetadata(metadataOf(vgpu)
                 .addToLabels(Keys.NODE_LABEL, Names.labelValue(vgpu.node()))
                 .build());
         return keep(pass, wanted, fleet.stock().devices()).flatMap(device -> {
-            PCIDevice.Status status = vgpu.deviceStatus();
+            PCIDevice.Status status = statusOf(vgpu);
             return status.equals(device.getStatus())
                     ? Optional.of(device)
                     : write(pass, "describe", device, () -> writer.replaceStatus(device, status));
         });
     }
 
-    private void keepClaim(Pass pass, Vgpu vgpu, PCIDevice device) {
+    private void keepClaim(Pass pass, ReportedVgpu vgpu, PCIDevice device) {
         PCIDeviceClaim wanted = new PCIDeviceClaim();
-        wanted.setMetadata(vgpu.metadata()
+        wanted.setMetadata(metadataOf(vgpu)
                 .addToAnnotations(Keys.SKIP_BINDING_ANNOTATION, "true")
                 .withOwnerReferences(Metadata.referenceTo(device))
                 .build());
@@ -197,39 +188,26 @@ final class ClaimReconciler {
                         String.valueOf(object.getMetadata().getResourceVersion())));
     }
 
-    private record Vgpu(
-            String node, String name, String parent, String address, VGPUNode.GpuEntry gpu, VGPUNode.VgpuEntry entry) {
-        static Optional<Vgpu> of(String node, VGPUNode.GpuEntry gpu, VGPUNode.SlotEntry slot) {
-            if (gpu.name() == null || slot.name() == null || slot.vgpu() == null) {
-                return Optional.empty();
-            }
-            return Optional.of(new Vgpu(node, slot.name(), gpu.name(), slot.address(), gpu, slot.vgpu()));
-        }
+    private static ObjectMetaBuilder metadataOf(ReportedVgpu vgpu) {
+        return new ObjectMetaBuilder()
+                .withName(vgpu.name())
+                .addToLabels(Keys.PARENT_LABEL, Names.labelValue(vgpu.parent()))
+                .addToAnnotations(
+                        Keys.OVERRIDE_RESOURCE_ANNOTATION, vgpu.entry().resourceName());
+    }
 
-        /** Where Harvester's controller runs, it serves every claim as one, and a VM would get no usable mdev. */
-        boolean isPciFunction() {
-            return HostInterface.VENDOR_VFIO.code().equals(gpu.hostInterface());
-        }
-
-        ObjectMetaBuilder metadata() {
-            return new ObjectMetaBuilder()
-                    .withName(name)
-                    .addToLabels(Keys.PARENT_LABEL, Names.labelValue(parent))
-                    .addToAnnotations(Keys.OVERRIDE_RESOURCE_ANNOTATION, entry.resourceName());
-        }
-
-        PCIDevice.Status deviceStatus() {
-            String[] ids = requireNonNullElse(gpu.pciId(), ":").split(":", -1);
-            return new PCIDevice.Status(
-                    address,
-                    node,
-                    ids[0],
-                    ids[ids.length - 1],
-                    CLASS_3D_CONTROLLER,
-                    Objects.toString(entry.iommuGroup(), null),
-                    gpu.driver(),
-                    entry.resourceName(),
-                    "vGPU " + entry.type());
-        }
+    private static PCIDevice.Status statusOf(ReportedVgpu vgpu) {
+        String[] ids = requireNonNullElse(vgpu.gpu().pciId(), ":").split(":", -1);
+        VGPUNode.VgpuEntry entry = vgpu.entry();
+        return new PCIDevice.Status(
+                vgpu.address(),
+                vgpu.node(),
+                ids[0],
+                ids[ids.length - 1],
+                CLASS_3D_CONTROLLER,
+                Objects.toString(entry.iommuGroup(), null),
+                vgpu.gpu().driver(),
+                entry.resourceName(),
+                "vGPU " + entry.type());
     }
 }

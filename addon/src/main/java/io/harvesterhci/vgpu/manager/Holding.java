@@ -3,7 +3,6 @@ package io.harvesterhci.vgpu.manager;
 import static java.util.stream.Collectors.toMap;
 
 import io.harvesterhci.vgpu.api.VGPUNode;
-import io.harvesterhci.vgpu.kube.Metadata;
 import io.harvesterhci.vgpu.kube.ObjectName;
 import io.harvesterhci.vgpu.kubevirt.Lifecycle;
 import io.harvesterhci.vgpu.model.Holder;
@@ -29,9 +28,8 @@ public record Holding(String node, Role role, String gpu, String slot, VGPUNode.
         Map<ObjectName, VirtualMachineInstance> live = fleet.instances().list().stream()
                 .filter(instance -> !Lifecycle.hasEnded(instance))
                 .collect(toMap(ObjectName::of, instance -> instance));
-        return fleet.reports().list().stream()
-                .flatMap(report -> report.reportedGpus().stream()
-                        .flatMap(gpu -> gpu.slots().stream().flatMap(slot -> of(report, gpu, slot).stream())))
+        return ReportedVgpu.allIn(fleet).stream()
+                .flatMap(vgpu -> of(vgpu).stream())
                 .filter(holding -> holding.vm()
                         .map(vm -> holding.isStillOf(live.get(vm), fleet))
                         .orElse(true))
@@ -52,19 +50,15 @@ public record Holding(String node, Role role, String gpu, String slot, VGPUNode.
         return Optional.ofNullable(holder.vm()).map(name -> new ObjectName(holder.namespace(), name));
     }
 
-    private static Optional<Holding> of(VGPUNode report, VGPUNode.GpuEntry gpu, VGPUNode.SlotEntry slot) {
-        VGPUNode.VgpuEntry vgpu = slot.vgpu();
-        VGPUNode.HolderEntry holder = vgpu == null ? null : vgpu.holder();
-        if (vgpu == null || holder == null || gpu.name() == null || slot.name() == null) {
-            return Optional.empty();
-        }
-        return Optional.of(new Holding(
-                Metadata.nameOf(report),
-                Role.ofCode(report.getStatus().role()),
-                gpu.name(),
-                slot.name(),
-                vgpu,
-                new Holder(holder.namespace(), holder.pod(), holder.virtualMachine())));
+    private static Optional<Holding> of(ReportedVgpu vgpu) {
+        return Optional.ofNullable(vgpu.entry().holder())
+                .map(holder -> new Holding(
+                        vgpu.node(),
+                        vgpu.role(),
+                        vgpu.parent(),
+                        vgpu.name(),
+                        vgpu.entry(),
+                        new Holder(holder.namespace(), holder.pod(), holder.virtualMachine())));
     }
 
     private boolean isStillOf(@Nullable VirtualMachineInstance instance, Fleet fleet) {

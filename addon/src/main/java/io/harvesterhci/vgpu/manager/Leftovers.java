@@ -3,6 +3,7 @@ package io.harvesterhci.vgpu.manager;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.apps.DaemonSet;
+import io.harvesterhci.vgpu.api.PCIDevice;
 import io.harvesterhci.vgpu.api.PCIDeviceClaim;
 import io.harvesterhci.vgpu.kube.ApiWriter;
 import io.harvesterhci.vgpu.kube.Metadata;
@@ -39,10 +40,7 @@ final class Leftovers {
         removeOrphans(pass, fleet.layouts(), layout -> layout.getSpec().nodeName());
         removeOrphans(pass, fleet.gpus(), gpu -> gpu.getSpec().nodeName());
         removeOrphans(pass, fleet.stock().claims(), claim -> claim.getSpec().nodeName());
-        removeOrphans(
-                pass,
-                fleet.stock().devices(),
-                device -> device.getStatus() == null ? null : device.getStatus().nodeName());
+        removeOrphans(pass, fleet.stock().devices(), PCIDevice::nodeName);
         patience.endPass();
         for (PCIDeviceClaim claim : fleet.stock().claims().list()) {
             String node = claim.getSpec().nodeName();

@@ -65,9 +65,8 @@ final class VmReconciler {
         AllocationDetails details = AllocationDetails.parse(stored.orElse(""));
         Optional<String> before = details.text();
         Optional<VirtualMachineInstance> live = instance.filter(found -> !Lifecycle.hasEnded(found));
-        if (live.flatMap(Lifecycle::nodeOf).isPresent()
-                && holdings.isEmpty()
-                && isUnsure(live.flatMap(Lifecycle::nodeOf).get())) {
+        if (holdings.isEmpty()
+                && live.flatMap(Lifecycle::nodeOf).filter(this::isUnsure).isPresent()) {
             return stored;
         }
         details.removeIf(this::isOurs);

@@ -37,14 +37,14 @@ class BesideStockTest {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
-            ''                                             | ''                                                    | Companion
-            nodeSelector: {rack: a}                        | ''                                                    | Companion
-            nodeSelector: {rack: b}                        | ''                                                    | Owner
-            ''                                             | {key: gpu, effect: NoSchedule}                        | Owner
-            ''                                             | {key: gpu, effect: PreferNoSchedule}                  | Companion
-            ''                                             | {key: node.kubernetes.io/not-ready, effect: NoSchedule} | Companion
-            tolerations: [{operator: Exists}]              | {key: gpu, effect: NoSchedule}                        | Companion
-            'tolerations: [{key: gpu, value: other}]'      | {key: gpu, value: a2, effect: NoSchedule}             | Owner
+            ''                                       | ''                                      | Companion
+            nodeSelector: {rack: a}                  | ''                                      | Companion
+            nodeSelector: {rack: b}                  | ''                                      | Owner
+            ''                                       | {key: gpu, effect: NoSchedule}          | Owner
+            ''                                       | {key: gpu, effect: PreferNoSchedule}    | Companion
+            '' | {key: node.kubernetes.io/not-ready, effect: NoSchedule} | Companion
+            tolerations: [{operator: Exists}]        | {key: gpu, effect: NoSchedule}          | Companion
+            'tolerations: [{key: gpu, value: other}]' | {key: gpu, value: a2, effect: NoSchedule} | Owner
             """)
     void theRoleFollowsWhereStockIsDue(String podSpec, String taint, String role) {
         world.api.edit(Node.class, NODE, "{metadata: {labels: {rack: a}}, spec: {taints: [" + taint + "]}}");

@@ -22,8 +22,9 @@ import org.junit.jupiter.api.Test;
 
 /** Harvester's switch, from a cluster that has only the manifest. */
 class AddonIT extends SharedLab {
-    private static final String PARTS =
-            "deployments,daemonsets,services,secrets,clusterroles,roles,validatingwebhookconfigurations,mutatingwebhookconfigurations,validatingadmissionpolicies,validatingadmissionpolicybindings";
+    private static final String PARTS = "deployments,daemonsets,services,secrets,clusterroles,roles,"
+            + "validatingwebhookconfigurations,mutatingwebhookconfigurations,"
+            + "validatingadmissionpolicies,validatingadmissionpolicybindings";
 
     @Override
     List<String> lab() {

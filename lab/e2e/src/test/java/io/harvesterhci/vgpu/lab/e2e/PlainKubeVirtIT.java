@@ -49,7 +49,8 @@ class PlainKubeVirtIT {
                 "--values=" + Lab.STATE.resolve("values.yaml"),
                 "--set=kubevirt.namespace=kubevirt",
                 "--set=agent.kubeletDir=/var/lib/k0s/kubelet,agent.devicePluginDir=/var/lib/kubelet/device-plugins",
-                "--set=driver.namespace=gpu-operator,driver.selector=part=driver,driver.container=host-driver,driver.podPrefix=vgpu-manager-");
+                "--set=driver.namespace=gpu-operator,driver.selector=part=driver",
+                "--set=driver.container=host-driver,driver.podPrefix=vgpu-manager-");
         GpuNode node = new GpuNode("node1");
         node.awaitReason(node.gpu(), "Disabled");
 

@@ -109,7 +109,14 @@ abstract class StockScenarios {
         Addon.configureOurs("ownedNodes: gpus=ours");
 
         node.awaitRole("Owner");
-        assertThat(node.pod(STOCK_PODS)).isEmpty();
+        assertThat(kubectl(
+                        "get",
+                        "pods",
+                        SYSTEM,
+                        "--selector=" + STOCK_PODS,
+                        "--field-selector=spec.nodeName=node1,status.phase=Running",
+                        "--output=name"))
+                .isEmpty();
         assertThat(node.awaitReason(node.slot(1), "Ready")).contains("VMs can ask for " + resource());
         awaitAllocatable(2);
         assertThat(other.report().path("role").asText()).isEqualTo("Companion");
