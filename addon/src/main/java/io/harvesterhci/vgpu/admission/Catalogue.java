@@ -71,12 +71,14 @@ final class Catalogue {
     }
 
     /** An administrator may give a type any name in the permit list, or have another plugin serve it. */
-    boolean isProvidedOtherwise(String resource) {
-        return permits.filter(list -> list.lists(resource)).isPresent()
-                || fleet.nodes().list().stream()
-                        .flatMap(node -> Stream.ofNullable(node.getStatus()))
-                        .flatMap(
-                                status -> Stream.ofNullable(status.getCapacity().get(resource)))
-                        .anyMatch(amount -> amount.getNumericalAmount().signum() > 0);
+    private boolean isProvidedOtherwise(String resource) {
+        return permits.filter(list -> list.lists(resource)).isPresent() || isOnANode(resource);
+    }
+
+    boolean isOnANode(String resource) {
+        return fleet.nodes().list().stream()
+                .flatMap(node -> Stream.ofNullable(node.getStatus()))
+                .flatMap(status -> Stream.ofNullable(status.getCapacity().get(resource)))
+                .anyMatch(amount -> amount.getNumericalAmount().signum() > 0);
     }
 }

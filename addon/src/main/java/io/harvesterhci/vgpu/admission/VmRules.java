@@ -104,7 +104,7 @@ final class VmRules {
     private Verdict room() {
         Map<String, Long> wanted = after.all().stream()
                 .filter(resource -> catalogue.isOfACard(resource)
-                        || (Names.looksLikeVgpu(resource) && !catalogue.isProvidedOtherwise(resource)))
+                        || (Names.looksLikeVgpu(resource) && !catalogue.isOnANode(resource)))
                 .collect(groupingBy(resource -> resource, TreeMap::new, counting()));
         List<Map<String, Long>> freeByNode = fleet.reports().list().stream()
                 .filter(report -> fleet.isReady(Metadata.nameOf(report)))

@@ -19,6 +19,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Writes statuses and their Events, only on change. One thread at a time may use an instance.
@@ -55,9 +56,12 @@ public final class StatusPublisher {
                 sent != null && sent.covers(metadata.getResourceVersion()) ? sent.status() : object.getStatus();
         if (!status.equals(current)) {
             pass.attempt("write the status of " + metadata.getName(), () -> writer.replaceStatus(object, status))
-                    .map(written -> written.getMetadata().getResourceVersion())
-                    .ifPresent(version ->
-                            lastSent.put(metadata.getUid(), new Sent(status, metadata.getResourceVersion(), version)));
+                    .ifPresent(written -> lastSent.put(
+                            metadata.getUid(),
+                            new Sent(
+                                    asStored(status, written.getStatus()),
+                                    metadata.getResourceVersion(),
+                                    written.getMetadata().getResourceVersion())));
         }
         // Left as it was, the change is announced by the first pass that gets through.
         if (!pass.isCutOff()) {
@@ -94,6 +98,11 @@ public final class StatusPublisher {
                         .map(Condition::getLastTransitionTime)
                         .orElse(now.truncatedTo(ChronoUnit.SECONDS).toString()))
                 .build();
+    }
+
+    /** Anything else that was dropped is sent again: in an upgrade, a new agent can be ahead of its schema. */
+    private static HasConditions asStored(HasConditions sent, @Nullable HasConditions stored) {
+        return stored == null || stored.conditions().isEmpty() ? sent : stored;
     }
 
     private Optional<Condition> lastReadyOf(CustomResource<?, ? extends HasConditions> object) {

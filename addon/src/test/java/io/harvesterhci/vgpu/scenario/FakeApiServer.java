@@ -15,10 +15,12 @@ import io.harvesterhci.vgpu.kube.ApiWriter;
 import io.harvesterhci.vgpu.kube.Store;
 import io.harvesterhci.vgpu.kubevirt.MergePatch;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
@@ -43,6 +45,9 @@ final class FakeApiServer implements ApiWriter {
 
     /** As Harvester's schemas do. */
     boolean dropsConditions;
+
+    /** Fields of a status that the schema in force does not have. */
+    final Set<String> unknownFields = new HashSet<>();
 
     FakeApiServer(Runnable onChange) {
         this.onChange = onChange;
@@ -143,6 +148,7 @@ final class FakeApiServer implements ApiWriter {
         String key = begin("status", object);
         ObjectNode next = current(key, object.getMetadata().getResourceVersion());
         ObjectNode stored = JSON.convertValue(status, ObjectNode.class);
+        stored.remove(unknownFields);
         if (dropsConditions && object.getGroup().equals("devices.harvesterhci.io")) {
             stored.remove("conditions");
         }

@@ -105,4 +105,15 @@ class StatusTest {
                 .startsWith("NotRegistered: " + slot(3))
                 .contains("no socket");
     }
+
+    @Test
+    void whatAnOlderSchemaDroppedIsWrittenOnceTheManagerHasUpdatedIt() {
+        World upgraded = new World("a2");
+        upgraded.api.unknownFields.add("role");
+        assertThat(upgraded.settle().report().has("role")).isFalse();
+
+        upgraded.api.unknownFields.clear();
+
+        assertThat(upgraded.settle().report().path("role").asText()).isEqualTo("Owner");
+    }
 }

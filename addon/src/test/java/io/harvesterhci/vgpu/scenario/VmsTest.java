@@ -55,6 +55,18 @@ class VmsTest {
     }
 
     @Test
+    void anEntryThatIsLeftOverInThePermitListHidesNoWarning() {
+        world.api.edit(
+                KubeVirt.class,
+                "kubevirt",
+                "spec: {configuration: {permittedHostDevices: {pciHostDevices:"
+                        + " [{pciVendorSelector: a, resourceName: nvidia.com/NVIDIA_L4-2Q}]}}}");
+
+        assertThat(request("new", "gpus: [{deviceName: nvidia.com/NVIDIA_L4-2Q}]"))
+                .contains("no enabled GPU has that type");
+    }
+
+    @Test
     void whatAVmAlreadyHadIsNeverRefused() {
         String bad = "{deviceName: nvidia.com/A2-4Q, virtualGPUOptions: {display: {ramFB: {enabled: true}}}}";
         String devices = "gpus: [%1$s, %1$s], hostDevices: [%1$s%2$s]";

@@ -117,7 +117,7 @@ abstract class StockScenarios {
                         "--field-selector=spec.nodeName=node1,status.phase=Running",
                         "--output=name"))
                 .isEmpty();
-        assertThat(node.awaitReason(node.slot(1), "Ready")).contains("VMs can ask for " + resource());
+        eventually(() -> assertThat(node.awaitReason(node.slot(1), "Ready")).contains("VMs can ask for " + resource()));
         awaitAllocatable(2);
         assertThat(other.report().path("role").asText()).isEqualTo("Companion");
         awaitStock();
