@@ -62,6 +62,8 @@ class Stock18IT extends StockScenarios {
 
         eventually(() -> assertThat(kubectl("get", "pcidevices,pcideviceclaims", "--output=name"))
                 .doesNotContain(slot));
+        t4.setGpuEnabled(false);
+        t4.awaitReason(t4.gpu(), "Disabled");
         SharedLab.awaitQuiet();
     }
 
