@@ -10,6 +10,43 @@ clientConfig:
   service: {namespace: {{ (index . 0).Release.Namespace | quote }}, name: harvester-vgpu-webhook, path: {{ index . 2 }}, port: 443}
 {{- end }}
 
+{{/* A webhook's rules and conditions for the add-on's kinds, when their intent changes. */}}
+{{- define "vgpu.matchDevices" -}}
+rules:
+  - apiGroups: [devices.harvesterhci.io]
+    apiVersions: [v1beta1]
+    resources: [sriovgpudevices, vgpudevices]
+    operations: [CREATE, UPDATE, DELETE]
+  - apiGroups: [devices.harvesterhci.io]
+    apiVersions: [v1beta1]
+    resources: [migconfigurations]
+    operations: [CREATE, UPDATE]
+matchConditions:
+  # These two record what the hardware has, and a restore must not wait for the manager.
+  - name: not-from-a-node
+    expression: >-
+      request.userInfo.username != '{{ include "vgpu.user" (list . "agent") }}'
+      && request.userInfo.username != 'system:serviceaccount:harvester-system:harvester-pcidevices-controller'
+  - name: intent-changes
+    expression: >-
+      request.operation != 'UPDATE' || object.?spec != oldObject.?spec
+      || object.metadata.?annotations[?'vgpu.harvesterhci.io/mode'] != oldObject.metadata.?annotations[?'vgpu.harvesterhci.io/mode']
+{{- end }}
+
+{{/* A webhook's rules and conditions for claims that become passthrough. */}}
+{{- define "vgpu.matchClaims" -}}
+rules:
+  - apiGroups: [devices.harvesterhci.io]
+    apiVersions: [v1beta1]
+    resources: [pcideviceclaims]
+    operations: [CREATE, UPDATE]
+matchConditions:
+  - name: becomes-passthrough
+    expression: >-
+      !object.metadata.?annotations[?'pcidevices.harvesterhci.io/skip-vfio-binding'].hasValue()
+      && (oldObject == null || oldObject.metadata.?annotations[?'pcidevices.harvesterhci.io/skip-vfio-binding'].hasValue())
+{{- end }}
+
 {{/* A webhook's rules and conditions for VMs that have devices, when those or the VM's switch change. */}}
 {{- define "vgpu.matchVms" -}}
 rules:

@@ -36,13 +36,13 @@
   validations:
     - expression: >-
         variables.isNew || (variables.now[0] == variables.before[0] && variables.now[1] == variables.before[1])
-        || (variables.fitsName && size(variables.now[0]) <= 239)
+        || (variables.fitsName && size(variables.now[0]) <= 239 && !variables.now[1].matches('[A-F]|^0000[0-9a-f]'))
       messageExpression: >-
         'spec.nodeName and spec.' + variables.field + ' cannot be changed, because the object stands for the device that it'
         + ' is named after. Undo that edit, and edit the object of the other device instead.'
     - expression: >-
         variables.isNew || variables.now[2] == variables.before[2]
-        || object.metadata.?labels[?'harvesterhci.io/parentSRIOVGPUDevice'].orValue('') == variables.names[2]
+        || oldObject.metadata.?labels[?'harvesterhci.io/parentSRIOVGPUDevice'].orValue('') == variables.names[2]
       message: spec.parentGPUDeviceAddress cannot be changed. Undo that edit, and use a VGPUDevice of the other GPU instead.
     - expression: >-
         !variables.isNew || (size(variables.now[0]) <= 253 && variables.now[0].matches('^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$'))

@@ -13,7 +13,8 @@
   validations:
     - expression: >-
         request.resource.resource != 'daemonsets'
-        || ({{ include "vgpu.sameBut" (list "dyn(object).spec" "dyn(oldObject).spec" "template") }}
+        || (['labels', 'finalizers', 'ownerReferences'].all(k, dyn(object).metadata[?k] == dyn(oldObject).metadata[?k])
+          && {{ include "vgpu.sameBut" (list "dyn(object).spec" "dyn(oldObject).spec" "template") }}
           && {{ include "vgpu.sameBut" (list "dyn(object).spec.template" "dyn(oldObject).spec.template" "spec") }}
           && {{ include "vgpu.sameBut" (list "dyn(object).spec.template.spec" "dyn(oldObject).spec.template.spec" "affinity") }})
       reason: Forbidden

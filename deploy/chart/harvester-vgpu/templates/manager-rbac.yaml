@@ -57,6 +57,11 @@
     resourceNames: [{{ .Values.kubevirt.name | quote }}]
     verbs: [get, patch]
 ---
+{{ include "vgpu.role" (list . "manager" "agents" .Release.Namespace) }}
+  - apiGroups: [""]
+    resources: [pods]
+    verbs: [list, watch]
+---
 {{ include "vgpu.role" (list . "manager" "lease" .Release.Namespace) }}
   - apiGroups: [coordination.k8s.io]
     resources: [leases]

@@ -25,36 +25,9 @@ metadata:
   {{- include "vgpu.metadata" $webhook | nindent 2 }}
 webhooks:
   - {{ include "vgpu.webhook" (list . "devices" "/validate") | indent 4 | trim }}
-    rules:
-      - apiGroups: [devices.harvesterhci.io]
-        apiVersions: [v1beta1]
-        resources: [sriovgpudevices, vgpudevices]
-        operations: [CREATE, UPDATE, DELETE]
-      - apiGroups: [devices.harvesterhci.io]
-        apiVersions: [v1beta1]
-        resources: [migconfigurations]
-        operations: [CREATE, UPDATE]
-    matchConditions:
-      # These two record what the hardware has, and a restore must not wait for the manager.
-      - name: not-from-a-node
-        expression: >-
-          request.userInfo.username != '{{ include "vgpu.user" (list . "agent") }}'
-          && request.userInfo.username != 'system:serviceaccount:harvester-system:harvester-pcidevices-controller'
-      - name: intent-changes
-        expression: >-
-          request.operation != 'UPDATE' || object.?spec != oldObject.?spec
-          || object.metadata.?annotations[?'vgpu.harvesterhci.io/mode'] != oldObject.metadata.?annotations[?'vgpu.harvesterhci.io/mode']
+    {{- include "vgpu.matchDevices" . | nindent 4 }}
   - {{ include "vgpu.webhook" (list . "passthrough" "/validate") | indent 4 | trim }}
-    rules:
-      - apiGroups: [devices.harvesterhci.io]
-        apiVersions: [v1beta1]
-        resources: [pcideviceclaims]
-        operations: [CREATE, UPDATE]
-    matchConditions:
-      - name: becomes-passthrough
-        expression: >-
-          !object.metadata.?annotations[?'pcidevices.harvesterhci.io/skip-vfio-binding'].hasValue()
-          && (oldObject == null || oldObject.metadata.?annotations[?'pcidevices.harvesterhci.io/skip-vfio-binding'].hasValue())
+    {{- include "vgpu.matchClaims" . | nindent 4 }}
   - {{ include "vgpu.webhook" (list . "vms" "/validate") | indent 4 | trim }}
     {{- include "vgpu.matchVms" . | nindent 4 }}
   - {{ include "vgpu.webhook" (list . "addons" "/validate") | indent 4 | trim }}
@@ -71,11 +44,11 @@ kind: MutatingWebhookConfiguration
 metadata:
   {{- include "vgpu.metadata" $webhook | nindent 2 }}
 webhooks:
-  - {{ include "vgpu.webhook" (list . "ramfb" "/mutate") | indent 4 | trim }}
-    {{- include "vgpu.matchVms" . | nindent 4 }}
-      - name: has-several-gpus
-        expression: >-
-          size(object.spec.?template.?spec.?domain.?devices.?gpus.orValue(object.spec.?domain.?devices.?gpus.orValue([]))) > 1
+  # These three also refuse beside Harvester's own controller, whose validator would otherwise answer in our place.
+  {{- range $name, $match := dict "devices" "vgpu.matchDevices" "passthrough" "vgpu.matchClaims" "vms" "vgpu.matchVms" }}
+  - {{ include "vgpu.webhook" (list $ $name "/mutate") | indent 4 | trim }}
+    {{- include $match $ | nindent 4 }}
+  {{- end }}
   {{- if include "vgpu.switch" (list "launcher.sysResource" (dig "launcher" "sysResource" false .Values.AsMap)) }}
   - {{ include "vgpu.webhook" (list . "launchers" "/mutate") | indent 4 | trim }}
     rules:

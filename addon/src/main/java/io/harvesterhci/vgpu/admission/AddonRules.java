@@ -2,9 +2,11 @@ package io.harvesterhci.vgpu.admission;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.harvesterhci.vgpu.api.Keys;
+import io.harvesterhci.vgpu.kube.Metadata;
 import io.harvesterhci.vgpu.manager.Fleet;
 import io.harvesterhci.vgpu.manager.Holding;
 import io.harvesterhci.vgpu.model.Role;
+import io.harvesterhci.vgpu.model.Text;
 import java.util.List;
 
 /** Judges a change to our own Addon or to the driver's, which are the two that the chart sends. */
@@ -18,16 +20,42 @@ final class AddonRules {
     static Verdict judge(Fleet fleet, Request request) {
         JsonNode before = request.before().path("spec");
         JsonNode after = request.after().path("spec");
+        if (!before.path("enabled").asBoolean() || before.equals(after)) {
+            return Verdict.ADMIT;
+        }
         boolean ours = before.path("chart").asText().equals(OUR_CHART);
+        boolean staysOn = after.path("enabled").asBoolean();
+        if (ours) {
+            return staysOn ? Verdict.ADMIT : sparesVms(fleet, request, true).and(() -> strandsNoNode(fleet));
+        }
+        return sparesVms(fleet, request, false);
+    }
+
+    private static Verdict strandsNoNode(Fleet fleet) {
+        List<String> owned = fleet.nodes().list().stream()
+                .filter(node -> node.getMetadata().getLabels().containsKey(Keys.OWNED_LABEL))
+                .map(Metadata::nameOf)
+                .sorted()
+                .toList();
+        if (owned.isEmpty() || fleet.stock().controller().isEmpty()) {
+            return Verdict.ADMIT;
+        }
+        return Verdict.warn("pcidevices-controller stays off " + Text.some(owned)
+                + ", so nothing will serve vGPUs there. To let it back in, once"
+                + " the agents have gone: kubectl label nodes --all "
+                + Keys.OWNED_LABEL + "-");
+    }
+
+    private static Verdict sparesVms(Fleet fleet, Request request, boolean ours) {
         List<Holding> held = Holding.allIn(fleet).stream()
                 .filter(holding -> !ours || holding.role() == Role.OWNER)
                 .toList();
-        if (held.isEmpty() || !before.path("enabled").asBoolean() || before.equals(after)) {
+        if (held.isEmpty()) {
             return Verdict.ADMIT;
         }
         String cause = "vGPUs are in use by " + Holding.holdersOf(held) + ". ";
-        if (after.path("enabled").asBoolean()) {
-            return ours ? Verdict.ADMIT : Verdict.warn(cause + "If this edit restarts the driver, they lose them.");
+        if (request.after().at("/spec/enabled").asBoolean()) {
+            return Verdict.warn(cause + "If this edit restarts the driver, they lose them.");
         }
         String effect = ours
                 ? "Without the add-on they keep running, but cannot start again."

@@ -31,7 +31,11 @@ public final class Admission {
     /** Throws {@link IllegalArgumentException} for what is not a review. */
     public ObjectNode validate(JsonNode review) {
         Request request = requestOf(review);
-        Verdict verdict = switch (request.kind()) {
+        return answerTo(request, judge(request));
+    }
+
+    private Verdict judge(Request request) {
+        return switch (request.kind()) {
             case "VGPUDevice" -> SlotRules.judge(fleet, request.as(VGPUDevice.class));
             case "SRIOVGPUDevice" -> GpuRules.judgeGpu(fleet, request.as(SRIOVGPUDevice.class));
             case "MigConfiguration" -> GpuRules.judgeLayout(fleet, request.as(MigConfiguration.class));
@@ -40,21 +44,18 @@ public final class Admission {
             case "Addon" -> AddonRules.judge(fleet, request);
             default -> Verdict.ADMIT;
         };
-        ObjectNode answer = answerTo(request, verdict.refusal() == null);
-        if (verdict.refusal() != null) {
-            answer.withObject("/response/status")
-                    .put("code", HttpURLConnection.HTTP_FORBIDDEN)
-                    .put("reason", "Forbidden")
-                    .put("message", verdict.refusal());
-        }
-        verdict.warnings()
-                .forEach(warning -> answer.withArray("/response/warnings").add(warning));
-        return answer;
     }
 
-    /** Never refuses. The chart decides which kinds come here. */
+    /**
+     * Beside Harvester's own controller it also refuses. Validators run side by side and the user sees one refusal,
+     * which would be that controller's, with no way out in it; mutators run before them all.
+     */
     public ObjectNode mutate(JsonNode review) {
         Request request = requestOf(review);
+        Verdict verdict = fleet.stock().controller().isPresent() ? judge(request) : Verdict.ADMIT;
+        if (verdict.refusal() != null) {
+            return answerTo(request, verdict);
+        }
         Optional<JsonPatch> patch = switch (request.kind()) {
             case "VirtualMachine", "VirtualMachineInstance" -> new VmRules(fleet, request).defaults();
             case "Pod" -> allowLockingMemory(request);
@@ -64,7 +65,7 @@ public final class Admission {
                         .map(affinity -> new JsonPatch("/spec/template/spec/affinity", Patches.json(affinity)));
             default -> Optional.empty();
         };
-        ObjectNode answer = answerTo(request, true);
+        ObjectNode answer = answerTo(request, Verdict.ADMIT);
         patch.ifPresent(found ->
                 answer.withObject("/response").put("patchType", "JSONPatch").put("patch", found.base64()));
         return answer;
@@ -103,12 +104,20 @@ public final class Admission {
         return new Request(review.path("request"));
     }
 
-    private static ObjectNode answerTo(Request request, boolean allowed) {
+    private static ObjectNode answerTo(Request request, Verdict verdict) {
         ObjectNode answer =
                 Patches.empty().put("apiVersion", "admission.k8s.io/v1").put("kind", "AdmissionReview");
         answer.putObject("response")
                 .put("uid", request.json().path("uid").asText())
-                .put("allowed", allowed);
+                .put("allowed", verdict.refusal() == null);
+        if (verdict.refusal() != null) {
+            answer.withObject("/response/status")
+                    .put("code", HttpURLConnection.HTTP_FORBIDDEN)
+                    .put("reason", "Forbidden")
+                    .put("message", verdict.refusal());
+        }
+        verdict.warnings()
+                .forEach(warning -> answer.withArray("/response/warnings").add(warning));
         return answer;
     }
 }

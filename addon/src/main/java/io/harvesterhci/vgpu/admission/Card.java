@@ -131,7 +131,20 @@ record Card(Fleet fleet, String node, String name) {
                         .toList()) + ".");
     }
 
-    /** Refuses a change that would take these of the card's vGPUs from their holders. */
+    boolean has(Holding holding) {
+        return holding.gpu().equals(name);
+    }
+
+    /** For a change of mode or layout, which the agent makes only as far as it costs no VM its vGPU. */
+    Verdict mayHaveToWait() {
+        List<Holding> held = Holding.allIn(fleet).stream().filter(this::has).toList();
+        return held.isEmpty()
+                ? Verdict.ADMIT
+                : Verdict.warn("GPU " + name + " is in use by " + Holding.holdersOf(held)
+                        + ". What would take a vGPU away waits; the VGPUNode says for what.");
+    }
+
+    /** Refuses a change that would take these vGPUs from their holders. */
     Verdict mustBeIdle(Change<?> change, String verb, Predicate<Holding> taken) {
         if (fleet.nodes()
                 .get(node)
@@ -139,10 +152,7 @@ record Card(Fleet fleet, String node, String name) {
                 .isEmpty()) {
             return Verdict.ADMIT;
         }
-        List<Holding> held = Holding.allIn(fleet).stream()
-                .filter(holding -> holding.gpu().equals(name))
-                .filter(taken)
-                .toList();
+        List<Holding> held = Holding.allIn(fleet).stream().filter(taken).toList();
         if (held.isEmpty()) {
             return Verdict.ADMIT;
         }

@@ -62,7 +62,7 @@ final class Catalogue {
             return Optional.empty();
         }
         List<String> ofModel =
-                Names.looksLikeVgpu(resource) ? Spelling.ofSameModel(resource, typesOfFullLists) : List.of();
+                resource.startsWith("nvidia.com/") ? Spelling.ofSameModel(resource, typesOfFullLists) : List.of();
         return Spelling.meant(resource, types)
                 .map(type -> "It is spelt \"" + resourceByType.get(type) + "\".")
                 .or(() -> Optional.of("That GPU has: "

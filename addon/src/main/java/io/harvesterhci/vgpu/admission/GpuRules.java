@@ -31,7 +31,13 @@ final class GpuRules {
         return Card.at(fleet, spec.nodeName(), spec.gpuAddress())
                 .filter(card -> !change.isDeletion() && change.alters(MigConfiguration::getSpec))
                 .map(card -> card.mustBeOnANode(change)
-                        .and(() -> spec.enabled() ? judgeLayout(card, change.latest()) : Verdict.ADMIT))
+                        .and(() -> spec.enabled() ? judgeLayout(card, change.latest()) : Verdict.ADMIT)
+                        .and(() -> fleet.is(card.node(), Role.OWNER)
+                                        && (spec.enabled()
+                                                || change.turnsOff(layout ->
+                                                        layout.getSpec().enabled()))
+                                ? card.mayHaveToWait()
+                                : Verdict.ADMIT))
                 .orElse(Verdict.ADMIT);
     }
 
@@ -65,7 +71,7 @@ final class GpuRules {
 
     private static Verdict judgeSwitch(Card card, Change<SRIOVGPUDevice> change) {
         if (change.isDeletion() || change.turnsOff(gpu -> gpu.getSpec().enabled())) {
-            return card.mustBeIdle(change, change.isDeletion() ? "delete" : "disable", holding -> true);
+            return card.mustBeIdle(change, change.isDeletion() ? "delete" : "disable", card::has);
         }
         return change.turnsOn(gpu -> gpu.getSpec().enabled()) ? card.mustNotBePassedThrough() : Verdict.ADMIT;
     }
@@ -89,7 +95,7 @@ final class GpuRules {
         return card.fleet().is(card.node(), Role.COMPANION)
                 ? Verdict.warn("pcidevices-controller manages node " + card.node()
                         + ", and ignores this mode. Select the node in ownedNodes.")
-                : Verdict.ADMIT;
+                : card.mayHaveToWait();
     }
 
     private static Verdict judgeLayout(Card card, MigConfiguration layout) {

@@ -66,8 +66,8 @@ public final class Agent {
                 offers,
                 machine.advertiser(),
                 new ResourceNames(cluster));
-        nodeReconciler =
-                new NodeReconciler(host, objects, offers, new NodeReport(cluster, newPublisher(), events), entries);
+        nodeReconciler = new NodeReconciler(
+                host, objects, offers, new NodeReport(cluster, newPublisher(), events, commands), entries);
     }
 
     /** Finds the node's GPUs, gives each its object, and reports them in the VGPUNode. */

@@ -9,6 +9,7 @@ import io.fabric8.kubernetes.api.model.ObjectMetaBuilder;
 import io.harvesterhci.vgpu.api.HasConditions;
 import io.harvesterhci.vgpu.api.VGPUNode;
 import io.harvesterhci.vgpu.api.VGPUNode.GpuEntry;
+import io.harvesterhci.vgpu.host.DriverCommands;
 import io.harvesterhci.vgpu.kube.Events;
 import io.harvesterhci.vgpu.kube.Metadata;
 import io.harvesterhci.vgpu.kube.Pass;
@@ -28,11 +29,13 @@ final class NodeReport {
     private final Cluster cluster;
     private final StatusPublisher publisher;
     private final Events events;
+    private final DriverCommands commands;
     private final Strays strays;
     private final StockWarnings stockWarnings;
     private Optional<VGPUNode.Status> lastAnnounced = Optional.empty();
 
-    NodeReport(Cluster cluster, StatusPublisher publisher, Events events) {
+    NodeReport(Cluster cluster, StatusPublisher publisher, Events events, DriverCommands commands) {
+        this.commands = commands;
         this.cluster = cluster;
         this.publisher = publisher;
         this.events = events;
@@ -55,13 +58,15 @@ final class NodeReport {
     }
 
     private void write(Pass pass, Node node, List<GpuEntry> gpus, Finding finding) {
-        Optional<String> whyCompanion = cluster.neighbours().whyCompanion();
+        Optional<String> whyCompanion = whyCompanion(pass);
         Role role = whyCompanion.isPresent() ? Role.COMPANION : Role.OWNER;
         List<String> warnings = role == Role.OWNER ? List.of() : stockWarnings.about(gpus);
         Function<List<Condition>, VGPUNode.Status> status = conditions -> new VGPUNode.Status(
                 gpus.size(), Totals.count(gpus), Totals.types(gpus), gpus, conditions, role.code(), warnings);
         List<HasMetadata> written = new ArrayList<>(
-                role == Role.OWNER ? strays.flag(pass, node.getMetadata().getName(), gpus) : List.of());
+                cluster.neighbours().isOwner()
+                        ? strays.flag(pass, node.getMetadata().getName(), gpus)
+                        : List.of());
         stored(node).or(() -> create(pass, node)).ifPresent(object -> {
             written.add(object);
             List<Condition> conditions = publisher.publish(pass, object, finding, status);
@@ -70,6 +75,16 @@ final class NodeReport {
             }
         });
         publisher.retain(written);
+    }
+
+    /** The manager lets stock in on this word, so it is not given while a driver command of ours still runs. */
+    private Optional<String> whyCompanion(Pass pass) {
+        Optional<String> cause = cluster.neighbours().whyCompanion();
+        if (cause.isPresent() && commands.areInUse()) {
+            pass.retrySoon();
+            return Optional.empty();
+        }
+        return cause;
     }
 
     private void announce(VGPUNode object, VGPUNode.Status now, Optional<String> whyCompanion) {
@@ -86,7 +101,7 @@ final class NodeReport {
                     () -> events.normal(
                             object,
                             "TookOver",
-                            "pcidevices-controller has left this node. The add-on now"
+                            "pcidevices-controller is not due on this node. The add-on now"
                                     + " manages its GPUs, and keeps their vGPUs."));
         }
         now.warnings().stream()

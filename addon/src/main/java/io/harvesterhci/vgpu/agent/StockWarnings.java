@@ -26,7 +26,7 @@ final class StockWarnings {
     List<String> about(List<GpuEntry> gpus) {
         return gpus.stream()
                 .filter(gpu -> !Drivers.isPassthrough(gpu.driver()))
-                .flatMap(gpu -> Stream.of(ofInterface(gpu).stream(), ofMode(gpu).stream(), ofSlots(gpu))
+                .flatMap(gpu -> Stream.of(ofInterface(gpu).stream(), ofMode(gpu).stream(), ofSlots(gpu), ofHeld(gpu))
                         .flatMap(warnings -> warnings)
                         .map(warning -> Text.line("GPU " + gpu.address() + " " + warning
                                 + ". To avoid that, select the node in the chart's ownedNodes.")))
@@ -64,6 +64,18 @@ final class StockWarnings {
         return Optional.ofNullable(ModeIntents.of(object.get(), null).chosen())
                 .filter(GpuMode.MIXED_SIZE::equals)
                 .map(mode -> "is to be in MixedSize mode, which pcidevices-controller will not restore after a reboot");
+    }
+
+    private Stream<String> ofHeld(GpuEntry gpu) {
+        return gpu.slots().stream()
+                .filter(slot -> slot.vgpu() != null && slot.vgpu().holder() != null)
+                .flatMap(slot -> Stream.ofNullable(slot.name()))
+                .filter(slot -> Stock.wouldRemove(
+                        Optional.ofNullable(gpu.name()).flatMap(cluster.gpus()::get),
+                        cluster.slots().get(slot)))
+                .map(slot -> "has " + slot
+                        + " in use and due to be disabled, which"
+                        + " pcidevices-controller will do without waiting for the VM");
     }
 
     private Stream<String> ofSlots(GpuEntry gpu) {

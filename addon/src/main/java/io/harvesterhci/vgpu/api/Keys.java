@@ -50,7 +50,7 @@ public final class Keys {
     /** On Addon, from the administrator: it may be switched off under running VMs. */
     public static final String FORCE_DISABLE_ANNOTATION = "vgpu.harvesterhci.io/force-disable";
 
-    /** On Node: Harvester's own controller is kept off it. */
+    /** On Node: Harvester's own controller is kept off it, whatever the value. */
     public static final String OWNED_LABEL = "vgpu.harvesterhci.io/owned";
 
     /** On SRIOVGPUDevice: from Harvester 1.9, its controller does not switch MIG on for this GPU. */

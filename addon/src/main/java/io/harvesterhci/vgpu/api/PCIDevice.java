@@ -37,12 +37,6 @@ public final class PCIDevice extends CustomResource<PCIDevice.Spec, PCIDevice.St
                 : getStatus().nodeName();
     }
 
-    /** Whether it has been marked as standing for a vGPU. */
-    public boolean standsForVgpu() {
-        return getMetadata().getLabels().containsKey(Keys.PARENT_LABEL)
-                && getMetadata().getAnnotations().containsKey(Keys.OVERRIDE_RESOURCE_ANNOTATION);
-    }
-
     @Override
     protected Spec initSpec() {
         return new Spec();

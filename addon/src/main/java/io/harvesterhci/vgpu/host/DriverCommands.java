@@ -41,6 +41,11 @@ public final class DriverCommands {
         return gpu.isEmpty() ? Optional.of(awaitTurn()) : turnWithin(PATIENCE);
     }
 
+    /** Whether some card has its turn now. */
+    public boolean areInUse() {
+        return turn.availablePermits() == 0;
+    }
+
     private DriverTurn begin() throws HostException, InterruptedException {
         boolean begun = false;
         try {

@@ -9,6 +9,8 @@ import io.fabric8.kubernetes.api.model.NodeSelectorTermBuilder;
 import io.fabric8.kubernetes.api.model.PodSpec;
 import io.fabric8.kubernetes.api.model.apps.DaemonSet;
 import io.harvesterhci.vgpu.api.Keys;
+import io.harvesterhci.vgpu.api.SRIOVGPUDevice;
+import io.harvesterhci.vgpu.api.VGPUDevice;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
@@ -18,6 +20,9 @@ import java.util.regex.Pattern;
 public record Stock(DaemonSet daemonSet) {
     /** The label selector for its DaemonSet and its pods. */
     public static final String SELECTOR = "app.kubernetes.io/name=harvester-pcidevices-controller";
+
+    /** The value of {@link Keys#OWNED_LABEL} that asks a node's agent to stop, so that stock can be let in. */
+    public static final String HANDING_BACK = "handing-back";
 
     /** Tags 0.3 and 0.4 went with Harvester 1.3 and 1.4. */
     private static final Pattern TAG_BEFORE_1_8 = Pattern.compile(":v?(0\\.[0-9]+|1\\.[0-7])(?![0-9])[^/]*$");
@@ -29,6 +34,14 @@ public record Stock(DaemonSet daemonSet) {
         return daemonSets.list().stream()
                 .min(Comparator.comparing(set -> ObjectName.of(set).toString()))
                 .map(Stock::new);
+    }
+
+    /**
+     * Whether it would end a vGPU with these objects at once. It follows a disable, held or not, and ignores a retype.
+     */
+    public static boolean wouldRemove(Optional<SRIOVGPUDevice> gpu, Optional<VGPUDevice> slot) {
+        return gpu.filter(found -> !found.getSpec().enabled()).isPresent()
+                || slot.filter(found -> !found.getSpec().enabled()).isPresent();
     }
 
     /** From 1.8 it knows only vendor VFIO and serves vGPUs through claims; before, only mdevs. An odd tag is new. */

@@ -23,6 +23,7 @@ import io.harvesterhci.vgpu.kube.Store;
 import io.harvesterhci.vgpu.model.HostInterface;
 import io.harvesterhci.vgpu.model.Names;
 import io.harvesterhci.vgpu.model.Role;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -51,14 +52,13 @@ final class ClaimReconciler {
     }
 
     void reconcile(Pass pass) {
-        List<ReportedVgpu> vgpus = ReportedVgpu.allIn(fleet);
+        Collection<ReportedVgpu> vgpus = ReportedVgpu.allIn(fleet);
         if (fleet.stock().controller().filter(Stock::usesClaims).isPresent()) {
             vgpus.stream()
                     .filter(vgpu -> vgpu.role() == Role.OWNER)
                     .forEach(vgpu -> keepDevice(pass, vgpu).ifPresent(device -> keepClaim(pass, vgpu, device)));
         }
-        Map<String, ReportedVgpu> byName =
-                vgpus.stream().collect(toMap(ReportedVgpu::name, vgpu -> vgpu, (one, other) -> one));
+        Map<String, ReportedVgpu> byName = vgpus.stream().collect(toMap(ReportedVgpu::name, vgpu -> vgpu));
         for (PCIDeviceClaim claim : fleet.stock().claims().list()) {
             if (!claim.asksForPassthrough()
                     && isOver(claim, claim.getSpec().nodeName(), byName)
@@ -69,7 +69,7 @@ final class ClaimReconciler {
         for (PCIDevice device : fleet.stock().devices().list()) {
             boolean unclaimed =
                     fleet.stock().claims().get(Metadata.nameOf(device)).isEmpty();
-            if (device.standsForVgpu()
+            if (isOfASlot(device)
                     && unclaimed
                     && isOver(device, device.nodeName(), byName)
                     && isDue(pass, "delete", device)) {
@@ -77,6 +77,14 @@ final class ClaimReconciler {
             }
         }
         attempts.endPass();
+    }
+
+    /** Harvester's controller also leaves one of each virtual function, which stays for as long as its slot. */
+    private boolean isOfASlot(PCIDevice device) {
+        return device.getMetadata().getLabels().containsKey(Keys.PARENT_LABEL)
+                && (Metadata.annotation(device, Keys.OVERRIDE_RESOURCE_ANNOTATION)
+                                .isPresent()
+                        || fleet.slots().get(Metadata.nameOf(device)).isEmpty());
     }
 
     private boolean isOver(HasMetadata object, @Nullable String node, Map<String, ReportedVgpu> vgpus) {
@@ -126,9 +134,20 @@ final class ClaimReconciler {
             return;
         }
         keep(pass, wanted, fleet.stock().claims())
+                .flatMap(claim -> place(pass, claim, vgpu))
                 .filter(claim -> claim.getStatus() == null || !claim.getStatus().passthroughEnabled())
                 .ifPresent(claim -> write(
                         pass, "offer", claim, () -> writer.replaceStatus(claim, new PCIDeviceClaim.Status(true))));
+    }
+
+    private Optional<PCIDeviceClaim> place(Pass pass, PCIDeviceClaim claim, ReportedVgpu vgpu) {
+        if (vgpu.node().equals(claim.getSpec().nodeName())
+                && vgpu.address().equals(claim.getSpec().address())) {
+            return Optional.of(claim);
+        }
+        ObjectNode patch = Patches.against(claim);
+        patch.putObject("spec").put("nodeName", vgpu.node()).put("address", vgpu.address());
+        return write(pass, "correct", claim, () -> writer.patch(claim, patch));
     }
 
     /** Creates the object, or gives the one that exists its labels and annotations. */

@@ -1,6 +1,10 @@
 package io.harvesterhci.vgpu.manager;
 
+import static java.util.stream.Collectors.toSet;
+
 import io.fabric8.kubernetes.api.model.Node;
+import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.client.readiness.Readiness;
 import io.harvesterhci.vgpu.api.MigConfiguration;
 import io.harvesterhci.vgpu.api.SRIOVGPUDevice;
 import io.harvesterhci.vgpu.api.VGPUDevice;
@@ -13,6 +17,7 @@ import io.kubevirt.v1.VirtualMachine;
 import io.kubevirt.v1.VirtualMachineInstance;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -20,6 +25,7 @@ import org.jspecify.annotations.Nullable;
  * The manager's view of the whole cluster.
  *
  * @param kubeVirt the one KubeVirt object, if it exists
+ * @param agents their pods
  */
 public record Fleet(
         Store<VGPUNode> reports,
@@ -30,6 +36,7 @@ public record Fleet(
         Store<MigConfiguration> layouts,
         Store<Node> nodes,
         Store<KubeVirt> kubeVirt,
+        Store<Pod> agents,
         StockObjects stock) {
     /** Enough for the permit list and the driver label. */
     public Fleet(
@@ -44,6 +51,7 @@ public record Fleet(
                 slots,
                 vms,
                 instances,
+                Store.of(List.of()),
                 Store.of(List.of()),
                 Store.of(List.of()),
                 Store.of(List.of()),
@@ -71,5 +79,12 @@ public record Fleet(
         return nodes.get(node).map(Node::getStatus).stream()
                 .flatMap(status -> status.getConditions().stream())
                 .anyMatch(condition -> "Ready".equals(condition.getType()) && "True".equals(condition.getStatus()));
+    }
+
+    Set<String> nodesWithReadyAgent() {
+        return agents.list().stream()
+                .filter(Readiness::isPodReady)
+                .map(pod -> pod.getSpec().getNodeName())
+                .collect(toSet());
     }
 }

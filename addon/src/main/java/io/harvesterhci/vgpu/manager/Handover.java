@@ -13,12 +13,17 @@ import io.harvesterhci.vgpu.kube.Pass;
 import io.harvesterhci.vgpu.kube.Patches;
 import io.harvesterhci.vgpu.kube.Patience;
 import io.harvesterhci.vgpu.kube.Stock;
+import io.harvesterhci.vgpu.model.Role;
 import io.harvesterhci.vgpu.model.Selector;
 import io.harvesterhci.vgpu.model.Text;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Takes the chosen nodes from Harvester's own controller: labels them, and keeps its DaemonSet off that label. The
@@ -26,6 +31,8 @@ import java.util.Optional;
  */
 final class Handover {
     private static final String TRUE = "true";
+    /** Long enough for an agent to start or to be replaced. */
+    private static final Duration AGENT_GRACE = Duration.ofMinutes(1);
 
     private final Fleet fleet;
     private final Optional<Selector> ownedNodes;
@@ -42,7 +49,14 @@ final class Handover {
 
     void reconcile(Pass pass) {
         List<Node> nodes = fleet.nodes().list();
-        nodes.forEach(node -> label(pass, node));
+        Set<String> withAgent = fleet.nodesWithReadyAgent();
+        for (Node node : nodes) {
+            boolean hasAgent = withAgent.contains(Metadata.nameOf(node));
+            boolean chosen = ownedNodes
+                    .filter(selector -> selector.matches(labelsOnceOurs(node)))
+                    .isPresent();
+            label(pass, node, chosen ? whileChosen(pass, node, hasAgent) : whileNotChosen(pass, node, hasAgent));
+        }
         obstacles.endPass();
         // The edit restarts every pod of the DaemonSet, so it waits until there is a node to keep them off.
         if (ownedNodes.isPresent() && nodes.stream().anyMatch(Handover::isLabelled)) {
@@ -50,22 +64,84 @@ final class Handover {
         }
     }
 
-    private void label(Pass pass, Node node) {
-        boolean chosen = ownedNodes
-                .filter(selector -> selector.matches(labelsOnceOurs(node)))
-                .isPresent();
-        if (chosen == isLabelled(node) || (chosen && isNeededForPassthrough(pass, node))) {
+    /** Stock stays where nobody would take its place, or where VMs need it for passthrough. */
+    private @Nullable String whileChosen(Pass pass, Node node, boolean hasAgent) {
+        String name = Metadata.nameOf(node);
+        if (!hasAgent && fleet.isReady(name) && obstacles.hasLasted(pass, name, AGENT_GRACE)) {
+            warn(
+                    pass,
+                    node,
+                    "NoAgent",
+                    "ownedNodes selects this node, but no agent is ready on it."
+                            + " Check its pod, and the chart's agent.nodeSelector.");
+        }
+        if (isLabelled(node)) {
+            return TRUE;
+        }
+        List<String> claims =
+                fleet.stock().passthroughOn(name).stream().map(Metadata::nameOf).toList();
+        if (!claims.isEmpty()) {
+            warn(
+                    pass,
+                    node,
+                    "PassthroughInUse",
+                    "ownedNodes selects this node, but pcidevices-controller stays on it for PCIDeviceClaim "
+                            + Text.some(claims) + ". End that passthrough, or leave the node out of ownedNodes.");
+        }
+        return hasAgent && claims.isEmpty() ? TRUE : null;
+    }
+
+    /** Stock is let in once it would take no VM's vGPU, and the agent has said that it has stopped. */
+    private @Nullable String whileNotChosen(Pass pass, Node node, boolean hasAgent) {
+        String name = Metadata.nameOf(node);
+        if (!isLabelled(node) || fleet.stock().controller().isEmpty()) {
+            return null;
+        }
+        List<Holding> doomed = Holding.allIn(fleet).stream()
+                .filter(holding -> holding.node().equals(name)
+                        && Stock.wouldRemove(
+                                fleet.gpus().get(holding.gpu()), fleet.slots().get(holding.slot())))
+                .toList();
+        if (!doomed.isEmpty()) {
+            warn(
+                    pass,
+                    node,
+                    "HandBackBlocked",
+                    "pcidevices-controller is still kept off this node, because"
+                            + " it would carry out a disable that waits for "
+                            + Holding.holdersOf(doomed) + ". Stop that, or undo the disable.");
+            return TRUE;
+        }
+        return hasAgent && fleet.is(name, Role.OWNER) ? Stock.HANDING_BACK : null;
+    }
+
+    private void label(Pass pass, Node node, @Nullable String value) {
+        if (Objects.equals(value, node.getMetadata().getLabels().get(Keys.OWNED_LABEL))) {
             return;
         }
         ObjectNode patch = Patches.against(node);
-        Patches.labels(patch).put(Keys.OWNED_LABEL, chosen ? TRUE : null);
+        Patches.labels(patch).put(Keys.OWNED_LABEL, value);
         pass.attempt("label Node " + Metadata.nameOf(node), () -> writer.patch(node, patch))
-                .ifPresent(written -> events.normal(
-                        written,
-                        chosen ? "Owned" : "Released",
-                        chosen
-                                ? "ownedNodes selects this node, so pcidevices-controller is kept off it."
-                                : "ownedNodes no longer selects this node, so pcidevices-controller may run on it."));
+                .filter(written -> isLabelled(written) != isLabelled(node))
+                .ifPresent(written -> {
+                    if (isLabelled(written)) {
+                        events.normal(
+                                written,
+                                "Owned",
+                                "ownedNodes selects this node, so pcidevices-controller is kept off it.");
+                    } else {
+                        events.normal(
+                                written,
+                                "Released",
+                                "ownedNodes no longer selects this node, so pcidevices-controller may run on it.");
+                    }
+                });
+    }
+
+    private void warn(Pass pass, Node node, String reason, String message) {
+        if (obstacles.isNew(pass, Metadata.nameOf(node) + " " + message)) {
+            events.warning(node, reason, message);
+        }
     }
 
     /** Harvester's controller sets the driver label only for the cards that it knows, which a T4 is not. */
@@ -77,21 +153,6 @@ final class Handover {
                 .filter(DriverLabelReconciler::hasSharedGpu)
                 .ifPresent(report -> labels.put(Keys.DRIVER_NEEDED_LABEL, TRUE));
         return labels;
-    }
-
-    /** We pass nothing through, so the VMs of these claims would not start again. */
-    private boolean isNeededForPassthrough(Pass pass, Node node) {
-        List<String> claims = fleet.stock().passthroughOn(Metadata.nameOf(node)).stream()
-                .map(Metadata::nameOf)
-                .toList();
-        if (!claims.isEmpty() && obstacles.isNew(pass, claims.toString())) {
-            events.warning(
-                    node,
-                    "PassthroughInUse",
-                    "ownedNodes selects this node, but pcidevices-controller stays on it for PCIDeviceClaim "
-                            + Text.some(claims) + ". End that passthrough, or leave the node out of ownedNodes.");
-        }
-        return !claims.isEmpty();
     }
 
     private void keepOff(Pass pass, DaemonSet daemonSet) {

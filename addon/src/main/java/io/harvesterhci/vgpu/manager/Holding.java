@@ -10,7 +10,6 @@ import io.harvesterhci.vgpu.model.Role;
 import io.harvesterhci.vgpu.model.Text;
 import io.kubevirt.v1.VirtualMachineInstance;
 import java.util.Collection;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -33,7 +32,6 @@ public record Holding(String node, Role role, String gpu, String slot, VGPUNode.
                 .filter(holding -> holding.vm()
                         .map(vm -> holding.isStillOf(live.get(vm), fleet))
                         .orElse(true))
-                .sorted(Comparator.comparing(Holding::slot))
                 .toList();
     }
 

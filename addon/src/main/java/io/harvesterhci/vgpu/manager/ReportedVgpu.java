@@ -2,9 +2,12 @@ package io.harvesterhci.vgpu.manager;
 
 import io.harvesterhci.vgpu.api.VGPUNode;
 import io.harvesterhci.vgpu.kube.Metadata;
+import io.harvesterhci.vgpu.model.Names;
 import io.harvesterhci.vgpu.model.Role;
-import java.util.ArrayList;
-import java.util.List;
+import java.util.Collection;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
 
 /**
  * A vGPU in a node's report whose objects exist.
@@ -20,24 +23,33 @@ record ReportedVgpu(
         String address,
         VGPUNode.GpuEntry gpu,
         VGPUNode.VgpuEntry entry) {
-    static List<ReportedVgpu> allIn(Fleet fleet) {
-        List<ReportedVgpu> all = new ArrayList<>();
+    /** An agent can write anything in its own report, so names that are not its node's are left out. */
+    static Collection<ReportedVgpu> allIn(Fleet fleet) {
+        Map<String, ReportedVgpu> byName = new TreeMap<>();
         for (VGPUNode report : fleet.reports().list()) {
             for (VGPUNode.GpuEntry gpu : report.reportedGpus()) {
-                for (VGPUNode.SlotEntry slot : gpu.slots()) {
-                    if (gpu.name() != null && slot.name() != null && slot.vgpu() != null) {
-                        all.add(new ReportedVgpu(
-                                Metadata.nameOf(report),
-                                Role.ofCode(report.getStatus().role()),
-                                gpu.name(),
-                                slot.name(),
-                                slot.address(),
-                                gpu,
-                                slot.vgpu()));
-                    }
-                }
+                gpu.slots()
+                        .forEach(
+                                slot -> of(report, gpu, slot).ifPresent(vgpu -> byName.putIfAbsent(vgpu.name(), vgpu)));
             }
         }
-        return all;
+        return byName.values();
+    }
+
+    private static Optional<ReportedVgpu> of(VGPUNode report, VGPUNode.GpuEntry gpu, VGPUNode.SlotEntry slot) {
+        String node = Metadata.nameOf(report);
+        String parent = gpu.name();
+        String name = slot.name();
+        VGPUNode.VgpuEntry entry = slot.vgpu();
+        if (parent == null
+                || name == null
+                || entry == null
+                || Names.addressOf(node, parent).isEmpty()) {
+            return Optional.empty();
+        }
+        Role role = Role.ofCode(report.getStatus().role());
+        return Names.slotOf(node, name)
+                .map(address -> new ReportedVgpu(
+                        node, role, parent, name, address.function().toString(), gpu, entry));
     }
 }

@@ -13,9 +13,9 @@ import java.util.stream.IntStream;
 /** Finds the type that a person meant. */
 public final class Spelling {
     private static final Pattern NOT_ALPHANUMERIC = Pattern.compile("[^a-z0-9]+");
-    /** The size and series, after the slices of a MIG-backed type. */
+    /** The size and series, after the slices of a MIG-backed type, as they are written or mistyped. */
     private static final Pattern SIZE =
-            Pattern.compile("(-[0-9])?-[0-9]{1,3}[a-z][a-z0-9]*$", Pattern.CASE_INSENSITIVE);
+            Pattern.compile("([-_ ][0-9])?[-_ ][a-z]?[0-9]{1,3}[a-z0-9]{0,5}$", Pattern.CASE_INSENSITIVE);
     /** No name of a type or resource is near this long. */
     private static final int LIMIT = 320;
 
@@ -34,9 +34,14 @@ public final class Spelling {
 
     /** The types of the model that a resource names, for one that has a size that the model lacks. */
     public static List<String> ofSameModel(String resourceName, Collection<String> typeNames) {
-        Set<String> endings = resourceName.length() > LIMIT ? Set.of() : endingsOf(modelOf(resourceName));
+        String name = resourceName.substring(resourceName.indexOf('/') + 1);
+        if (name.length() > LIMIT || modelOf(name).equals(name)) {
+            return List.of();
+        }
+        String model = letters(modelOf(name));
         return typeNames.stream()
-                .filter(type -> endings.contains(letters(withoutBrand(modelOf(type)))))
+                .filter(type ->
+                        model.equals(letters(modelOf(type))) || model.equals(letters(withoutBrand(modelOf(type)))))
                 .toList();
     }
 

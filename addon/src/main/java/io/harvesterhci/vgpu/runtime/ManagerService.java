@@ -1,7 +1,10 @@
 package io.harvesterhci.vgpu.runtime;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.Node;
+import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.apps.DaemonSet;
 import io.fabric8.kubernetes.client.extended.leaderelection.LeaderCallbacks;
 import io.harvesterhci.vgpu.api.MigConfiguration;
@@ -41,6 +44,7 @@ import org.slf4j.LoggerFactory;
 public final class ManagerService implements Service {
     private static final Logger LOG = LoggerFactory.getLogger(ManagerService.class);
     private static final String NAME = "harvester-vgpu-manager";
+    private static final String AGENTS = "app.kubernetes.io/name=harvester-vgpu,app.kubernetes.io/component=agent";
     private static final Duration STUCK = Duration.ofMinutes(5);
 
     private final ObjectName kubeVirt;
@@ -137,6 +141,9 @@ public final class ManagerService implements Service {
                 // Watched again, because the SDK tells a loop nothing when its own object is deleted.
                 stockLoop.watch(Scope.all(Node.class), (node, any) -> true, node -> wake(vmLoop)),
                 permitLoop.primaries(),
+                stockLoop.watch(Scope.all(Pod.class)
+                        .in(requireNonNullElse(controllers.client().getNamespace(), kubeVirt.namespace()))
+                        .labelled(AGENTS)),
                 new StockObjects(
                         stockLoop.watch(Scope.all(DaemonSet.class).labelled(Stock.SELECTOR)),
                         watchIfInstalled(PCIDevice.class),

@@ -56,7 +56,7 @@ final class Webhooks {
         server = new WebhookServer(
                 settings.address(),
                 keeper::served,
-                Map.of("/validate", review -> validate(admission, review), "/mutate", admission::mutate));
+                Map.of("/validate", withSecondLook(admission::validate), "/mutate", withSecondLook(admission::mutate)));
     }
 
     List<String> whyNotReady() {
@@ -76,12 +76,14 @@ final class Webhooks {
     }
 
     /** A refusal may rest on an object that the same client has just changed, so it gets a second look. */
-    private static JsonNode validate(Admission admission, JsonNode review) throws InterruptedException {
-        JsonNode answer = admission.validate(review);
-        if (!Admission.refuses(answer)) {
-            return answer;
-        }
-        Thread.sleep(WATCH_LAG.toMillis());
-        return admission.validate(review);
+    private static WebhookServer.Hook withSecondLook(WebhookServer.Hook hook) {
+        return review -> {
+            JsonNode answer = hook.answer(review);
+            if (!Admission.refuses(answer)) {
+                return answer;
+            }
+            Thread.sleep(WATCH_LAG.toMillis());
+            return hook.answer(review);
+        };
     }
 }

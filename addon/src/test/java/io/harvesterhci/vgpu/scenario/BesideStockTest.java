@@ -9,12 +9,11 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.fabric8.kubernetes.api.model.Node;
-import io.fabric8.kubernetes.api.model.apps.DaemonSet;
 import io.harvesterhci.vgpu.api.Keys;
 import io.harvesterhci.vgpu.api.PCIDevice;
 import io.harvesterhci.vgpu.api.PCIDeviceClaim;
-import io.harvesterhci.vgpu.api.SRIOVGPUDevice;
 import io.harvesterhci.vgpu.api.VGPUDevice;
+import io.harvesterhci.vgpu.api.VGPUNode;
 import io.harvesterhci.vgpu.deviceplugin.Assignment;
 import io.harvesterhci.vgpu.deviceplugin.Device;
 import io.harvesterhci.vgpu.model.Names;
@@ -22,12 +21,11 @@ import io.kubevirt.v1.KubeVirt;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** One hardware writer per node, and the handover between the two. */
+/** One hardware writer per node, and what the other expects to find. */
 class BesideStockTest {
     private static final String ADA = "NVIDIA RTX5000-Ada-8Q";
     private static final String UPPER_CASE = "nvidia.com/NVIDIA_RTX5000-ADA-8Q";
@@ -96,54 +94,6 @@ class BesideStockTest {
         world.enableGpu();
 
         assertThat(world.commands).isEmpty();
-    }
-
-    @Test
-    void theNodeIsOursOnlyOnceStocksPodHasGone() {
-        world.ask(Q4, 0).settle();
-        Map<String, String> before = world.vgpus();
-        world.harvester.installStock("v1.7.1", "");
-        world.harvester.setStockPod(true);
-
-        world.harvester.own(Keys.DRIVER_NEEDED_LABEL + "=true");
-
-        assertThat(role()).isEqualTo("Companion");
-        assertThat(world.api.events).anyMatch(event -> event.startsWith("Normal KeptOffOwnedNodes"));
-        world.harvester.setStockPod(false);
-        assertThat(role()).isEqualTo("Owner");
-        assertThat(world.kubelet.healthy(Q4)).containsExactlyElementsOf(before.keySet());
-    }
-
-    @Test
-    void aGpuNodeThatStockDoesNotLabelIsTakenOverAllTheSame() {
-        world = new World("t4");
-        world.harvester.installStock("v1.7.1", "");
-        assertThat(role()).isEqualTo("Companion");
-        assertThat(world.api.store(SRIOVGPUDevice.class).list()).isEmpty();
-
-        world.harvester.own(Keys.DRIVER_NEEDED_LABEL + "=true");
-
-        assertThat(role()).isEqualTo("Owner");
-    }
-
-    @Test
-    void everyTermOfAnAdministratorsAffinityIsNarrowedAndKept() {
-        String terms = "[{matchExpressions: [{key: rack, operator: In, values: [a]}%1$s]},"
-                + " {matchFields: [{key: metadata.name, operator: In, values: [node1]}]%2$s}]";
-        String ours = "{key: " + Keys.OWNED_LABEL + ", operator: DoesNotExist}";
-        world.harvester.installStock(
-                "v1.7.1",
-                "affinity: {nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: "
-                        + terms.formatted("", "") + "}}}");
-        assertThat(role()).isEqualTo("Companion");
-
-        world.harvester.own("!spare");
-
-        assertThat(role()).isEqualTo("Owner");
-        assertThat(world.api
-                        .json(DaemonSet.class, "harvester-pcidevices-controller")
-                        .findValue("nodeSelectorTerms"))
-                .isEqualTo(FakeApiServer.yaml(terms.formatted(", " + ours, ", matchExpressions: [" + ours + "]")));
     }
 
     @ParameterizedTest
@@ -248,6 +198,40 @@ class BesideStockTest {
         world.harvester.setStockPod(true);
 
         assertThat(world.settle().api.store(PCIDeviceClaim.class).list()).isEmpty();
+    }
+
+    @Test
+    void aReportThatNamesAnotherNodesSlotChangesNothingThere() {
+        world.harvester.installStock("v1.8.1", ELSEWHERE);
+        world.ask(Q4, 0).settle().api.writes.clear();
+
+        world.api.edit(
+                VGPUNode.class, "node0", "status: " + world.report().toString().replace("NVIDIA_A2-4Q", "FORGED-1Q"));
+        world.settle();
+
+        assertThat(world.api.writes).noneMatch(write -> write.contains("PCIDevice"));
+    }
+
+    @Test
+    void aClaimThatWasEditedIsPutRightAndTheDevicesOfFunctionsThatAreGoneAreDeleted() {
+        world.harvester.installStock("v1.8.1", ELSEWHERE);
+        world.ask(Q4, 0).settle();
+        world.api.edit(
+                PCIDevice.class,
+                slot(5),
+                "{metadata: {labels: {%s: %s}}, status: {nodeName: node1}}".formatted(Keys.PARENT_LABEL, World.GPU));
+        world.api.edit(PCIDeviceClaim.class, slot(0), "spec: {address: '0000:00:00.0'}");
+
+        assertThat(world.settle()
+                        .api
+                        .json(PCIDeviceClaim.class, slot(0))
+                        .at("/spec/address")
+                        .asText())
+                .isEqualTo("0000:08:00.4");
+        assertThat(world.api.store(PCIDevice.class).list()).hasSize(2);
+
+        world.setGpuEnabled(false);
+        assertThat(world.settle().api.store(PCIDevice.class).list()).isEmpty();
     }
 
     /** F26. */

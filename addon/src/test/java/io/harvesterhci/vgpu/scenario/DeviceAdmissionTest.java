@@ -181,6 +181,26 @@ class DeviceAdmissionTest {
     }
 
     @Test
+    void aHeldVgpuIsGuardedWhicheverCardItsObjectNames() {
+        hold();
+
+        assertThat(world.harvester.judge(
+                        VGPUDevice.class, slot(0), "spec: {enabled: false, parentGPUDeviceAddress: '0000:18:00.0'}"))
+                .startsWith("refused");
+    }
+
+    @Test
+    void aChangeOfModeUnderAVmIsSaidToWait() {
+        hold();
+
+        assertThat(world.harvester.judge(
+                        SRIOVGPUDevice.class,
+                        GPU,
+                        "metadata: {annotations: {%s: MixedSize}}".formatted(Keys.MODE_ANNOTATION)))
+                .startsWith("admitted: GPU node1-000008000 is in use by VM default/desktop");
+    }
+
+    @Test
     void anEditThatWaitsForAVmCanBeUndone() {
         hold();
         world.ask(Q8, 0).settle();

@@ -55,6 +55,7 @@ final class Harvester {
                 api.store(MigConfiguration.class),
                 api.store(Node.class),
                 api.store(KubeVirt.class),
+                api.store(Pod.class, pod -> Metadata.nameOf(pod).equals("agent")),
                 new StockObjects(
                         api.store(DaemonSet.class), api.store(PCIDevice.class), api.store(PCIDeviceClaim.class)));
         manager = new Manager(fleet, api, clock);
@@ -79,6 +80,7 @@ final class Harvester {
     }
 
     void own(String selector) {
+        setAgentReady(true);
         manager = new Manager(fleet, Optional.of(Selector.parse(selector)), api, clock);
         api.edit(KubeVirt.class, "kubevirt", "metadata: {labels: {restarted: '" + selector + "'}}");
     }
@@ -92,8 +94,12 @@ final class Harvester {
                         + " [{name: agent, image: 'rancher/harvester-pcidevices:%s'}], %s}}}}".formatted(tag, podSpec));
     }
 
-    void removeStock() {
-        api.remove(DaemonSet.class, STOCK);
+    void setAgentReady(boolean ready) {
+        api.edit(
+                Pod.class,
+                "agent",
+                "{metadata: {namespace: harvester-system}, spec: {nodeName: node1},"
+                        + " status: {conditions: [{type: Ready, status: '%s'}]}}".formatted(ready ? "True" : "False"));
     }
 
     void setStockPod(boolean running) {

@@ -35,6 +35,11 @@ class VmsTest {
             nvida.com/NVIDIA_A2-4Q     | refused.*It is spelt
             NVIDIA A2-4Q               | refused.*It is spelt
             nvidia.com/NVIDIA_A2-3Q    | refused.*That GPU has: nvidia.com/NVIDIA_A2-1B
+            nvidia.com/NVIDIA_A2-4     | refused.*That GPU has
+            nvidia.com/NVIDIA_A2-4X    | refused.*That GPU has
+            nvidia.com/NVIDIA_A2-Q4    | refused.*That GPU has
+            nvidia.com/a2_5q           | refused.*That GPU has
+            nvidia.com/NVIDIA_A2       | admitted$
             nvidia.com/GA107GL_A2_A16  | admitted$
             nvidia.com/gpu             | admitted$
             intel.com/nic              | admitted$

@@ -46,6 +46,12 @@ class AdmissionIT extends SharedLab {
         String slot = "vgpudevice/" + node.slot(0);
         toPatch(slot, "{'spec': {'address': '0000:08:00.5'}}")
                 .isRefused("spec.nodeName and spec.address cannot be changed");
+        toPatch(slot, "{'spec': {'address': '00000000:08:00.4'}}").isRefused("cannot be changed");
+        toPatch(
+                        slot,
+                        "{'metadata': {'labels': {'harvesterhci.io/parentSRIOVGPUDevice':"
+                                + " 'node1-000018000'}}, 'spec': {'parentGPUDeviceAddress': '0000:18:00.0'}}")
+                .isRefused("cannot be changed");
         toPatch(slot, "{'spec': null}").isRefused("cannot be changed");
         toPatch(slot, "{'spec': {'parentGPUDeviceAddress': '0000:18:00.0'}}")
                 .isRefused("spec.parentGPUDeviceAddress cannot be changed");

@@ -5,11 +5,13 @@ import static io.harvesterhci.vgpu.lab.e2e.Lab.eventually;
 import static io.harvesterhci.vgpu.lab.e2e.Lab.get;
 import static io.harvesterhci.vgpu.lab.e2e.Lab.json;
 import static io.harvesterhci.vgpu.lab.e2e.Lab.kubectl;
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -241,6 +243,23 @@ class OperationsIT extends SharedLab {
 
         assertThat(upgrade.exitCode()).isNotZero();
         assertThat(upgrade.errors()).contains(name + " is \"" + value + "\", but must be");
+    }
+
+    /** With --reuse-values, a chart gets none of the defaults that are newer than the release. */
+    @Test
+    void valuesThatAnOlderReleaseLacksHaveTheirDefaults() {
+        String chart = Lab.DIRECTORY.resolve("../deploy/chart/harvester-vgpu").toString();
+        String absent = Stream.of(
+                        "ownedNodes",
+                        "admission",
+                        "launcher",
+                        "driver.podPrefix",
+                        "driver.addon",
+                        "agent.devicePluginDir")
+                .map(name -> name + "=null")
+                .collect(joining(","));
+
+        assertThat(Lab.run("helm", "template", chart, "--set", absent)).isEqualTo(Lab.run("helm", "template", chart));
     }
 
     private static String leader() {

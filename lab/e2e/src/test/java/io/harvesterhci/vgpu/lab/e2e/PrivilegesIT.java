@@ -102,6 +102,9 @@ class PrivilegesIT extends SharedLab {
         toPatch("daemonset/harvester-pcidevices-controller", "{'spec': {'template': {'spec': {'hostPID': true}}}}")
                 .with(manager)
                 .isRefused("only the affinity");
+        toPatch("daemonset/harvester-pcidevices-controller", LABEL)
+                .with(manager)
+                .isRefused("only the affinity");
         new Attempt(
                         "",
                         List.of(
@@ -135,7 +138,7 @@ class PrivilegesIT extends SharedLab {
                         + " 'readOnlyRootFilesystem': true, 'capabilities': {'drop': ['ALL']}}"));
         assertThat(chart).contains("\"runAsNonRoot\":true");
         assertThat(roles.findValues("rules"))
-                .hasSize(10)
+                .hasSize(11)
                 .allSatisfy(rules -> assertThat(rules.toString()).doesNotContain("*"));
     }
 

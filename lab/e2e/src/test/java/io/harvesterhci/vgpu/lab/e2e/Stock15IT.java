@@ -47,7 +47,7 @@ class Stock15IT extends StockScenarios {
         awaitAllocatable(2);
         assertThat(SharedLab.permitList().findValuesAsText("resourceName")).containsExactly(resource());
         toApply(Vm.manifest("modern", "Halted", "gpus: [{name: a, deviceName: " + GpuNode.resourceOf(type()) + "}]"))
-                .isRefused();
+                .isRefused("It is spelt \"" + resource() + "\"");
     }
 
     @Test
@@ -62,5 +62,27 @@ class Stock15IT extends StockScenarios {
         veteran.setRunStrategy("Halted");
 
         eventually(() -> assertThat(get("vmi").path("items")).isEmpty());
+    }
+
+    @Test
+    @Order(5)
+    void aNodeIsNotHandedBackWhileStockWouldTakeAVmsVgpu() {
+        start(veteran);
+        String instance = veteran.runningInstance();
+        String slot = node.slotWith(veteran.deviceId());
+        kubectl("annotate", "vgpudevice/" + slot, SharedLab.WHEN_IDLE + "=true");
+        node.disable(slot);
+        node.awaitReason(slot, "InUse");
+
+        kubectl("label", "node", node.name(), "gpus-");
+
+        eventually(() -> assertThat(SharedLab.eventsOf(node.name()))
+                .anyMatch(event -> event.matches("Warning HandBackBlocked: .*VM default/veteran.*")));
+        assertThat(node.pod(STOCK_PODS)).isEmpty();
+        node.ask(slot, type());
+        node.awaitRole("Companion");
+        eventually(() -> assertThat(node.pod(STOCK_PODS)).isNotEmpty());
+        awaitStock();
+        assertThat(veteran.runningInstance()).isEqualTo(instance);
     }
 }

@@ -75,7 +75,8 @@ class Stock18IT extends StockScenarios {
                 .isRefused(
                         "0000:08:01.1 belongs to a GPU that is shared as vGPUs",
                         "Disable SRIOVGPUDevice " + node.gpu());
-        toApply(passthroughClaim(node.gpu(), node.name(), node.address())).isRefused();
+        toApply(passthroughClaim(node.gpu(), node.name(), node.address()))
+                .isRefused("Disable SRIOVGPUDevice " + node.gpu());
 
         apply(passthroughClaim(other.gpu(), other.name(), other.address()));
         // Stock deletes the object of a claimed GPU at its next scan, so it may have to be created.

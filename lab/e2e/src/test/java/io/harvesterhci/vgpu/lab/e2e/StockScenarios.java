@@ -2,6 +2,7 @@ package io.harvesterhci.vgpu.lab.e2e;
 
 import static io.harvesterhci.vgpu.lab.e2e.Attempt.toApply;
 import static io.harvesterhci.vgpu.lab.e2e.Attempt.toAsk;
+import static io.harvesterhci.vgpu.lab.e2e.Attempt.toDisable;
 import static io.harvesterhci.vgpu.lab.e2e.Lab.SYSTEM;
 import static io.harvesterhci.vgpu.lab.e2e.Lab.ctl;
 import static io.harvesterhci.vgpu.lab.e2e.Lab.eventually;
@@ -12,6 +13,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import java.util.List;
+import java.util.Locale;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
@@ -94,6 +96,8 @@ abstract class StockScenarios {
                 assertThat(get(held).at("/metadata/annotations").toString()).contains("VM default/veteran"));
         toAsk(node.slotWith(veteran.deviceId()), type().replaceAll("Q$", "A"))
                 .isRefused("Stop VM default/veteran first.");
+        toDisable(held).isRefused("Stop VM default/veteran first.");
+        toAsk(node.slot(2), type().toLowerCase(Locale.ROOT)).isRefused("It is spelt \"" + type() + "\"");
         assertThat(node.journal()).isEqualTo(journal);
         assertThat(ourSockets()).isEmpty();
     }

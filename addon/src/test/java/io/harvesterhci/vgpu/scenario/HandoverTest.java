@@ -1,0 +1,175 @@
+package io.harvesterhci.vgpu.scenario;
+
+import static io.harvesterhci.vgpu.scenario.World.NODE;
+import static io.harvesterhci.vgpu.scenario.World.Q4;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.fabric8.kubernetes.api.model.Node;
+import io.fabric8.kubernetes.api.model.apps.DaemonSet;
+import io.harvesterhci.vgpu.api.Keys;
+import io.harvesterhci.vgpu.api.SRIOVGPUDevice;
+import io.kubevirt.v1.VirtualMachineInstance;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Taking a node from Harvester's own controller, and giving it back. */
+class HandoverTest {
+    private World world = World.withGpuEnabled("a2");
+
+    @Test
+    void theNodeIsOursOnlyOnceStocksPodHasGone() {
+        world.ask(Q4, 0).settle();
+        Map<String, String> before = world.vgpus();
+        world.harvester.installStock("v1.7.1", "");
+        world.harvester.setStockPod(true);
+
+        world.harvester.own(Keys.DRIVER_NEEDED_LABEL + "=true");
+
+        assertThat(role()).isEqualTo("Companion");
+        assertThat(world.api.events).anyMatch(event -> event.startsWith("Normal KeptOffOwnedNodes"));
+        world.harvester.setStockPod(false);
+        assertThat(role()).isEqualTo("Owner");
+        assertThat(world.kubelet.healthy(Q4)).containsExactlyElementsOf(before.keySet());
+    }
+
+    @Test
+    void aGpuNodeThatStockDoesNotLabelIsTakenOverAllTheSame() {
+        world = new World("t4");
+        world.harvester.installStock("v1.7.1", "");
+        assertThat(role()).isEqualTo("Companion");
+        assertThat(world.api.store(SRIOVGPUDevice.class).list()).isEmpty();
+
+        world.harvester.own(Keys.DRIVER_NEEDED_LABEL + "=true");
+
+        assertThat(role()).isEqualTo("Owner");
+    }
+
+    @Test
+    void everyTermOfAnAdministratorsAffinityIsNarrowedAndKept() {
+        String terms = "[{matchExpressions: [{key: rack, operator: In, values: [a]}%1$s]},"
+                + " {matchFields: [{key: metadata.name, operator: In, values: [node1]}]%2$s}]";
+        String ours = "{key: " + Keys.OWNED_LABEL + ", operator: DoesNotExist}";
+        world.harvester.installStock(
+                "v1.7.1",
+                "affinity: {nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: "
+                        + terms.formatted("", "") + "}}}");
+        assertThat(role()).isEqualTo("Companion");
+
+        world.harvester.own("!spare");
+
+        assertThat(role()).isEqualTo("Owner");
+        assertThat(world.api
+                        .json(DaemonSet.class, "harvester-pcidevices-controller")
+                        .findValue("nodeSelectorTerms"))
+                .isEqualTo(FakeApiServer.yaml(terms.formatted(", " + ours, ", matchExpressions: [" + ours + "]")));
+    }
+
+    @Test
+    void stockStaysWhereNoAgentWouldTakeItsPlace() {
+        world.harvester.installStock("v1.7.1", "");
+        world.harvester.own("!spare");
+        world.harvester.setAgentReady(false);
+
+        world.run(Duration.ofMinutes(5));
+
+        assertThat(label()).isEmpty();
+        assertThat(world.api.events)
+                .filteredOn(event -> event.startsWith("Warning NoAgent node1"))
+                .hasSize(1);
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void aNodeIsNotHandedBackWhileADisableWaitsForAVm(boolean ofWholeGpu) {
+        takeOver();
+        holdAndDisable(ofWholeGpu);
+
+        world.api.edit(Node.class, NODE, "metadata: {labels: {spare: 'yes'}}");
+
+        assertThat(role()).isEqualTo("Owner");
+        assertThat(world.api.events)
+                .anyMatch(event -> event.matches("Warning HandBackBlocked node1: .*VM default/desktop.*"));
+        world.stopVm("desktop");
+        world.api.remove(VirtualMachineInstance.class, "desktop");
+        assertThat(role()).isEqualTo("Companion");
+        assertThat(label()).isEmpty();
+    }
+
+    @Test
+    void stockThatLandsOnSuchADisableAllTheSameIsWarnedOf() {
+        holdAndDisable(false);
+
+        world.harvester.installStock("v1.7.1", "");
+
+        assertThat(world.settle().report().path("warnings"))
+                .singleElement()
+                .asString()
+                .contains("without waiting for the VM");
+    }
+
+    @Test
+    void stockIsLetInOnlyOnceOurLastCommandHasEnded() {
+        takeOver();
+        List<String> labelsMeanwhile = new ArrayList<>();
+        Supplier<Node> node = () -> world.api.store(Node.class).get(NODE).orElseThrow();
+        world.driver.afterCommand = () -> {
+            world.api.edit(Node.class, NODE, "metadata: {labels: {spare: 'yes'}}");
+            for (int round = 0; round < 3; round++) {
+                world.harvester.managerPasses(node.get()).values().forEach(Supplier::get);
+                world.agent.reconcileNode(node.get());
+            }
+            labelsMeanwhile.add(label());
+        };
+
+        world.setGpuEnabled(false);
+
+        assertThat(role()).isEqualTo("Companion");
+        assertThat(labelsMeanwhile).containsOnly("handing-back");
+        assertThat(label()).isEmpty();
+    }
+
+    @Test
+    void switchingOffSaysWhichNodesAreLeftWithNoController() {
+        takeOver();
+
+        assertThat(world.harvester.judge(
+                        "Addon", "ours", FakeApiServer.yaml("spec: {chart: harvester-vgpu, enabled: true}"), null))
+                .startsWith("admitted: pcidevices-controller stays off node1")
+                .endsWith("vgpu.harvesterhci.io/owned-");
+    }
+
+    private void takeOver() {
+        world.harvester.installStock("v1.7.1", "");
+        world.harvester.own("!spare");
+        assertThat(role()).isEqualTo("Owner");
+    }
+
+    private void holdAndDisable(boolean wholeGpu) {
+        world.ask(Q4, 0).settle().startVm("desktop", Q4);
+        world.harvester.addVm("desktop", "Always", Q4);
+        if (wholeGpu) {
+            world.setGpuEnabled(false);
+        } else {
+            world.disable(0);
+        }
+        world.settle();
+    }
+
+    private String role() {
+        return world.settle().report().path("role").asText();
+    }
+
+    private String label() {
+        return world.api
+                .json(Node.class, NODE)
+                .at("/metadata/labels")
+                .path(Keys.OWNED_LABEL)
+                .asText();
+    }
+}
