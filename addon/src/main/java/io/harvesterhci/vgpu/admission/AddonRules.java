@@ -5,6 +5,7 @@ import io.harvesterhci.vgpu.api.Keys;
 import io.harvesterhci.vgpu.kube.Metadata;
 import io.harvesterhci.vgpu.manager.Fleet;
 import io.harvesterhci.vgpu.manager.Holding;
+import io.harvesterhci.vgpu.manager.PendingDisables;
 import io.harvesterhci.vgpu.model.Role;
 import io.harvesterhci.vgpu.model.Text;
 import java.util.List;
@@ -40,10 +41,13 @@ final class AddonRules {
         if (owned.isEmpty() || fleet.stock().controller().isEmpty()) {
             return Verdict.ADMIT;
         }
-        return Verdict.warn("pcidevices-controller stays off " + Text.some(owned)
-                + ", so nothing will serve vGPUs there. To let it back in, once"
-                + " the agents have gone: kubectl label nodes --all "
-                + Keys.OWNED_LABEL + "-");
+        String stranded =
+                "pcidevices-controller stays off " + Text.some(owned) + ", so nothing will serve vGPUs there. ";
+        String caution = PendingDisables.on(fleet, owned)
+                .map(pending -> "It would remove " + pending + ", so first stop the VMs or undo the disable. ")
+                .orElse("");
+        return Verdict.warn(stranded + caution + "To let it back in, once the agents have gone:"
+                + " kubectl label nodes --all " + Keys.OWNED_LABEL + "-");
     }
 
     private static Verdict sparesVms(Fleet fleet, Request request, boolean ours) {

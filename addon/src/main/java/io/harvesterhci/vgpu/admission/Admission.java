@@ -52,7 +52,7 @@ public final class Admission {
      */
     public ObjectNode mutate(JsonNode review) {
         Request request = requestOf(review);
-        Verdict verdict = fleet.stock().controller().isPresent() ? judge(request) : Verdict.ADMIT;
+        Verdict verdict = fleet.stock().controller().isPresent() ? judgeEarly(request) : Verdict.ADMIT;
         if (verdict.refusal() != null) {
             return answerTo(request, verdict);
         }
@@ -69,6 +69,14 @@ public final class Admission {
         patch.ifPresent(found ->
                 answer.withObject("/response").put("patchType", "JSONPatch").put("patch", found.base64()));
         return answer;
+    }
+
+    /** A later mutator, Harvester's from 1.8, may still move a VM's devices between its lists. */
+    private Verdict judgeEarly(Request request) {
+        return switch (request.kind()) {
+            case "VirtualMachine", "VirtualMachineInstance" -> new VmRules(fleet, request).judgeNames();
+            default -> judge(request);
+        };
     }
 
     public static boolean refuses(JsonNode answer) {

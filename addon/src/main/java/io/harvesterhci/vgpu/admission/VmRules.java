@@ -36,14 +36,22 @@ final class VmRules {
     }
 
     Verdict judge() {
-        // The VM was judged when it was written, and refusing its instance would only stop it without a word.
-        if (request.after()
+        return isMadeFromAVm()
+                ? Verdict.ADMIT
+                : spelling().and(this::lists).and(this::ramfb).and(this::series).and(this::room);
+    }
+
+    /** What holds whichever list a device ends up in. */
+    Verdict judgeNames() {
+        return isMadeFromAVm() ? Verdict.ADMIT : spelling();
+    }
+
+    /** The VM was judged when it was written, and refusing its instance would only stop it without a word. */
+    private boolean isMadeFromAVm() {
+        return request.after()
                 .at("/metadata/ownerReferences")
                 .findValuesAsText("kind")
-                .contains("VirtualMachine")) {
-            return Verdict.ADMIT;
-        }
-        return spelling().and(this::lists).and(this::ramfb).and(this::series).and(this::room);
+                .contains("VirtualMachine");
     }
 
     /** The {@code gpus} list with ramfb on one vGPU, if the request sets that list and it is not so already. */

@@ -3,7 +3,6 @@ package io.harvesterhci.vgpu.agent;
 import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.apps.DaemonSet;
-import io.harvesterhci.vgpu.api.Keys;
 import io.harvesterhci.vgpu.kube.ObjectName;
 import io.harvesterhci.vgpu.kube.Stock;
 import io.harvesterhci.vgpu.kube.Store;
@@ -35,15 +34,10 @@ public record Neighbours(Store<Node> node, Store<DaemonSet> stockDaemonSets, Sto
                 .filter(pod -> !Launchers.isFinished(pod))
                 .map(pod -> "pod " + ObjectName.of(pod) + " runs here")
                 .findFirst()
-                .or(() -> stockDaemonSets.list().stream()
-                        .filter(set -> node.list().stream().allMatch(new Stock(set)::selects))
-                        .map(set -> "DaemonSet " + ObjectName.of(set) + " selects this node")
-                        .findFirst())
                 .or(() -> node.list().stream()
-                        .filter(self -> Stock.HANDING_BACK.equals(
-                                self.getMetadata().getLabels().get(Keys.OWNED_LABEL)))
-                        .map(self -> "ownedNodes no longer selects this node")
-                        .findFirst());
+                        .findFirst()
+                        .map(self -> Stock.whyDueOn(self, stockDaemonSets))
+                        .orElseGet(() -> stock().map(any -> "this node is not known yet")));
     }
 
     Optional<Stock> stock() {

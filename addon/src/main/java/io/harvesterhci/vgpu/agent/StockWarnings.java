@@ -68,7 +68,7 @@ final class StockWarnings {
 
     private Stream<String> ofHeld(GpuEntry gpu) {
         return gpu.slots().stream()
-                .filter(slot -> slot.vgpu() != null && slot.vgpu().holder() != null)
+                .filter(slot -> slot.vgpu() != null && slot.vgpu().used())
                 .flatMap(slot -> Stream.ofNullable(slot.name()))
                 .filter(slot -> Stock.wouldRemove(
                         Optional.ofNullable(gpu.name()).flatMap(cluster.gpus()::get),

@@ -36,12 +36,24 @@ public record Stock(DaemonSet daemonSet) {
                 .map(Stock::new);
     }
 
+    /** Why the node is, or is about to be, that controller's. Agent and manager both go by this. */
+    public static Optional<String> whyDueOn(Node node, Store<DaemonSet> daemonSets) {
+        return daemonSets.list().stream()
+                .filter(set -> new Stock(set).selects(node))
+                .map(set -> "DaemonSet " + ObjectName.of(set) + " selects this node")
+                .findFirst()
+                .or(() -> Optional.ofNullable(node.getMetadata().getLabels().get(Keys.OWNED_LABEL))
+                        .filter(HANDING_BACK::equals)
+                        .map(label -> "ownedNodes no longer selects this node"));
+    }
+
     /**
-     * Whether it would end a vGPU with these objects at once. It follows a disable, held or not, and ignores a retype.
+     * Whether it would end a vGPU with these objects at once. It follows a disable, held or not, ignores a retype, and
+     * may make a missing object anew as disabled.
      */
     public static boolean wouldRemove(Optional<SRIOVGPUDevice> gpu, Optional<VGPUDevice> slot) {
-        return gpu.filter(found -> !found.getSpec().enabled()).isPresent()
-                || slot.filter(found -> !found.getSpec().enabled()).isPresent();
+        return gpu.filter(found -> found.getSpec().enabled()).isEmpty()
+                || slot.filter(found -> found.getSpec().enabled()).isEmpty();
     }
 
     /** From 1.8 it knows only vendor VFIO and serves vGPUs through claims; before, only mdevs. An odd tag is new. */

@@ -4,11 +4,11 @@ import static java.util.stream.Collectors.toSet;
 
 import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.api.model.Pod;
-import io.fabric8.kubernetes.client.readiness.Readiness;
 import io.harvesterhci.vgpu.api.MigConfiguration;
 import io.harvesterhci.vgpu.api.SRIOVGPUDevice;
 import io.harvesterhci.vgpu.api.VGPUDevice;
 import io.harvesterhci.vgpu.api.VGPUNode;
+import io.harvesterhci.vgpu.kube.Stock;
 import io.harvesterhci.vgpu.kube.Store;
 import io.harvesterhci.vgpu.kubevirt.PermitList;
 import io.harvesterhci.vgpu.model.Role;
@@ -18,6 +18,7 @@ import io.kubevirt.v1.VirtualMachineInstance;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -58,13 +59,24 @@ public record Fleet(
                 StockObjects.NONE);
     }
 
-    /** Whether the node's agent has last reported this role. */
+    /** Whether the node has this role. One whose agent has never reported has none. */
     public boolean is(@Nullable String node, Role role) {
         return Optional.ofNullable(node)
-                .flatMap(reports::get)
-                .map(VGPUNode::getStatus)
-                .filter(status -> Role.ofCode(status.role()) == role)
+                .flatMap(this::roleOf)
+                .filter(role::equals)
                 .isPresent();
+    }
+
+    /** A report outlives its agent, so it makes no owner of a node that Harvester's controller is due on. */
+    Optional<Role> roleOf(String node) {
+        boolean isStocks = nodes.get(node)
+                .flatMap(found -> Stock.whyDueOn(found, stock.daemonSets()))
+                .isPresent();
+        return reportedRoleOf(node).map(reported -> isStocks ? Role.COMPANION : reported);
+    }
+
+    Optional<Role> reportedRoleOf(String node) {
+        return reports.get(node).map(VGPUNode::getStatus).map(status -> Role.ofCode(status.role()));
     }
 
     public Stream<VGPUNode.GpuEntry> reportedGpus() {
@@ -81,9 +93,9 @@ public record Fleet(
                 .anyMatch(condition -> "Ready".equals(condition.getType()) && "True".equals(condition.getStatus()));
     }
 
-    Set<String> nodesWithReadyAgent() {
+    Set<String> nodesWithAgent(Predicate<Pod> wanted) {
         return agents.list().stream()
-                .filter(Readiness::isPodReady)
+                .filter(wanted)
                 .map(pod -> pod.getSpec().getNodeName())
                 .collect(toSet());
     }

@@ -3,6 +3,7 @@ package io.harvesterhci.vgpu.manager;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.api.model.apps.DaemonSet;
+import io.fabric8.kubernetes.client.readiness.Readiness;
 import io.harvesterhci.vgpu.api.Keys;
 import io.harvesterhci.vgpu.api.VGPUNode;
 import io.harvesterhci.vgpu.kube.ApiWriter;
@@ -13,6 +14,7 @@ import io.harvesterhci.vgpu.kube.Pass;
 import io.harvesterhci.vgpu.kube.Patches;
 import io.harvesterhci.vgpu.kube.Patience;
 import io.harvesterhci.vgpu.kube.Stock;
+import io.harvesterhci.vgpu.kubevirt.Launchers;
 import io.harvesterhci.vgpu.model.Role;
 import io.harvesterhci.vgpu.model.Selector;
 import io.harvesterhci.vgpu.model.Text;
@@ -49,13 +51,19 @@ final class Handover {
 
     void reconcile(Pass pass) {
         List<Node> nodes = fleet.nodes().list();
-        Set<String> withAgent = fleet.nodesWithReadyAgent();
+        Set<String> withAgent = fleet.nodesWithAgent(pod -> !Launchers.isFinished(pod));
+        Set<String> withReadyAgent = fleet.nodesWithAgent(Readiness::isPodReady);
         for (Node node : nodes) {
-            boolean hasAgent = withAgent.contains(Metadata.nameOf(node));
+            String name = Metadata.nameOf(node);
             boolean chosen = ownedNodes
                     .filter(selector -> selector.matches(labelsOnceOurs(node)))
                     .isPresent();
-            label(pass, node, chosen ? whileChosen(pass, node, hasAgent) : whileNotChosen(pass, node, hasAgent));
+            label(
+                    pass,
+                    node,
+                    chosen
+                            ? whileChosen(pass, node, withReadyAgent.contains(name))
+                            : whileNotChosen(pass, node, withAgent.contains(name)));
         }
         obstacles.endPass();
         // The edit restarts every pod of the DaemonSet, so it waits until there is a node to keep them off.
@@ -65,9 +73,9 @@ final class Handover {
     }
 
     /** Stock stays where nobody would take its place, or where VMs need it for passthrough. */
-    private @Nullable String whileChosen(Pass pass, Node node, boolean hasAgent) {
+    private @Nullable String whileChosen(Pass pass, Node node, boolean hasReadyAgent) {
         String name = Metadata.nameOf(node);
-        if (!hasAgent && fleet.isReady(name) && obstacles.hasLasted(pass, name, AGENT_GRACE)) {
+        if (!hasReadyAgent && fleet.isReady(name) && obstacles.hasLasted(pass, name, AGENT_GRACE)) {
             warn(
                     pass,
                     node,
@@ -88,31 +96,46 @@ final class Handover {
                     "ownedNodes selects this node, but pcidevices-controller stays on it for PCIDeviceClaim "
                             + Text.some(claims) + ". End that passthrough, or leave the node out of ownedNodes.");
         }
-        return hasAgent && claims.isEmpty() ? TRUE : null;
+        return hasReadyAgent && claims.isEmpty() ? TRUE : null;
     }
 
-    /** Stock is let in once it would take no VM's vGPU, and the agent has said that it has stopped. */
+    /** Stock is let in once it would take no VM's vGPU. The label also holds off one that is installed later. */
     private @Nullable String whileNotChosen(Pass pass, Node node, boolean hasAgent) {
-        String name = Metadata.nameOf(node);
-        if (!isLabelled(node) || fleet.stock().controller().isEmpty()) {
+        if (!isLabelled(node)) {
             return null;
         }
-        List<Holding> doomed = Holding.allIn(fleet).stream()
-                .filter(holding -> holding.node().equals(name)
-                        && Stock.wouldRemove(
-                                fleet.gpus().get(holding.gpu()), fleet.slots().get(holding.slot())))
-                .toList();
-        if (!doomed.isEmpty()) {
+        Optional<String> pending = PendingDisables.on(fleet, Set.of(Metadata.nameOf(node)));
+        if (pending.isPresent()) {
             warn(
                     pass,
                     node,
                     "HandBackBlocked",
-                    "pcidevices-controller is still kept off this node, because"
-                            + " it would carry out a disable that waits for "
-                            + Holding.holdersOf(doomed) + ". Stop that, or undo the disable.");
+                    "pcidevices-controller is still kept off this node, because it would remove " + pending.get()
+                            + ". Stop the VMs, or undo the disable.");
             return TRUE;
         }
-        return hasAgent && fleet.is(name, Role.OWNER) ? Stock.HANDING_BACK : null;
+        return fleet.stock().controller().isEmpty() || agentHasLetGo(pass, node, hasAgent) ? null : Stock.HANDING_BACK;
+    }
+
+    /** An agent that is not ready may still be writing, so only its word or its absence will do. */
+    private boolean agentHasLetGo(Pass pass, Node node, boolean hasAgent) {
+        String name = Metadata.nameOf(node);
+        if (fleet.reportedRoleOf(name).filter(Role.OWNER::equals).isEmpty()) {
+            return true;
+        }
+        if (!hasAgent) {
+            return obstacles.hasLasted(pass, name + " has no agent", AGENT_GRACE);
+        }
+        if (obstacles.hasLasted(pass, name + " is handed back", AGENT_GRACE)) {
+            warn(
+                    pass,
+                    node,
+                    "HandBackWaiting",
+                    "pcidevices-controller is still kept off this node, because the agent has not said that it has"
+                            + " stopped. VMs may find no vGPU here meanwhile. Check its pod; if that cannot run,"
+                            + " remove the node's label " + Keys.OWNED_LABEL + ".");
+        }
+        return false;
     }
 
     private void label(Pass pass, Node node, @Nullable String value) {

@@ -27,17 +27,18 @@ record ReportedVgpu(
     static Collection<ReportedVgpu> allIn(Fleet fleet) {
         Map<String, ReportedVgpu> byName = new TreeMap<>();
         for (VGPUNode report : fleet.reports().list()) {
+            String node = Metadata.nameOf(report);
+            Role role = fleet.roleOf(node).orElse(Role.COMPANION);
             for (VGPUNode.GpuEntry gpu : report.reportedGpus()) {
                 gpu.slots()
-                        .forEach(
-                                slot -> of(report, gpu, slot).ifPresent(vgpu -> byName.putIfAbsent(vgpu.name(), vgpu)));
+                        .forEach(slot ->
+                                of(node, role, gpu, slot).ifPresent(vgpu -> byName.putIfAbsent(vgpu.name(), vgpu)));
             }
         }
         return byName.values();
     }
 
-    private static Optional<ReportedVgpu> of(VGPUNode report, VGPUNode.GpuEntry gpu, VGPUNode.SlotEntry slot) {
-        String node = Metadata.nameOf(report);
+    private static Optional<ReportedVgpu> of(String node, Role role, VGPUNode.GpuEntry gpu, VGPUNode.SlotEntry slot) {
         String parent = gpu.name();
         String name = slot.name();
         VGPUNode.VgpuEntry entry = slot.vgpu();
@@ -47,7 +48,6 @@ record ReportedVgpu(
                 || Names.addressOf(node, parent).isEmpty()) {
             return Optional.empty();
         }
-        Role role = Role.ofCode(report.getStatus().role());
         return Names.slotOf(node, name)
                 .map(address -> new ReportedVgpu(
                         node, role, parent, name, address.function().toString(), gpu, entry));

@@ -139,13 +139,16 @@ public final class ManagerService implements Service {
                         instance -> wake(permitLoop, stockLoop)),
                 stockLoop.watch(Scope.all(MigConfiguration.class)),
                 // Watched again, because the SDK tells a loop nothing when its own object is deleted.
-                stockLoop.watch(Scope.all(Node.class), (node, any) -> true, node -> wake(vmLoop)),
+                stockLoop.watch(Scope.all(Node.class), (node, any) -> true, node -> wake(permitLoop, vmLoop)),
                 permitLoop.primaries(),
                 stockLoop.watch(Scope.all(Pod.class)
                         .in(requireNonNullElse(controllers.client().getNamespace(), kubeVirt.namespace()))
                         .labelled(AGENTS)),
                 new StockObjects(
-                        stockLoop.watch(Scope.all(DaemonSet.class).labelled(Stock.SELECTOR)),
+                        stockLoop.watch(
+                                Scope.all(DaemonSet.class).labelled(Stock.SELECTOR),
+                                (set, any) -> true,
+                                set -> wake(permitLoop, vmLoop)),
                         watchIfInstalled(PCIDevice.class),
                         watchIfInstalled(PCIDeviceClaim.class)));
     }

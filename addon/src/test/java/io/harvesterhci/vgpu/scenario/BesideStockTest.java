@@ -24,6 +24,7 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** One hardware writer per node, and what the other expects to find. */
 class BesideStockTest {
@@ -200,13 +201,19 @@ class BesideStockTest {
         assertThat(world.settle().api.store(PCIDeviceClaim.class).list()).isEmpty();
     }
 
-    @Test
-    void aReportThatNamesAnotherNodesSlotChangesNothingThere() {
+    @ParameterizedTest
+    @ValueSource(strings = {"neither", "GPU", "slot"})
+    void aReportThatNamesAnotherNodesObjectsChangesNothing(String ownName) {
         world.harvester.installStock("v1.8.1", ELSEWHERE);
-        world.ask(Q4, 0).settle().api.writes.clear();
+        world.ask(Q4, 0).settle();
+        String own = ownName.equals("GPU") ? World.GPU : slot(0);
+        String report = world.report().toString().replace("NVIDIA_A2-4Q", "FORGED-1Q");
+        if (!ownName.equals("neither")) {
+            report = report.replace(own, own.replace("node1", "node0"));
+        }
+        world.api.writes.clear();
 
-        world.api.edit(
-                VGPUNode.class, "node0", "status: " + world.report().toString().replace("NVIDIA_A2-4Q", "FORGED-1Q"));
+        world.api.edit(VGPUNode.class, "node0", "status: " + report);
         world.settle();
 
         assertThat(world.api.writes).noneMatch(write -> write.contains("PCIDevice"));

@@ -8,6 +8,9 @@ import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.api.model.apps.DaemonSet;
 import io.harvesterhci.vgpu.api.Keys;
 import io.harvesterhci.vgpu.api.SRIOVGPUDevice;
+import io.harvesterhci.vgpu.api.VGPUDevice;
+import io.harvesterhci.vgpu.model.Names;
+import io.kubevirt.v1.VirtualMachine;
 import io.kubevirt.v1.VirtualMachineInstance;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -90,7 +93,7 @@ class HandoverTest {
         takeOver();
         holdAndDisable(ofWholeGpu);
 
-        world.api.edit(Node.class, NODE, "metadata: {labels: {spare: 'yes'}}");
+        unselect();
 
         assertThat(role()).isEqualTo("Owner");
         assertThat(world.api.events)
@@ -99,6 +102,87 @@ class HandoverTest {
         world.api.remove(VirtualMachineInstance.class, "desktop");
         assertThat(role()).isEqualTo("Companion");
         assertThat(label()).isEmpty();
+    }
+
+    @Test
+    void aHandBackStaysBlockedWhileTheHolderIsUnknown() {
+        takeOver();
+        holdAndDisable(false);
+        unselect();
+
+        world.kubelet.down = true;
+        world.run(Duration.ofMinutes(5));
+
+        assertThat(label()).isEqualTo("true");
+        assertThat(world.api.events).anyMatch(event -> event.matches("Warning HandBackBlocked .*may be in use.*"));
+    }
+
+    @Test
+    void aHandBackStaysBlockedWhileStockIsReinstalled() {
+        takeOver();
+        holdAndDisable(false);
+        unselect();
+
+        world.harvester.removeStock();
+        world.settle().harvester.installStock("v1.7.1", "");
+
+        assertThat(role()).isEqualTo("Owner");
+        assertThat(label()).isEqualTo("true");
+    }
+
+    @Test
+    void aHandBackIsBlockedByAVgpuWhoseObjectIsMissing() {
+        takeOver();
+        world.ask(Q4, 0).settle().agentUp = false;
+        world.harvester.removeAgentPod();
+        world.api.remove(VGPUDevice.class, World.slot(0));
+
+        unselect();
+        world.run(Duration.ofMinutes(5));
+
+        assertThat(label()).isEqualTo("true");
+    }
+
+    @Test
+    void anAgentThatIsNotReadyIsWaitedForAndTheNodeSaysSo() {
+        takeOver();
+        world.agentUp = false;
+        world.harvester.setAgentReady(false);
+
+        unselect();
+        world.run(Duration.ofMinutes(5));
+
+        assertThat(label()).isEqualTo("handing-back");
+        assertThat(world.api.events)
+                .filteredOn(event -> event.startsWith("Warning HandBackWaiting node1"))
+                .hasSize(1);
+        world.agentUp = true;
+        world.restartAgent();
+        assertThat(role()).isEqualTo("Companion");
+        assertThat(label()).isEmpty();
+    }
+
+    @Test
+    void aNodeWhoseAgentHasGoneIsStocksWhateverItsLastReportSays() {
+        takeOver();
+        world.ask(Q4, 0).settle().agentUp = false;
+        world.harvester.removeAgentPod();
+
+        unselect();
+        world.run(Duration.ofSeconds(30));
+        assertThat(label()).isEqualTo("handing-back");
+        world.run(Duration.ofMinutes(1));
+        assertThat(label()).isEmpty();
+
+        String stocksGuard = "{\"gpus\":{\"%s\":[\"%s\"]}}".formatted(Names.resource(Q4), World.slot(0));
+        world.harvester.addVm("desktop", "Always", Q4);
+        world.api.edit(
+                VirtualMachine.class,
+                "desktop",
+                "metadata: {annotations: {%s: '%s'}}".formatted(Keys.ALLOCATION_ANNOTATION, stocksGuard));
+        assertThat(role()).isEqualTo("Owner");
+        assertThat(world.api.json(VirtualMachine.class, "desktop").findValuesAsText(Keys.ALLOCATION_ANNOTATION))
+                .containsExactly(stocksGuard);
     }
 
     @Test
@@ -119,7 +203,7 @@ class HandoverTest {
         List<String> labelsMeanwhile = new ArrayList<>();
         Supplier<Node> node = () -> world.api.store(Node.class).get(NODE).orElseThrow();
         world.driver.afterCommand = () -> {
-            world.api.edit(Node.class, NODE, "metadata: {labels: {spare: 'yes'}}");
+            unselect();
             for (int round = 0; round < 3; round++) {
                 world.harvester.managerPasses(node.get()).values().forEach(Supplier::get);
                 world.agent.reconcileNode(node.get());
@@ -138,10 +222,28 @@ class HandoverTest {
     void switchingOffSaysWhichNodesAreLeftWithNoController() {
         takeOver();
 
-        assertThat(world.harvester.judge(
-                        "Addon", "ours", FakeApiServer.yaml("spec: {chart: harvester-vgpu, enabled: true}"), null))
+        assertThat(switchOff())
                 .startsWith("admitted: pcidevices-controller stays off node1")
+                .doesNotContain("would remove")
                 .endsWith("vgpu.harvesterhci.io/owned-");
+    }
+
+    @Test
+    void switchingOffByForceSaysWhichVmLettingStockInWouldHurt() {
+        takeOver();
+        holdAndDisable(false);
+
+        assertThat(switchOff()).contains("It would remove " + World.slot(0) + ", in use by VM default/desktop");
+    }
+
+    private String switchOff() {
+        String addon = "{metadata: {annotations: {%s: 'true'}}, spec: {chart: harvester-vgpu, enabled: true}}";
+        return world.harvester.judge(
+                "Addon", "ours", FakeApiServer.yaml(addon.formatted(Keys.FORCE_DISABLE_ANNOTATION)), null);
+    }
+
+    private void unselect() {
+        world.api.edit(Node.class, NODE, "metadata: {labels: {spare: 'yes'}}");
     }
 
     private void takeOver() {

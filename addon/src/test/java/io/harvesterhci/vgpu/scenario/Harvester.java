@@ -33,6 +33,7 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 
 /** The cluster around a {@link World}'s node: the manager, its webhooks, and what shows of Harvester's controller. */
 final class Harvester {
@@ -94,6 +95,14 @@ final class Harvester {
                         + " [{name: agent, image: 'rancher/harvester-pcidevices:%s'}], %s}}}}".formatted(tag, podSpec));
     }
 
+    void removeStock() {
+        api.remove(DaemonSet.class, STOCK);
+    }
+
+    void removeAgentPod() {
+        api.remove(Pod.class, "agent");
+    }
+
     void setAgentReady(boolean ready) {
         api.edit(
                 Pod.class,
@@ -142,12 +151,22 @@ final class Harvester {
     }
 
     String judge(String kind, String name, JsonNode before, JsonNode after) {
+        return ask(new Admission(fleet)::validate, kind, name, before, after);
+    }
+
+    /** What the mutating webhook says of a new object. */
+    String judgeEarly(String kind, String name, String object) {
+        return ask(new Admission(fleet)::mutate, kind, name, null, FakeApiServer.yaml("kind: " + kind + "\n" + object));
+    }
+
+    private static String ask(
+            UnaryOperator<JsonNode> webhook, String kind, String name, JsonNode before, JsonNode after) {
         ObjectNode review = JsonNodeFactory.instance.objectNode();
         ObjectNode request =
                 review.putObject("request").put("uid", "1").put("name", name).put("namespace", "default");
         request.putObject("kind").put("kind", kind);
         request.<ObjectNode>set("oldObject", before).set("object", after);
-        JsonNode response = new Admission(fleet).validate(review).path("response");
+        JsonNode response = webhook.apply(review).path("response");
         return response.path("allowed").asBoolean()
                 ? "admitted"
                         + response.path("warnings")

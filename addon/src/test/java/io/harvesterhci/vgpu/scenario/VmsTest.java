@@ -72,6 +72,17 @@ class VmsTest {
     }
 
     @Test
+    void beforeStockHasMergedTheListsOnlyTheNamesAreJudged() {
+        world.harvester.installStock("v1.8.1", "");
+        String devices = "gpus: [{deviceName: %1$s}], hostDevices: [{deviceName: %1$s}]";
+
+        assertThat(world.harvester.judgeEarly("VirtualMachine", "new", template(devices.formatted(R4))))
+                .isEqualTo("admitted");
+        assertThat(world.harvester.judgeEarly("VirtualMachine", "new", template(devices.formatted("nvidia.com/A2-4Q"))))
+                .contains("refused", "It is spelt");
+    }
+
+    @Test
     void whatAVmAlreadyHadIsNeverRefused() {
         String bad = "{deviceName: nvidia.com/A2-4Q, virtualGPUOptions: {display: {ramFB: {enabled: true}}}}";
         String devices = "gpus: [%1$s, %1$s], hostDevices: [%1$s%2$s]";

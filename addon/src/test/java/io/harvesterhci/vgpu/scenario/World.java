@@ -85,6 +85,7 @@ final class World implements WakeUps {
     NvidiaHost host;
     Agent agent;
     boolean managerUp = true;
+    boolean agentUp = true;
 
     World(String... models) {
 
@@ -359,11 +360,13 @@ final class World implements WakeUps {
     private Map<String, Task> tasks() {
         Map<String, Task> tasks = new LinkedHashMap<>();
         Node node = api.store(Node.class).get(NODE).orElseThrow();
-        tasks.put("node", () -> agent.reconcileNode(node));
-        for (SRIOVGPUDevice gpu : api.store(SRIOVGPUDevice.class).list()) {
-            tasks.put(
-                    gpu.getMetadata().getName(),
-                    () -> agent.reconcileGpu(gpu.getMetadata().getName()));
+        if (agentUp) {
+            tasks.put("node", () -> agent.reconcileNode(node));
+            for (SRIOVGPUDevice gpu : api.store(SRIOVGPUDevice.class).list()) {
+                tasks.put(
+                        gpu.getMetadata().getName(),
+                        () -> agent.reconcileGpu(gpu.getMetadata().getName()));
+            }
         }
         if (managerUp) {
             harvester.managerPasses(node).forEach((name, pass) -> tasks.put(name, pass::get));
