@@ -44,8 +44,13 @@ apply_our_addon() {
 
 get_addon() { in_lab kubectl --namespace "$NAMESPACE" get addons.harvesterhci.io "$1" -o json; }
 
+# A watch, because a kubectl for each look takes processor time from the pods that Helm is starting.
+# It is short so that a later edit's generation is read.
 is_addon_settled() {
-  get_addon "$1" | jq -e '.metadata | .annotations["lab.harvesterhci.io/observed-generation"] == (.generation | tostring)'
+  local generation
+  generation=$(get_addon "$1" | jq -e .metadata.generation) &&
+    in_lab kubectl --namespace "$NAMESPACE" wait --timeout 10s "addons.harvesterhci.io/$1" \
+      --for "jsonpath={.metadata.annotations.lab\.harvesterhci\.io/observed-generation}=$generation"
 }
 
 # await_addon NAME: waits until Helm has dealt with the Addon's present spec, and fails with its words if it failed.

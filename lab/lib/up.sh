@@ -166,6 +166,7 @@ is_node_usable() {
 
 # A launcher pod asks for these, which virt-handler and a real disk would provide.
 await_node() {
+  kubectl_quietly wait --for create --timeout 3m "node/$1"
   wait_for 180 "node $1" is_node_usable "$1"
   kubectl_quietly patch node "$1" --subresource status --type merge --patch '{"status": {"capacity": {
     "devices.kubevirt.io/kvm": "1k", "devices.kubevirt.io/tun": "1k", "devices.kubevirt.io/vhost-net": "1k",
