@@ -160,13 +160,12 @@ install_surroundings() {
 }
 
 is_node_usable() {
-  in_lab kubectl get node "$1" -o json |
+  in_lab kubectl wait --for create --timeout 10s "node/$1" -o json |
     jq -e '.spec.taints == null and any(.status.conditions[]; .type == "Ready" and .status == "True")'
 }
 
 # A launcher pod asks for these, which virt-handler and a real disk would provide.
 await_node() {
-  kubectl_quietly wait --for create --timeout 3m "node/$1"
   wait_for 180 "node $1" is_node_usable "$1"
   kubectl_quietly patch node "$1" --subresource status --type merge --patch '{"status": {"capacity": {
     "devices.kubevirt.io/kvm": "1k", "devices.kubevirt.io/tun": "1k", "devices.kubevirt.io/vhost-net": "1k",

@@ -15,10 +15,9 @@ public final class PendingDisables {
 
     /** For a message: their slots, and any holders. Empty if these nodes have none. */
     public static Optional<String> on(Fleet fleet, Collection<String> nodes) {
-        List<String> slots = ReportedVgpu.allIn(fleet).stream()
-                .filter(vgpu -> nodes.contains(vgpu.node())
-                        && Stock.wouldRemove(
-                                fleet.gpus().get(vgpu.parent()), fleet.slots().get(vgpu.name())))
+        List<String> slots = ReportedVgpu.on(fleet, nodes).stream()
+                .filter(vgpu -> Stock.wouldRemove(
+                        fleet.gpus().get(vgpu.parent()), fleet.slots().get(vgpu.name())))
                 .map(ReportedVgpu::name)
                 .toList();
         if (slots.isEmpty()) {

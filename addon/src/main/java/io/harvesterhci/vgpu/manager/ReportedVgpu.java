@@ -23,10 +23,22 @@ record ReportedVgpu(
         String address,
         VGPUNode.GpuEntry gpu,
         VGPUNode.VgpuEntry entry) {
-    /** An agent can write anything in its own report, so names that are not its node's are left out. */
     static Collection<ReportedVgpu> allIn(Fleet fleet) {
+        return in(fleet, fleet.reports().list());
+    }
+
+    static Collection<ReportedVgpu> on(Fleet fleet, Collection<String> nodes) {
+        return in(
+                fleet,
+                nodes.stream()
+                        .flatMap(node -> fleet.reports().get(node).stream())
+                        .toList());
+    }
+
+    /** An agent can write anything in its own report, so names that are not its node's are left out. */
+    private static Collection<ReportedVgpu> in(Fleet fleet, Collection<VGPUNode> reports) {
         Map<String, ReportedVgpu> byName = new TreeMap<>();
-        for (VGPUNode report : fleet.reports().list()) {
+        for (VGPUNode report : reports) {
             String node = Metadata.nameOf(report);
             Role role = fleet.roleOf(node).orElse(Role.COMPANION);
             for (VGPUNode.GpuEntry gpu : report.reportedGpus()) {
