@@ -4,6 +4,7 @@ import io.fabric8.kubernetes.api.model.Node;
 import io.harvesterhci.vgpu.api.VGPUNode;
 import io.harvesterhci.vgpu.host.DriverCommands;
 import io.harvesterhci.vgpu.host.GpuHost;
+import io.harvesterhci.vgpu.host.OthersScripts;
 import io.harvesterhci.vgpu.host.VfioUsers;
 import io.harvesterhci.vgpu.kube.Events;
 import io.harvesterhci.vgpu.kube.Pass;
@@ -58,7 +59,9 @@ public final class Agent {
                 clock,
                 gpu -> wakeUps.gpu(objects.nameOf(gpu)),
                 cluster.neighbours()::isOwner);
-        commands = new DriverCommands(machine.driver(), settings.commandTimeout());
+        commands = new DriverCommands(
+                new OthersScripts(machine.driver(), machine.files(), settings.commandTimeout(), clock),
+                settings.commandTimeout());
         lookout = new Lookout(
                 new UsageReader(machine.podResources(), cluster),
                 new VfioUsers(machine.files()),

@@ -6,20 +6,18 @@ import java.io.IOException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
  * Finds the processes that have a vGPU open. Under vendor VFIO sysfs does not say, and the driver lets it be removed.
  */
 public final class VfioUsers {
-    private static final Pattern PID = Pattern.compile("[0-9]+");
-
     private final HostFiles files;
+    private final Processes processes;
 
     public VfioUsers(HostFiles files) {
         this.files = files;
+        this.processes = new Processes(files);
     }
 
     /** By device id, as in "4242 (qemu-kvm)". It reads every descriptor on the node, so ask only before a removal. */
@@ -29,12 +27,13 @@ public final class VfioUsers {
             nodesOf(vgpu).forEach(node -> idByNode.put(node, vgpu.deviceId()));
         }
         Map<String, String> users = new HashMap<>();
-        for (String pid : idByNode.isEmpty() ? List.<String>of() : list("proc")) {
-            if (PID.matcher(pid).matches()) {
-                openFiles(pid)
-                        .flatMap(file -> Stream.ofNullable(idByNode.get(file)))
-                        .forEach(id -> users.put(id, describe(pid)));
-            }
+        if (!idByNode.isEmpty()) {
+            processes
+                    .ids()
+                    .forEach(pid -> processes
+                            .openFilesOf(pid)
+                            .flatMap(file -> Stream.ofNullable(idByNode.get(file)))
+                            .forEach(id -> users.put(id, describe(pid))));
         }
         return users;
     }
@@ -48,33 +47,16 @@ public final class VfioUsers {
                         .map(name -> "/dev/vfio/devices/" + name));
     }
 
-    private Stream<String> openFiles(String pid) {
-        String directory = "proc/" + pid + "/fd";
-        return list(directory).stream()
-                .flatMap(descriptor -> quietly(() -> files.linkTarget(directory + "/" + descriptor)).stream());
-    }
-
     private String describe(String pid) {
-        return pid
-                + quietly(() -> files.read("proc/" + pid + "/comm"))
-                        .map(name -> " (" + name + ")")
-                        .orElse("");
+        return pid + processes.nameOf(pid).map(name -> " (" + name + ")").orElse("");
     }
 
+    /** Only kernels with iommufd have the directory, and the group covers the others. */
     private List<String> list(String directory) {
-        return quietly(() -> Optional.of(files.list(directory))).orElse(List.of());
-    }
-
-    private interface Look<T> {
-        Optional<T> take() throws IOException;
-    }
-
-    /** Processes and descriptors end while they are read. */
-    private static <T> Optional<T> quietly(Look<T> look) {
         try {
-            return look.take();
+            return files.list(directory);
         } catch (IOException e) {
-            return Optional.empty();
+            return List.of();
         }
     }
 }

@@ -4,6 +4,7 @@ import io.harvesterhci.vgpu.host.HostFiles;
 import io.harvesterhci.vgpu.lab.simulator.Errno;
 import io.harvesterhci.vgpu.lab.simulator.NvidiaHost;
 import io.harvesterhci.vgpu.lab.simulator.Opener;
+import io.harvesterhci.vgpu.lab.simulator.SriovManage;
 import io.harvesterhci.vgpu.lab.simulator.Sysfs;
 import java.io.IOException;
 import java.util.List;
@@ -11,6 +12,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /** Gives the product the simulator's sysfs and its processes' descriptors, without FUSE. */
 final class SimulatedFiles implements HostFiles {
@@ -34,8 +36,8 @@ final class SimulatedFiles implements HostFiles {
     public List<String> list(String directory) throws IOException {
         if (directory.startsWith("proc")) {
             return directory.equals("proc")
-                    ? host.get().openers().stream()
-                            .map(opener -> String.valueOf(opener.pid()))
+                    ? Stream.concat(host.get().openers().stream().map(Opener::pid), host.get().scripts().stream())
+                            .map(String::valueOf)
                             .toList()
                     : List.of("7");
         }
@@ -48,7 +50,7 @@ final class SimulatedFiles implements HostFiles {
             return Optional.of(replaced.get(file));
         }
         return file.startsWith("proc")
-                ? process(file).map(Opener::command)
+                ? process(file).map(Opener::command).or(() -> ofScript(file))
                 : look(file, Sysfs::read).map(String::strip);
     }
 
@@ -71,6 +73,13 @@ final class SimulatedFiles implements HostFiles {
         return host.get().openers().stream()
                 .filter(opener -> path.startsWith("proc/" + opener.pid() + "/"))
                 .findFirst();
+    }
+
+    private Optional<String> ofScript(String file) {
+        return host.get().scripts().stream()
+                .filter(pid -> file.startsWith("proc/" + pid + "/"))
+                .findFirst()
+                .map(pid -> file.endsWith("/comm") ? SriovManage.COMMAND : SriovManage.COMMAND_LINE);
     }
 
     private <T> Optional<T> look(String path, Reading<T> reading) throws IOException {

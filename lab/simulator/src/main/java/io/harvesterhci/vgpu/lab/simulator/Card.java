@@ -29,6 +29,9 @@ final class Card {
     boolean fallen;
     boolean vfsOn;
     boolean locked;
+    /** Of the last sriov-manage that locked it. */
+    int scriptPid;
+
     boolean mixedSizes;
 
     @Nullable

@@ -10,7 +10,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** What a lab node shows of its GPUs outside sysfs: the kernel log, the VMs' processes and the VFIO devices. */
+/** What a lab node shows of its GPUs outside sysfs: the kernel log, the processes and the VFIO devices. */
 final class NodeFiles {
     /** The container runtime needs a real character device for each group, and any will do. */
     private static final Path ANY_DEVICE = Path.of("/dev/null");
@@ -20,6 +20,7 @@ final class NodeFiles {
     private final Path vfio;
     private Set<Integer> groups = Set.of();
     private Set<Opener> openers = Set.of();
+    private Set<Integer> scripts = Set.of();
 
     NodeFiles(Path root, Path vfio) throws IOException {
         this.vfio = vfio;
@@ -52,12 +53,24 @@ final class NodeFiles {
 
     void showOpeners(Set<Opener> next) throws IOException {
         for (Opener opener : difference(openers, next)) {
-            end(opener);
+            end(opener.pid());
         }
         for (Opener opener : difference(next, openers)) {
             start(opener);
         }
         openers = next;
+    }
+
+    void showScripts(Set<Integer> next) throws IOException {
+        for (int pid : difference(scripts, next)) {
+            end(pid);
+        }
+        for (int pid : difference(next, scripts)) {
+            Path process = Files.createDirectories(proc.resolve(String.valueOf(pid)));
+            Files.writeString(process.resolve("cmdline"), SriovManage.COMMAND_LINE);
+            Files.writeString(process.resolve("comm"), SriovManage.COMMAND + "\n");
+        }
+        scripts = next;
     }
 
     private List<Path> devicesOf(int group) {
@@ -73,8 +86,8 @@ final class NodeFiles {
         Files.createSymbolicLink(descriptors.resolve("24"), Path.of("/dev/vfio/" + opener.iommuGroup()));
     }
 
-    private void end(Opener opener) throws IOException {
-        try (Stream<Path> files = Files.walk(proc.resolve(String.valueOf(opener.pid())))) {
+    private void end(int pid) throws IOException {
+        try (Stream<Path> files = Files.walk(proc.resolve(String.valueOf(pid)))) {
             for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
                 Files.delete(file);
             }

@@ -155,6 +155,14 @@ public final class NvidiaHost {
                 .toList();
     }
 
+    /** The process ids of the runs of sriov-manage that have a card now. */
+    public synchronized Set<Integer> scripts() {
+        return machine.cards.stream()
+                .filter(card -> card.locked)
+                .map(card -> card.scriptPid)
+                .collect(toSet());
+    }
+
     /** This boot's records, as {@code /dev/kmsg} gives them but for the newline. */
     public synchronized List<String> kernelLog() {
         return machine.kernelLog.records();

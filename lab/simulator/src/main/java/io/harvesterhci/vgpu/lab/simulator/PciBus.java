@@ -8,6 +8,7 @@ import org.jspecify.annotations.Nullable;
 final class PciBus {
     private final Machine machine;
     private final VgpuManager vgpus;
+    private int nextScriptPid = 90_000;
 
     PciBus(Machine machine, VgpuManager vgpus) {
         this.machine = machine;
@@ -56,6 +57,7 @@ final class PciBus {
     /** Takes a card from its driver for sriov-manage. */
     void lock(Card card, String command) {
         card.locked = true;
+        card.scriptPid = nextScriptPid++;
         unbind(card, command);
         machine.changed(command);
     }

@@ -63,6 +63,7 @@ public final class SimulatorMain {
         try {
             files.showGroups(host.vfioGroups());
             files.showOpeners(Set.copyOf(host.openers()));
+            files.showScripts(host.scripts());
             state.save(host.persistent());
         } catch (IOException e) {
             throw new UncheckedIOException(e);

@@ -9,6 +9,11 @@ import java.util.function.Consumer;
 
 /** NVIDIA's script that switches a card's VFs. It rebinds the driver, and so ends the card's vGPUs either way. */
 public final class SriovManage {
+    /** Its {@code /proc/<pid>/comm}: the kernel names a script's process after the script. */
+    public static final String COMMAND = "sriov-manage";
+    /** Its {@code /proc/<pid>/cmdline}, but for the arguments. */
+    public static final String COMMAND_LINE = "/bin/bash\0/usr/lib/nvidia/sriov-manage\0";
+
     private static final Duration TIME_PER_CARD = Duration.ofSeconds(4);
 
     private final NvidiaHost host;

@@ -6,6 +6,8 @@ import io.harvesterhci.vgpu.lab.simulator.NvidiaHost.Kernel;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashSet;
+import java.util.List;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -34,6 +36,21 @@ class LabNodeTest {
         assertThat(Files.readSymbolicLink(disk.resolve("proc/4000/fd/24"))).hasToString("/dev/vfio/11");
 
         files.showOpeners(Set.of());
+        assertThat(disk.resolve("proc")).isEmptyDirectory();
+    }
+
+    @Test
+    void theScriptIsAProcessWhileItHasACard() throws IOException {
+        NodeFiles files = new NodeFiles(disk, disk.resolve("vfio"));
+        NvidiaHost host = new Bench("a2").host;
+        Set<Integer> meanwhile = new HashSet<>();
+        new SriovManage(host, time -> meanwhile.addAll(host.scripts())).run(List.of("-e", "ALL"));
+
+        files.showScripts(meanwhile);
+        assertThat(disk.resolve("proc/90000/comm")).hasContent("sriov-manage");
+        assertThat(disk.resolve("proc/90000/cmdline")).isNotEmptyFile();
+
+        files.showScripts(host.scripts());
         assertThat(disk.resolve("proc")).isEmptyDirectory();
     }
 
