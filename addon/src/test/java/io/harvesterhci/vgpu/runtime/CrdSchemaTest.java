@@ -11,8 +11,10 @@ import io.fabric8.kubernetes.api.model.apiextensions.v1.JSONSchemaProps;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import io.harvesterhci.vgpu.api.MigConfiguration;
 import io.harvesterhci.vgpu.api.SRIOVGPUDevice;
+import io.harvesterhci.vgpu.api.VGPUCapacity;
 import io.harvesterhci.vgpu.api.VGPUDevice;
 import io.harvesterhci.vgpu.api.VGPUNode;
+import io.harvesterhci.vgpu.api.VGPUPool;
 import java.io.IOException;
 import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.RecordComponent;
@@ -29,7 +31,15 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** The API server silently drops what a schema does not name, so the classes and the schemas must not drift apart. */
 class CrdSchemaTest {
     @ParameterizedTest
-    @ValueSource(classes = {SRIOVGPUDevice.class, VGPUDevice.class, MigConfiguration.class, VGPUNode.class})
+    @ValueSource(
+            classes = {
+                SRIOVGPUDevice.class,
+                VGPUDevice.class,
+                MigConfiguration.class,
+                VGPUNode.class,
+                VGPUPool.class,
+                VGPUCapacity.class
+            })
     void theSchemaHasExactlyTheFieldsOfTheClass(Class<? extends HasMetadata> kind) {
         Type[] specAndStatus = ((ParameterizedType) kind.getGenericSuperclass()).getActualTypeArguments();
 
