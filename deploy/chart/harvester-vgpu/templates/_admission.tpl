@@ -27,6 +27,9 @@ matchConditions:
     expression: >-
       request.userInfo.username != '{{ include "vgpu.user" (list . "agent") }}'
       && request.userInfo.username != 'system:serviceaccount:harvester-system:harvester-pcidevices-controller'
+  # It writes for pools, and has judged that by the same watches.
+  - name: not-from-the-manager
+    expression: request.operation != 'UPDATE' || request.userInfo.username != '{{ include "vgpu.user" (list . "manager") }}'
   - name: intent-changes
     expression: >-
       request.operation != 'UPDATE' || object.?spec != oldObject.?spec

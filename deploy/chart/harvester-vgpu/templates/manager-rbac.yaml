@@ -5,7 +5,9 @@
       - migconfigurations.devices.harvesterhci.io
       - sriovgpudevices.devices.harvesterhci.io
       - vgpudevices.devices.harvesterhci.io
+      - vgpucapacities.vgpu.harvesterhci.io
       - vgpunodes.vgpu.harvesterhci.io
+      - vgpupools.vgpu.harvesterhci.io
     verbs: [create, patch]
   - apiGroups: [apiextensions.k8s.io]
     resources: [customresourcedefinitions]
@@ -13,7 +15,7 @@
     verbs: [list, watch]
   - apiGroups: [devices.harvesterhci.io]
     resources: [sriovgpudevices, vgpudevices, migconfigurations]
-    verbs: [list, watch, delete]
+    verbs: [get, list, watch, patch, delete]
   - apiGroups: [devices.harvesterhci.io]
     resources: [pcidevices, pcideviceclaims]
     verbs: [get, list, watch, create, patch, delete]
@@ -21,8 +23,14 @@
     resources: [pcidevices/status, pcideviceclaims/status]
     verbs: [update]
   - apiGroups: [vgpu.harvesterhci.io]
-    resources: [vgpunodes]
+    resources: [vgpunodes, vgpupools]
     verbs: [list, watch]
+  - apiGroups: [vgpu.harvesterhci.io]
+    resources: [vgpucapacities]
+    verbs: [list, watch, create, delete]
+  - apiGroups: [vgpu.harvesterhci.io]
+    resources: [vgpupools/status, vgpucapacities/status]
+    verbs: [update]
   - apiGroups: [kubevirt.io]
     resources: [virtualmachines, virtualmachineinstances]
     verbs: [get, list, watch, patch]
@@ -45,6 +53,12 @@
     resources: [nodes]
     verbs: [get, list, watch, patch]
   - apiGroups: [""]
+    resources: [nodes/status]
+    verbs: [get, patch]
+  - apiGroups: [""]
+    resources: [pods]
+    verbs: [list, watch]
+  - apiGroups: [""]
     resources: [events]
     verbs: [create]
 ---
@@ -56,11 +70,6 @@
     resources: [kubevirts]
     resourceNames: [{{ .Values.kubevirt.name | quote }}]
     verbs: [get, patch]
----
-{{ include "vgpu.role" (list . "manager" "agents" .Release.Namespace) }}
-  - apiGroups: [""]
-    resources: [pods]
-    verbs: [list, watch]
 ---
 {{ include "vgpu.role" (list . "manager" "lease" .Release.Namespace) }}
   - apiGroups: [coordination.k8s.io]

@@ -10,6 +10,9 @@ rules:
     resources: [sriovgpudevices, vgpudevices, migconfigurations]
     verbs: [get, list, watch{{ if eq $role "admin" }}, create, update, patch, delete{{ end }}]
   - apiGroups: [vgpu.harvesterhci.io]
-    resources: [vgpunodes]
+    resources: [vgpupools]
+    verbs: [get, list, watch{{ if eq $role "admin" }}, create, update, patch, delete{{ end }}]
+  - apiGroups: [vgpu.harvesterhci.io]
+    resources: [vgpunodes, vgpucapacities]
     verbs: [get, list, watch]
 {{- end }}

@@ -30,6 +30,9 @@ webhooks:
     {{- include "vgpu.matchClaims" . | nindent 4 }}
   - {{ include "vgpu.webhook" (list . "vms" "/validate") | indent 4 | trim }}
     {{- include "vgpu.matchVms" . | nindent 4 }}
+  - {{ include "vgpu.webhook" (list . "pools" "/validate") | indent 4 | trim }}
+    rules:
+      - {apiGroups: [vgpu.harvesterhci.io], apiVersions: [v1alpha1], resources: [vgpupools], operations: [CREATE, UPDATE]}
   - {{ include "vgpu.webhook" (list . "addons" "/validate") | indent 4 | trim }}
     rules:
       - {apiGroups: [harvesterhci.io], apiVersions: [v1beta1], resources: [addons], operations: [UPDATE, DELETE]}

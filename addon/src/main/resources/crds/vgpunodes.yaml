@@ -84,6 +84,7 @@ spec:
                       address: {type: string}
                       name: {type: string, description: Its SRIOVGPUDevice.}
                       pciId: {type: string}
+                      subsystemId: {type: string}
                       numaNode: {type: integer}
                       driver: {type: string, description: The kernel driver that is bound to it.}
                       interface: {type: string, description: "mdev-vf, mdev-pf or vendor-vfio."}
@@ -179,6 +180,8 @@ spec:
                                 resourceName: {type: string}
                                 iommuGroup: {type: integer}
                                 placement: {type: integer, description: Where it starts in MixedSize mode.}
+                                instance: {type: integer, description: The id of its GPU instance.}
+                                leaving: {type: boolean, description: It is idle and about to be removed.}
                                 healthy: {type: boolean}
                                 used: {type: boolean, description: Also true while the kubelet cannot be asked.}
                                 holder:

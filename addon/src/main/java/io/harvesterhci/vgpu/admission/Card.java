@@ -53,6 +53,10 @@ record Card(Fleet fleet, String node, String name) {
         return fleet.gpus().get(name);
     }
 
+    Optional<String> pool() {
+        return gpu().map(gpu -> gpu.getMetadata().getLabels().get(Keys.POOL_LABEL));
+    }
+
     boolean isEnabled() {
         return gpu().filter(gpu -> gpu.getSpec().enabled()).isPresent();
     }

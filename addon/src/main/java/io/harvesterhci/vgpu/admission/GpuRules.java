@@ -22,7 +22,8 @@ final class GpuRules {
         return Card.at(fleet, spec.nodeName(), spec.address())
                 .map(card -> card.mustBeOnANode(change)
                         .and(() -> judgeSwitch(card, change))
-                        .and(() -> judgeMode(card, change)))
+                        .and(() -> judgeMode(card, change))
+                        .and(() -> PoolRules.mayUndo(fleet, change, card.pool())))
                 .orElse(Verdict.ADMIT);
     }
 
@@ -37,7 +38,8 @@ final class GpuRules {
                                                 || change.turnsOff(layout ->
                                                         layout.getSpec().enabled()))
                                 ? card.mayHaveToWait()
-                                : Verdict.ADMIT))
+                                : Verdict.ADMIT)
+                        .and(() -> PoolRules.mayUndo(fleet, change, card.pool())))
                 .orElse(Verdict.ADMIT);
     }
 

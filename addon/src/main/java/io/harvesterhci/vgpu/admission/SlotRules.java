@@ -2,6 +2,7 @@ package io.harvesterhci.vgpu.admission;
 
 import io.harvesterhci.vgpu.api.VGPUDevice;
 import io.harvesterhci.vgpu.api.VGPUNode.GpuEntry;
+import io.harvesterhci.vgpu.kube.SlotMarks;
 import io.harvesterhci.vgpu.manager.Fleet;
 import io.harvesterhci.vgpu.model.Spelling;
 import java.util.List;
@@ -16,7 +17,13 @@ final class SlotRules {
         return Card.at(fleet, spec.nodeName(), spec.parentGPUDeviceAddress())
                 .map(card -> card.mustBeOnANode(change)
                         .and(() -> keepsHeldVgpu(card, change))
-                        .and(() -> asksForWhatFits(card, change)))
+                        .and(() -> asksForWhatFits(card, change))
+                        .and(() -> PoolRules.mayUndo(
+                                fleet,
+                                change,
+                                change.before()
+                                        .filter(slot -> change.alters(VGPUDevice::getSpec))
+                                        .flatMap(SlotMarks::poolOf))))
                 .orElse(Verdict.ADMIT);
     }
 

@@ -6,9 +6,11 @@ import static java.util.stream.Collectors.groupingBy;
 import io.harvesterhci.vgpu.api.VGPUNode;
 import io.harvesterhci.vgpu.kube.Metadata;
 import io.harvesterhci.vgpu.kubevirt.VmDevices;
+import io.harvesterhci.vgpu.manager.Catalogue;
 import io.harvesterhci.vgpu.manager.Fleet;
-import io.harvesterhci.vgpu.model.Names;
+import io.harvesterhci.vgpu.manager.pool.Survey;
 import io.harvesterhci.vgpu.model.Text;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -111,8 +113,7 @@ final class VmRules {
     /** All of a VM's vGPUs must be free on one node. Those that it holds count as free. */
     private Verdict room() {
         Map<String, Long> wanted = after.all().stream()
-                .filter(resource -> catalogue.isOfACard(resource)
-                        || (Names.looksLikeVgpu(resource) && !catalogue.isOnANode(resource)))
+                .filter(catalogue::isOursToServe)
                 .collect(groupingBy(resource -> resource, TreeMap::new, counting()));
         List<Map<String, Long>> freeByNode = fleet.reports().list().stream()
                 .filter(report -> fleet.isReady(Metadata.nameOf(report)))
@@ -121,7 +122,8 @@ final class VmRules {
         if (wanted.isEmpty()
                 || freeByNode.stream()
                         .anyMatch(free -> wanted.entrySet().stream()
-                                .allMatch(wish -> free.getOrDefault(wish.getKey(), 0L) >= wish.getValue()))) {
+                                .allMatch(wish -> free.getOrDefault(wish.getKey(), 0L) >= wish.getValue()))
+                || canBeMade(wanted)) {
             return Verdict.ADMIT;
         }
         List<String> needs = wanted.entrySet().stream()
@@ -137,6 +139,15 @@ final class VmRules {
                 .toList();
         return Verdict.warn("This VM cannot start now: it needs on one node " + Text.some(needs)
                 + ". Enable more vGPUs, or stop a VM that holds some.");
+    }
+
+    private boolean canBeMade(Map<String, Long> wanted) {
+        List<String> types = after.all().stream()
+                .filter(wanted::containsKey)
+                .map(resource -> catalogue.typeOf(resource).orElse(resource))
+                .toList();
+        return fleet.reportedGpus().anyMatch(gpu -> !Collections.disjoint(fleet.onDemandTypesOf(gpu), types))
+                && Survey.couldServe(fleet, types);
     }
 
     private Map<String, Long> freeOn(VGPUNode report) {

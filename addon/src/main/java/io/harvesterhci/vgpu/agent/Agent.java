@@ -58,7 +58,7 @@ public final class Agent {
                 machine.advertiser(),
                 clock,
                 gpu -> wakeUps.gpu(objects.nameOf(gpu)),
-                cluster.neighbours()::isOwner);
+                cluster.neighbours());
         commands = new DriverCommands(
                 new OthersScripts(machine.driver(), machine.files(), settings.commandTimeout(), clock),
                 settings.commandTimeout());

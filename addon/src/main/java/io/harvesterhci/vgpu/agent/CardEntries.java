@@ -63,8 +63,11 @@ final class CardEntries {
                 List.of(),
                 List.of(),
                 null,
-                List.copyOf(slotsOf(gpu, slot -> false, UNASKED, before, now).values()),
-                conditionsFor(problem, before, now));
+                List.copyOf(slotsOf(gpu, slot -> false, slot -> false, UNASKED, before, now)
+                        .values()),
+                conditionsFor(problem, before, now),
+                null,
+                gpu.subsystemId());
     }
 
     /** Takes the conditions of the card's objects, which Harvester's schemas do not keep. */
@@ -96,20 +99,24 @@ final class CardEntries {
                         .orElse(null),
                 List.copyOf(slots),
                 conditions,
-                gpu.slots().isEmpty() ? null : Geometries.of(view.situation().fit()));
+                gpu.slots().isEmpty() ? null : Geometries.of(view.situation().fit()),
+                gpu.subsystemId());
     }
 
     /** The slots that the host has, as yet without their objects. One that has a problem says so. */
     static SortedMap<SlotAddress, SlotEntry> slotsOf(
             Gpu gpu,
             Predicate<SlotAddress> outOfService,
+            Predicate<SlotAddress> leaving,
             Surroundings surroundings,
             Optional<GpuEntry> before,
             Instant now) {
         SortedMap<SlotAddress, SlotEntry> entries = new TreeMap<>();
         for (Slot slot : gpu.slots()) {
             boolean healthy = gpu.isHealthy(slot) && !outOfService.test(slot.address());
-            VgpuEntry vgpu = slot.vgpu() == null ? null : vgpuEntry(slot.vgpu(), healthy, surroundings);
+            VgpuEntry vgpu = slot.vgpu() == null
+                    ? null
+                    : vgpuEntry(slot.vgpu(), healthy, leaving.test(slot.address()), surroundings);
             String address = slot.address().function().toString();
             Integer number = slot.address().number();
             Optional<SlotEntry> last = before.stream()
@@ -175,7 +182,7 @@ final class CardEntries {
         return gpu.supportedTypes().stream().map(VgpuType::name).distinct().toList();
     }
 
-    private static VgpuEntry vgpuEntry(Vgpu vgpu, boolean healthy, Surroundings surroundings) {
+    private static VgpuEntry vgpuEntry(Vgpu vgpu, boolean healthy, boolean leaving, Surroundings surroundings) {
         Usage usage = surroundings.usage();
         return new VgpuEntry(
                 vgpu.typeName(),
@@ -187,6 +194,8 @@ final class CardEntries {
                         .map(holder -> new HolderEntry(holder.namespace(), holder.pod(), holder.vm()))
                         .orElse(null),
                 vgpu.iommuGroup(),
-                vgpu.placement());
+                vgpu.placement(),
+                vgpu.instanceId(),
+                leaving);
     }
 }

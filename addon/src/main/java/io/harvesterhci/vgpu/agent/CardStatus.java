@@ -46,7 +46,12 @@ final class CardStatus {
     void publish(Pass pass, CardView view) {
         CardObjects objects = view.objects();
         SortedMap<SlotAddress, VGPUNode.SlotEntry> slots = CardEntries.slotsOf(
-                view.gpu(), view.intent()::isOutOfService, view.surroundings(), lastEntry, pass.now());
+                view.gpu(),
+                view.intent()::isOutOfService,
+                view.plan()::withdraws,
+                view.surroundings(),
+                lastEntry,
+                pass.now());
         objects.slots().forEach((address, object) -> {
             Finding finding = requireNonNull(view.plan().slots().get(address)).finding();
             List<Condition> conditions =

@@ -11,6 +11,7 @@ import io.harvesterhci.vgpu.api.MigConfiguration;
 import io.harvesterhci.vgpu.api.SRIOVGPUDevice;
 import io.harvesterhci.vgpu.api.VGPUDevice;
 import io.harvesterhci.vgpu.kube.Events;
+import io.harvesterhci.vgpu.kube.ModeIntents;
 import io.harvesterhci.vgpu.kube.Pass;
 import io.harvesterhci.vgpu.kube.Patches;
 import io.harvesterhci.vgpu.model.CardIntent;
@@ -105,14 +106,6 @@ final class DeviceObjects {
         return new CardObjects(objects.gpu(), slots, mig.orElse(null));
     }
 
-    /** An entry for every profile, which is what Harvester's form lists. */
-    private static List<MigConfiguration.ProfileSpec> profileSpecOf(DriverReport report, MigLayout layout) {
-        return report.profiles().stream()
-                .map(profile ->
-                        new MigConfiguration.ProfileSpec(profile.name(), (long) profile.id(), layout.count(profile)))
-                .toList();
-    }
-
     private Optional<MigConfiguration> addLayout(
             Pass pass, SRIOVGPUDevice parent, Situation situation, DriverReport report) {
         Gpu gpu = situation.gpu();
@@ -125,7 +118,8 @@ final class DeviceObjects {
                 : report.layout();
         MigConfiguration object = new MigConfiguration();
         object.setMetadata(childOf(parent, nameOf(gpu.address())).build());
-        object.setSpec(new MigConfiguration.Spec(gpu.address().toString(), node, found, profileSpecOf(report, layout)));
+        object.setSpec(new MigConfiguration.Spec(
+                gpu.address().toString(), node, found, ModeIntents.profileSpecOf(report, layout)));
         return create(pass, object, created -> {
             if (found) {
                 events.normal(created, "Adopted", "The card is in use in MIG mode, and keeps it, with " + layout + ".");

@@ -8,6 +8,7 @@ import io.harvesterhci.vgpu.api.MigConfiguration;
 import io.harvesterhci.vgpu.api.SRIOVGPUDevice;
 import io.harvesterhci.vgpu.api.VGPUDevice;
 import io.harvesterhci.vgpu.kube.ModeIntents;
+import io.harvesterhci.vgpu.kube.SlotMarks;
 import io.harvesterhci.vgpu.model.CardIntent;
 import io.harvesterhci.vgpu.model.Finding;
 import io.harvesterhci.vgpu.model.GpuMode;
@@ -100,7 +101,7 @@ final class Intents {
 
     static Optional<Finding> outOfService(VGPUDevice object) {
         return annotation(object, Keys.OUT_OF_SERVICE_ANNOTATION)
-                .filter(value -> !value.strip().equalsIgnoreCase("false"))
+                .filter(value -> SlotMarks.isOutOfService(object))
                 .map(value -> Reason.OUT_OF_SERVICE.because(
                         "No new VM gets a vGPU here, because " + Keys.OUT_OF_SERVICE_ANNOTATION + " is \"" + value
                                 + "\". Remove that annotation to use the slot again."));

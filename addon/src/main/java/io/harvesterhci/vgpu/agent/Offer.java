@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * A vGPU as it is put to the kubelet.
  *
  * @param usable null if no new VM may have it
- * @param withdrawn left out of the list because it is about to be removed
+ * @param withdrawn to be left out of the list, because it is about to be removed
  */
 record Offer(
         Gpu gpu,

@@ -22,7 +22,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
-import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 
 /**
@@ -33,19 +32,16 @@ final class Offers {
     /** How long an allocation protects a vGPU by itself, until the kubelet's own list surely shows it. */
     private static final Duration ALLOCATION_GRACE = Duration.ofSeconds(10);
 
-    /** How long the kubelet gets to act on a shorter list. It sends no acknowledgement. */
-    private static final Duration DRAIN_TIME = Duration.ofSeconds(1);
-
     private final GpuHost host;
     private final XidLog xidLog;
     private final Advertiser advertiser;
     private final InstantSource clock;
     private final Consumer<PciAddress> lookAgain;
-    private final BooleanSupplier owner;
+    private final Neighbours neighbours;
+    private final Withdrawals withdrawals;
     private final Map<PciAddress, List<Offer>> byCard = new TreeMap<>();
     private final Map<PciAddress, Xids> judgedXids = new HashMap<>();
     private final Map<String, Offer> byId = new TreeMap<>();
-    private final Map<String, Instant> withdrawnAt = new HashMap<>();
     private final Map<String, Instant> allocatedAt = new HashMap<>();
     private final Set<String> condemned = new HashSet<>();
 
@@ -55,22 +51,22 @@ final class Offers {
             Advertiser advertiser,
             InstantSource clock,
             Consumer<PciAddress> lookAgain,
-            BooleanSupplier owner) {
+            Neighbours neighbours) {
         this.host = host;
         this.xidLog = xidLog;
         this.advertiser = advertiser;
         this.clock = clock;
         this.lookAgain = lookAgain;
-        this.owner = owner;
+        this.neighbours = neighbours;
+        withdrawals = new Withdrawals(neighbours.node());
     }
 
     /** Takes a card's offers, and the XIDs in view of which they were made. */
     synchronized void update(Pass pass, PciAddress card, List<Offer> offers, Xids xids) {
         byCard.put(card, offers);
         judgedXids.put(card, xids);
-        if (offers.stream().anyMatch(offer -> offer.withdrawn() && !withdrawnAt.containsKey(offer.deviceId()))) {
-            pass.comeBackIn(DRAIN_TIME);
-        }
+        List<Offer> all = byCard.values().stream().flatMap(List::stream).toList();
+        offers.stream().filter(Offer::withdrawn).forEach(offer -> withdrawals.advance(pass, offer, all));
         publish();
     }
 
@@ -78,7 +74,7 @@ final class Offers {
      * A fatal XID and the loss of the node act here at once, because a driver command may be holding up a card's pass.
      */
     synchronized void publish() {
-        if (!owner.getAsBoolean()) {
+        if (!neighbours.isOwner()) {
             byCard.clear();
         }
         byCard.replaceAll((card, offers) ->
@@ -89,12 +85,7 @@ final class Offers {
                 .flatMap(List::stream)
                 .forEach(offer -> byId.merge(offer.deviceId(), offer, (one, other) -> one.healthy() ? one : other));
         allocatedAt.keySet().retainAll(byId.keySet());
-        withdrawnAt
-                .keySet()
-                .removeIf(id -> !byId.containsKey(id) || !byId.get(id).withdrawn());
-        byId.values().stream()
-                .filter(Offer::withdrawn)
-                .forEach(offer -> withdrawnAt.putIfAbsent(offer.deviceId(), clock.instant()));
+        withdrawals.retain(id -> byId.containsKey(id) && byId.get(id).withdrawn());
         advertiser.advertise(snapshot());
     }
 
@@ -109,8 +100,7 @@ final class Offers {
 
     /** Whether the kubelet has had its time since this vGPU was withdrawn. */
     synchronized boolean isDrained(Pass pass, String deviceId) {
-        Instant at = withdrawnAt.get(deviceId);
-        return at != null && pass.reached(at.plus(DRAIN_TIME));
+        return withdrawals.isDrained(pass, deviceId);
     }
 
     /** Refuses allocations of a vGPU from now on. False if one got in first. */
@@ -133,7 +123,7 @@ final class Offers {
         Map<String, List<Device>> devices = new TreeMap<>();
         for (Offer offer : byId.values()) {
             List<Device> listed = devices.computeIfAbsent(offer.resourceName(), name -> new ArrayList<>());
-            if (!offer.withdrawn()) {
+            if (!withdrawals.isWithdrawn(offer.deviceId())) {
                 listed.add(offer.device());
             }
         }

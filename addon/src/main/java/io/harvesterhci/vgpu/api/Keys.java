@@ -71,5 +71,20 @@ public final class Keys {
     /** On PCIDeviceClaim: it is for a vGPU, and not for passthrough. */
     public static final String SKIP_BINDING_ANNOTATION = "pcidevices.harvesterhci.io/skip-vfio-binding";
 
+    /** On SRIOVGPUDevice and VGPUDevice: the pool that has the GPU, or that enabled the slot. */
+    public static final String POOL_LABEL = "vgpu.harvesterhci.io/pool";
+
+    /** On VGPUDevice: the type that a pool asked for. A spec that says otherwise has been edited by hand. */
+    public static final String POOL_TYPE_ANNOTATION = "vgpu.harvesterhci.io/pool-type";
+
+    /** On VGPUDevice: the launcher pod for which its vGPU was made on demand. */
+    public static final String MADE_FOR_ANNOTATION = "vgpu.harvesterhci.io/made-for";
+
+    /** On VGPUDevice: since when no VM has needed its on-demand vGPU. */
+    public static final String IDLE_SINCE_ANNOTATION = "vgpu.harvesterhci.io/idle-since";
+
+    /** On PCIDevice: it stands for no function, but for this on-demand type. */
+    public static final String PLACEHOLDER_ANNOTATION = "vgpu.harvesterhci.io/placeholder-for";
+
     private Keys() {}
 }

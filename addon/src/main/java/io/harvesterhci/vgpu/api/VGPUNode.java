@@ -85,7 +85,8 @@ public final class VGPUNode extends CustomResource<Void, VGPUNode.Status> {
             @Nullable MigEntry mig,
             List<SlotEntry> slots,
             List<Condition> conditions,
-            @Nullable Geometry geometry)
+            @Nullable Geometry geometry,
+            @Nullable String subsystemId)
             implements HasConditions {
         public GpuEntry {
             supportedTypes = Absent.asEmpty(supportedTypes);
@@ -127,6 +128,7 @@ public final class VGPUNode extends CustomResource<Void, VGPUNode.Status> {
                     mig,
                     slots,
                     conditions,
+                    null,
                     null);
         }
 
@@ -179,6 +181,8 @@ public final class VGPUNode extends CustomResource<Void, VGPUNode.Status> {
      * A vGPU that exists on the host.
      *
      * @param used also true, with no holder, while only the driver reports a user or the kubelet cannot be asked
+     * @param instance the id of its GPU instance under MIG, if the driver says
+     * @param leaving it is idle and about to be removed
      */
     @ApiRecord
     public record VgpuEntry(
@@ -189,7 +193,9 @@ public final class VGPUNode extends CustomResource<Void, VGPUNode.Status> {
             boolean used,
             @Nullable HolderEntry holder,
             @Nullable Integer iommuGroup,
-            @Nullable Integer placement) {
+            @Nullable Integer placement,
+            @Nullable Integer instance,
+            boolean leaving) {
         public VgpuEntry(
                 String type,
                 String deviceId,
@@ -197,7 +203,7 @@ public final class VGPUNode extends CustomResource<Void, VGPUNode.Status> {
                 boolean healthy,
                 boolean used,
                 @Nullable HolderEntry holder) {
-            this(type, deviceId, resourceName, healthy, used, holder, null, null);
+            this(type, deviceId, resourceName, healthy, used, holder, null, null, null, false);
         }
     }
 

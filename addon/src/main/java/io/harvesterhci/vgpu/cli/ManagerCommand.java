@@ -14,7 +14,8 @@ import picocli.CommandLine.Option;
 
 @Command(
         name = "manager",
-        description = "Installs the CRDs, serves admission, and keeps KubeVirt's permit list and the node labels.")
+        description =
+                "Installs the CRDs, serves admission, and keeps the pools, KubeVirt's permit list and the node labels.")
 @SuppressWarnings("NullAway.Init") // picocli fills the fields.
 final class ManagerCommand extends ServiceCommand {
     @Option(

@@ -145,7 +145,11 @@ public final class GpuHost {
                 hostInterface,
                 reading.slots(),
                 null,
-                caveat);
+                caveat,
+                card.numberIfTold("subsystem_vendor")
+                        .flatMap(vendor -> card.numberIfTold("subsystem_device")
+                                .map(device -> "%04x:%04x".formatted(vendor, device)))
+                        .orElse(null));
     }
 
     private boolean lacksVgpuModule() throws IOException {

@@ -3,6 +3,7 @@ package io.harvesterhci.vgpu.kube;
 import static java.util.stream.Collectors.toSet;
 
 import io.harvesterhci.vgpu.api.Geometry;
+import io.harvesterhci.vgpu.api.VGPUNode;
 import io.harvesterhci.vgpu.model.DriverReport;
 import io.harvesterhci.vgpu.model.Fit;
 import io.harvesterhci.vgpu.model.GpuMode;
@@ -13,6 +14,7 @@ import io.harvesterhci.vgpu.model.Span;
 import io.harvesterhci.vgpu.model.VgpuType;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 
 /** Carries what {@link Fit} needs from the agent, through the VGPUNode, to the manager. */
 public final class Geometries {
@@ -38,6 +40,33 @@ public final class Geometries {
 
     /** The card in a mode, with GPU instances of these profiles. Fit counts them, and does not ask where they lie. */
     public static DriverReport cardOf(Geometry geometry, GpuMode mode, List<MigProfile> instances) {
+        return reportOf(
+                geometry,
+                mode,
+                instances.stream()
+                        .map(profile -> new MigInstance(0, profile.id(), new Span(0, 0)))
+                        .toList());
+    }
+
+    /** The card with the GPU instances that its agent has reported. */
+    public static DriverReport cardOf(Geometry geometry, GpuMode mode, Optional<VGPUNode.MigEntry> mig) {
+        return reportOf(
+                geometry,
+                mode,
+                mig.stream()
+                        .flatMap(entry -> entry.instances().stream())
+                        .map(instance -> new MigInstance(
+                                instance.id(),
+                                geometry.profiles().stream()
+                                        .filter(profile -> profile.name().equals(instance.profile()))
+                                        .map(Geometry.Profile::id)
+                                        .findFirst()
+                                        .orElse(-1),
+                                new Span(instance.start(), instance.size())))
+                        .toList());
+    }
+
+    private static DriverReport reportOf(Geometry geometry, GpuMode mode, List<MigInstance> instances) {
         return new DriverReport(
                 mode,
                 false,
@@ -54,9 +83,7 @@ public final class Geometries {
                                 type.migProfileId()))
                         .toList(),
                 profilesOf(geometry),
-                instances.stream()
-                        .map(profile -> new MigInstance(0, profile.id(), new Span(0, 0)))
-                        .toList());
+                instances);
     }
 
     public static List<MigProfile> profilesOf(Geometry geometry) {

@@ -3,9 +3,11 @@ package io.harvesterhci.vgpu.kube;
 import io.harvesterhci.vgpu.api.Keys;
 import io.harvesterhci.vgpu.api.MigConfiguration;
 import io.harvesterhci.vgpu.api.SRIOVGPUDevice;
+import io.harvesterhci.vgpu.model.DriverReport;
 import io.harvesterhci.vgpu.model.Finding;
 import io.harvesterhci.vgpu.model.GpuMode;
 import io.harvesterhci.vgpu.model.MigIntent;
+import io.harvesterhci.vgpu.model.MigLayout;
 import io.harvesterhci.vgpu.model.ModeIntent;
 import io.harvesterhci.vgpu.model.Reason;
 import java.util.Arrays;
@@ -50,6 +52,14 @@ public final class ModeIntents {
                         .map(Integer::valueOf)
                         .toList();
         return new MigIntent(spec.enabled(), requests, remembered, invalid.orElse(null));
+    }
+
+    /** An entry for every profile, which is what Harvester's form lists. */
+    public static List<MigConfiguration.ProfileSpec> profileSpecOf(DriverReport report, MigLayout layout) {
+        return report.profiles().stream()
+                .map(profile ->
+                        new MigConfiguration.ProfileSpec(profile.name(), (long) profile.id(), layout.count(profile)))
+                .toList();
     }
 
     private static int narrow(long number) {

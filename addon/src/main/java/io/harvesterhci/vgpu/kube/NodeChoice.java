@@ -19,11 +19,11 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The scheduler's rules for which nodes a pod may run on. */
-final class NodeChoice {
+public final class NodeChoice {
     private NodeChoice() {}
 
     /** By the pod's node selector and its required node affinity. */
-    static boolean selects(PodSpec pod, Node node) {
+    public static boolean selects(PodSpec pod, Node node) {
         return node.getMetadata()
                         .getLabels()
                         .entrySet()
@@ -46,11 +46,21 @@ final class NodeChoice {
     }
 
     /** The node's taints that keep the pod from being placed there. */
-    static Stream<Taint> repelling(PodSpec pod, Node node) {
+    public static Stream<Taint> repelling(PodSpec pod, Node node) {
         return Stream.ofNullable(node.getSpec())
                 .flatMap(spec -> spec.getTaints().stream())
                 .filter(taint -> !"PreferNoSchedule".equals(taint.getEffect()))
                 .filter(taint -> pod.getTolerations().stream().noneMatch(toleration -> tolerates(toleration, taint)));
+    }
+
+    public static boolean isCordoned(Node node) {
+        return node.getSpec() != null && Boolean.TRUE.equals(node.getSpec().getUnschedulable());
+    }
+
+    /** The taint that goes with a cordon comes a moment after it. */
+    public static boolean isCordonedFor(PodSpec pod, Node node) {
+        Taint cordon = new Taint("NoSchedule", "node.kubernetes.io/unschedulable", null, null);
+        return isCordoned(node) && pod.getTolerations().stream().noneMatch(toleration -> tolerates(toleration, cordon));
     }
 
     private static boolean matches(NodeSelectorTerm term, Node node) {

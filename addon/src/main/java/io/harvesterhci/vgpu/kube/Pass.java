@@ -103,6 +103,11 @@ public final class Pass {
         return e.getCode() == HttpURLConnection.HTTP_CONFLICT;
     }
 
+    /** Whether the API server or a webhook has said no, to something that it understood and had the right version of. */
+    public static boolean isRefusal(KubernetesClientException e) {
+        return e.getCode() > 0 && !isConflict(e) && e.getCode() != HttpURLConnection.HTTP_NOT_FOUND;
+    }
+
     /** The API server's own words, or else why it was not reached. */
     public static String describe(KubernetesClientException e) {
         if (e.getStatus() != null && e.getStatus().getMessage() != null) {

@@ -27,6 +27,15 @@ public final class Patience {
         return since.putIfAbsent(what, pass.now()) == null;
     }
 
+    /** True when it is new, and then once in each period for as long as it stays so. */
+    public boolean isDueEvery(Pass pass, String what, Duration period) {
+        boolean due = isNew(pass, what) || hasLasted(pass, what, period);
+        if (due) {
+            since.put(what, pass.now());
+        }
+        return due;
+    }
+
     /** Forgets whatever this pass has not asked about. */
     public void endPass() {
         since.keySet().retainAll(asked);

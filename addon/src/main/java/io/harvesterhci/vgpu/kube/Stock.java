@@ -64,6 +64,14 @@ public record Stock(DaemonSet daemonSet) {
                         .find());
     }
 
+    /** Without one, its webhooks let everything pass. A DaemonSet that has no status yet may get some. */
+    public boolean hasPods() {
+        return Optional.ofNullable(daemonSet.getStatus())
+                        .map(status -> status.getDesiredNumberScheduled())
+                        .orElse(1)
+                > 0;
+    }
+
     /** Whether it has a pod due on the node. Kubernetes' own taints pass, so they keep it off no node for long. */
     public boolean selects(Node node) {
         return NodeChoice.selects(pod(), node)

@@ -1,7 +1,10 @@
 package io.harvesterhci.vgpu.kube;
 
+import static java.util.stream.Collectors.toMap;
+
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 
@@ -14,6 +17,8 @@ public interface Store<T extends HasMetadata> {
 
     /** A store of these objects alone. */
     static <T extends HasMetadata> Store<T> of(List<T> objects) {
+        Map<String, T> byName =
+                objects.stream().collect(toMap(Metadata::nameOf, object -> object, (first, later) -> first));
         return new Store<>() {
             @Override
             public List<T> list() {
@@ -22,9 +27,7 @@ public interface Store<T extends HasMetadata> {
 
             @Override
             public Optional<T> get(String name) {
-                return objects.stream()
-                        .filter(object -> object.getMetadata().getName().equals(name))
-                        .findFirst();
+                return Optional.ofNullable(byName.get(name));
             }
         };
     }

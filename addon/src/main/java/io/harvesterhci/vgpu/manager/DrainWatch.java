@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.groupingBy;
 import io.fabric8.kubernetes.api.model.Node;
 import io.harvesterhci.vgpu.kube.Events;
 import io.harvesterhci.vgpu.kube.Metadata;
+import io.harvesterhci.vgpu.kube.NodeChoice;
 import io.harvesterhci.vgpu.kube.Pass;
 import io.harvesterhci.vgpu.kube.Patience;
 import java.util.List;
@@ -24,10 +25,8 @@ final class DrainWatch {
     }
 
     void reconcile(Pass pass) {
-        List<Node> cordoned = fleet.nodes().list().stream()
-                .filter(node -> node.getSpec() != null
-                        && Boolean.TRUE.equals(node.getSpec().getUnschedulable()))
-                .toList();
+        List<Node> cordoned =
+                fleet.nodes().list().stream().filter(NodeChoice::isCordoned).toList();
         Map<String, List<Holding>> byNode =
                 cordoned.isEmpty() ? Map.of() : Holding.allIn(fleet).stream().collect(groupingBy(Holding::node));
         for (Node node : cordoned) {

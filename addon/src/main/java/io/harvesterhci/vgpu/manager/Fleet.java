@@ -4,10 +4,13 @@ import static java.util.stream.Collectors.toSet;
 
 import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.api.model.Pod;
+import io.harvesterhci.vgpu.api.Keys;
 import io.harvesterhci.vgpu.api.MigConfiguration;
 import io.harvesterhci.vgpu.api.SRIOVGPUDevice;
 import io.harvesterhci.vgpu.api.VGPUDevice;
 import io.harvesterhci.vgpu.api.VGPUNode;
+import io.harvesterhci.vgpu.api.VGPUPool;
+import io.harvesterhci.vgpu.kube.PoolSpecs;
 import io.harvesterhci.vgpu.kube.Stock;
 import io.harvesterhci.vgpu.kube.Store;
 import io.harvesterhci.vgpu.kubevirt.PermitList;
@@ -38,7 +41,23 @@ public record Fleet(
         Store<Node> nodes,
         Store<KubeVirt> kubeVirt,
         Store<Pod> agents,
-        StockObjects stock) {
+        StockObjects stock,
+        PoolObjects pooling) {
+
+    /** A cluster without pools. */
+    public Fleet(
+            Store<VGPUNode> reports,
+            Store<SRIOVGPUDevice> gpus,
+            Store<VGPUDevice> slots,
+            Store<VirtualMachine> vms,
+            Store<VirtualMachineInstance> instances,
+            Store<MigConfiguration> layouts,
+            Store<Node> nodes,
+            Store<KubeVirt> kubeVirt,
+            Store<Pod> agents,
+            StockObjects stock) {
+        this(reports, gpus, slots, vms, instances, layouts, nodes, kubeVirt, agents, stock, PoolObjects.NONE);
+    }
     /** Enough for the permit list and the driver label. */
     public Fleet(
             Store<VGPUNode> reports,
@@ -57,6 +76,32 @@ public record Fleet(
                 Store.of(List.of()),
                 Store.of(List.of()),
                 StockObjects.NONE);
+    }
+
+    public Fleet with(Store<SRIOVGPUDevice> newGpus, Store<VGPUDevice> newSlots, Store<MigConfiguration> newLayouts) {
+        return new Fleet(
+                reports, newGpus, newSlots, vms, instances, newLayouts, nodes, kubeVirt, agents, stock, pooling);
+    }
+
+    public Fleet withPools(Store<VGPUPool> pools) {
+        PoolObjects objects = new PoolObjects(pools, pooling.capacities(), pooling.pods());
+        return new Fleet(reports, gpus, slots, vms, instances, layouts, nodes, kubeVirt, agents, stock, objects);
+    }
+
+    /** With the objects that pools write held as they are now, so that a write can name the version that it rests on. */
+    public Fleet frozen() {
+        return with(Store.of(gpus.list()), Store.of(slots.list()), Store.of(layouts.list()))
+                .withPools(Store.of(pooling.pools().list()));
+    }
+
+    /** The types that a card's pool makes on demand. */
+    public List<String> onDemandTypesOf(VGPUNode.GpuEntry gpu) {
+        return Optional.ofNullable(gpu.name())
+                .flatMap(gpus::get)
+                .map(object -> object.getMetadata().getLabels().get(Keys.POOL_LABEL))
+                .flatMap(pooling.pools()::get)
+                .map(pool -> PoolSpecs.of(pool).onDemandAmong(gpu.supportedTypes()))
+                .orElse(List.of());
     }
 
     /** Whether the node has this role. One whose agent has never reported has none. */

@@ -2,7 +2,6 @@ package io.harvesterhci.vgpu.manager;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.fabric8.kubernetes.api.model.HasMetadata;
-import io.fabric8.kubernetes.api.model.apps.DaemonSet;
 import io.harvesterhci.vgpu.api.PCIDevice;
 import io.harvesterhci.vgpu.api.PCIDeviceClaim;
 import io.harvesterhci.vgpu.kube.ApiWriter;
@@ -10,11 +9,11 @@ import io.harvesterhci.vgpu.kube.Metadata;
 import io.harvesterhci.vgpu.kube.Pass;
 import io.harvesterhci.vgpu.kube.Patches;
 import io.harvesterhci.vgpu.kube.Patience;
+import io.harvesterhci.vgpu.kube.Stock;
 import io.harvesterhci.vgpu.kube.Store;
 import io.harvesterhci.vgpu.model.Names;
 import io.harvesterhci.vgpu.model.Role;
 import java.time.Duration;
-import java.util.Optional;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -49,7 +48,7 @@ final class Leftovers {
                 release(pass, claim, CLAIM_FINALIZER);
             }
         }
-        if (fleet.stock().daemonSets().list().stream().noneMatch(Leftovers::hasPods)) {
+        if (fleet.stock().daemonSets().list().stream().map(Stock::new).noneMatch(Stock::hasPods)) {
             fleet.instances().list().forEach(instance -> release(pass, instance, INSTANCE_FINALIZER));
             fleet.nodes().list().forEach(node -> release(pass, node, NODE_FINALIZER));
         }
@@ -74,13 +73,6 @@ final class Leftovers {
                 && fleet.nodes().list().stream()
                         .noneMatch(other -> Names.slotOf(Metadata.nameOf(other), Metadata.nameOf(object))
                                 .isPresent());
-    }
-
-    private static boolean hasPods(DaemonSet daemonSet) {
-        return Optional.ofNullable(daemonSet.getStatus())
-                        .map(status -> status.getDesiredNumberScheduled())
-                        .orElse(1)
-                > 0;
     }
 
     private void release(Pass pass, HasMetadata object, String finalizer) {

@@ -5,6 +5,7 @@ import io.harvesterhci.vgpu.kube.ApiWriter;
 import io.harvesterhci.vgpu.kube.Events;
 import io.harvesterhci.vgpu.kube.Pass;
 import io.harvesterhci.vgpu.kubevirt.PermitList;
+import io.harvesterhci.vgpu.manager.pool.PoolReconciler;
 import io.harvesterhci.vgpu.model.Selector;
 import io.kubevirt.v1.KubeVirt;
 import java.time.Duration;
@@ -25,6 +26,8 @@ public final class Manager {
     private final Handover handover;
     private final ClaimReconciler claims;
     private final Leftovers leftovers;
+    private final AllocatableKeeper allocatable;
+    private final PoolReconciler pools;
 
     /** A manager that takes no node from Harvester's own controller. */
     public Manager(Fleet fleet, ApiWriter writer, InstantSource clock) {
@@ -42,6 +45,8 @@ public final class Manager {
         handover = new Handover(fleet, ownedNodes, writer, events);
         claims = new ClaimReconciler(fleet, writer);
         leftovers = new Leftovers(fleet, writer);
+        allocatable = new AllocatableKeeper(fleet, writer);
+        pools = new PoolReconciler(fleet, writer, events);
     }
 
     /** Keeps our entries in {@code permittedHostDevices} equal to the types that are needed. */
@@ -51,9 +56,10 @@ public final class Manager {
         return pass.untilNext();
     }
 
-    /** Keeps the label by which Harvester runs the NVIDIA driver on a node. */
+    /** Keeps the label by which Harvester runs the NVIDIA driver on a node, and VMs off its leaving vGPUs. */
     public Duration reconcileNode(Node node) {
         Pass pass = new Pass(clock, RESYNC);
+        allocatable.reconcile(pass, node);
         driverLabel.reconcile(pass, node);
         return pass.untilNext();
     }
@@ -64,6 +70,13 @@ public final class Manager {
         waker.reconcile(pass, new PermitList(kubeVirt));
         vms.reconcile(pass);
         drains.reconcile(pass);
+        return pass.untilNext();
+    }
+
+    /** Keeps the pools' layouts, makes vGPUs for waiting VMs, and publishes the capacity. */
+    public Duration reconcilePools() {
+        Pass pass = new Pass(clock, RESYNC);
+        pools.reconcile(pass);
         return pass.untilNext();
     }
 

@@ -1,5 +1,6 @@
 package io.harvesterhci.vgpu.manager;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toCollection;
 import static java.util.stream.Collectors.toSet;
 
@@ -8,6 +9,7 @@ import io.harvesterhci.vgpu.api.VGPUDevice;
 import io.harvesterhci.vgpu.api.VGPUNode.GpuEntry;
 import io.harvesterhci.vgpu.kube.Metadata;
 import io.harvesterhci.vgpu.kube.Permits;
+import io.harvesterhci.vgpu.kube.PoolSpecs;
 import io.harvesterhci.vgpu.kubevirt.DeviceRequests;
 import io.harvesterhci.vgpu.kubevirt.Permit;
 import io.harvesterhci.vgpu.kubevirt.PermitList;
@@ -42,6 +44,7 @@ final class NeededPermits {
                 .toList();
         Set<Permit> needed = new TreeSet<>();
         gpus.forEach(gpu -> needed.addAll(evidentOn(gpu, askedByGpu)));
+        fleet.reportedGpus().forEach(gpu -> needed.addAll(onDemandOn(gpu, fleet, list)));
 
         Set<String> placed = gpus.stream()
                 .filter(gpu -> gpu.hostInterface() != null)
@@ -50,6 +53,7 @@ final class NeededPermits {
                 .collect(toSet());
         Set<String> mentioned = resourcesAsked(askedByGpu, gpu -> true);
         fleet.instances().list().forEach(instance -> mentioned.addAll(DeviceRequests.heldBy(instance)));
+        mentioned.addAll(stillOnDemand(fleet, list));
         // A type that has moved to another interface leaves its old entry, unless some other card may still need that.
         needed.forEach(permit -> mentioned.remove(permit.resourceName()));
         mentioned.addAll(resourcesAsked(askedByGpu, gpu -> !placed.contains(gpu)));
@@ -102,6 +106,23 @@ final class NeededPermits {
                                 .filter(wish -> gpu.supportedTypes().contains(wish.type())
                                         && !resources.containsKey(wish.type())))
                 .map(wish -> Permits.of(hostInterface.get(), pciId, wish.type(), wish.resourceName()))
+                .toList();
+    }
+
+    /** KubeVirt makes no pod for a type that is not permitted, and without a pod nothing asks for the vGPU. */
+    private static List<Permit> onDemandOn(GpuEntry gpu, Fleet fleet, PermitList list) {
+        String pciId = gpu.pciId();
+        return HostInterface.ofCode(gpu.hostInterface()).filter(known -> pciId != null).stream()
+                .flatMap(known -> fleet.onDemandTypesOf(gpu).stream()
+                        .map(type -> Permits.of(known, requireNonNull(pciId), type, Permits.resourceIn(list, type))))
+                .toList();
+    }
+
+    /** A card lists no types for a while after a reboot, so these are known by their resources alone. */
+    private static List<String> stillOnDemand(Fleet fleet, PermitList list) {
+        List<String> ours = list.ours().stream().map(Permit::resourceName).toList();
+        return fleet.pooling().pools().list().stream()
+                .flatMap(pool -> PoolSpecs.of(pool).onDemandAmong(ours).stream())
                 .toList();
     }
 

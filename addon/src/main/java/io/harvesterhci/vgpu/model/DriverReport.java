@@ -79,7 +79,7 @@ public record DriverReport(
     }
 
     /** Whether the vGPU is in the instance. Where the driver does not say, it may be in any that could hold it. */
-    boolean mayHold(MigInstance instance, Vgpu vgpu) {
+    public boolean mayHold(MigInstance instance, Vgpu vgpu) {
         if (vgpu.instanceId() != null && instances.stream().anyMatch(each -> each.id() == vgpu.instanceId())) {
             return instance.id() == vgpu.instanceId();
         }

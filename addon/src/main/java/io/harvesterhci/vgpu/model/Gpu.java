@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param vfCount the virtual functions that are switched on; null for a card without SR-IOV
  * @param fault why the card cannot be read, or has failed
  * @param caveat something amiss that leaves the vGPUs that it has working
+ * @param subsystemId in the form of {@code pciId}; it tells apart some models that share one
  */
 public record Gpu(
         PciAddress address,
@@ -22,9 +23,23 @@ public record Gpu(
         @Nullable HostInterface hostInterface,
         List<Slot> slots,
         @Nullable Finding fault,
-        @Nullable Finding caveat) {
+        @Nullable Finding caveat,
+        @Nullable String subsystemId) {
     public Gpu {
         slots = List.copyOf(slots);
+    }
+
+    public Gpu(
+            PciAddress address,
+            @Nullable String pciId,
+            @Nullable Integer numaNode,
+            @Nullable String driver,
+            @Nullable Integer vfCount,
+            @Nullable HostInterface hostInterface,
+            List<Slot> slots,
+            @Nullable Finding fault,
+            @Nullable Finding caveat) {
+        this(address, pciId, numaNode, driver, vfCount, hostInterface, slots, fault, caveat, null);
     }
 
     /** A card of which nothing is known but what is wrong with it. */
@@ -36,7 +51,8 @@ public record Gpu(
     public Gpu failedWith(Finding failure) {
         return outage().isPresent()
                 ? this
-                : new Gpu(address, pciId, numaNode, driver, vfCount, hostInterface, slots, failure, caveat);
+                : new Gpu(
+                        address, pciId, numaNode, driver, vfCount, hostInterface, slots, failure, caveat, subsystemId);
     }
 
     /** Whether its vGPUs sit on the card itself. It then has slots whether it is enabled or not. */

@@ -40,7 +40,7 @@ public record MigLayout(Map<MigProfile, Integer> counts) {
     }
 
     /** The smallest layout that has all of this one and all of that. */
-    MigLayout covering(MigLayout other) {
+    public MigLayout covering(MigLayout other) {
         Map<MigProfile, Integer> both = new HashMap<>(counts);
         other.counts.forEach((profile, count) -> both.merge(profile, count, Math::max));
         return new MigLayout(both);

@@ -72,6 +72,12 @@ public final class Names {
         return "nvidia.com/" + (legal.isEmpty() ? hash(typeName) : shorten(legal, LABEL_LIMIT));
     }
 
+    /** An object that stands for a type: {@code nvidia-a2-4q}. */
+    public static String typeObject(String typeName) {
+        String resource = resource(typeName);
+        return resource.substring(resource.indexOf('/') + 1).replace('_', '-').toLowerCase(Locale.ROOT);
+    }
+
     /** Whether a resource is named like a vGPU type, which ends in a size and a series. A whole card's is not. */
     public static boolean looksLikeVgpu(String resourceName) {
         return VGPU_RESOURCE.matcher(resourceName).matches();

@@ -3,7 +3,7 @@ package io.harvesterhci.vgpu.model;
 import java.util.Arrays;
 import java.util.Optional;
 
-/** Why a GPU or a slot is in its state. The codes appear in conditions, Events and JSON, and are part of the API. */
+/** Why a GPU, a slot or a pool is in its state. The codes appear in conditions, Events and JSON, as part of the API. */
 public enum Reason {
     READY("Ready", Severity.SETTLED),
     DISABLED("Disabled", Severity.SETTLED),
@@ -51,7 +51,11 @@ public enum Reason {
     NO_TYPES_OFFERED("NoTypesOffered", Severity.FAULT),
     CREATE_FAILED("CreateFailed", Severity.FAULT),
     REMOVE_FAILED("RemoveFailed", Severity.FAULT),
-    UNREADABLE("Unreadable", Severity.FAULT);
+    UNREADABLE("Unreadable", Severity.FAULT),
+    NO_GPUS("NoGPUs", Severity.FAULT),
+    OVERLAP("Overlap", Severity.FAULT),
+    ADDS_ONLY("AddsOnly", Severity.FAULT),
+    WRITE_REFUSED("WriteRefused", Severity.FAULT);
 
     /** Whether a person should look. */
     public enum Severity {

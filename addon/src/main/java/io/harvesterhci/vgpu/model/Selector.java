@@ -43,6 +43,15 @@ public record Selector(List<Requirement> requirements) {
         }
     }
 
+    /** From the two parts that a label selector has in an object. */
+    public static Selector of(Map<String, String> labels, List<Requirement> expressions) {
+        return new Selector(Stream.concat(
+                        labels.entrySet().stream()
+                                .map(label -> new Requirement(label.getKey(), "In", List.of(label.getValue()))),
+                        expressions.stream())
+                .toList());
+    }
+
     /** Reads the form of {@code kubectl --selector}. */
     public static Selector parse(String text) {
         return new Selector(Arrays.stream(COMMA_OUTSIDE_BRACKETS.split(text, -1))

@@ -28,6 +28,13 @@ final class ClientWriter implements ApiWriter {
     }
 
     @Override
+    public <T extends HasMetadata> T patchStatus(T object, ObjectNode mergePatch) {
+        return client.resource(object)
+                .subresource("status")
+                .patch(PatchContext.of(PatchType.JSON_MERGE), mergePatch.toString());
+    }
+
+    @Override
     public <S, T extends CustomResource<?, S>> T replaceStatus(T object, S status) {
         T changed = client.getKubernetesSerialization().clone(object);
         changed.setStatus(status);

@@ -9,8 +9,10 @@ import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import io.harvesterhci.vgpu.api.MigConfiguration;
 import io.harvesterhci.vgpu.api.SRIOVGPUDevice;
+import io.harvesterhci.vgpu.api.VGPUCapacity;
 import io.harvesterhci.vgpu.api.VGPUDevice;
 import io.harvesterhci.vgpu.api.VGPUNode;
+import io.harvesterhci.vgpu.api.VGPUPool;
 import io.harvesterhci.vgpu.kube.Pass;
 import java.io.IOException;
 import java.io.InputStream;
@@ -24,9 +26,13 @@ final class CrdInstaller {
     private static final Logger LOG = LoggerFactory.getLogger(CrdInstaller.class);
     private static final String FIELD_MANAGER = "harvester-vgpu";
 
-    /** Every kind that it installs. */
+    /** The kinds that agents write. */
     static final List<Class<? extends HasMetadata>> KINDS =
             List.of(VGPUNode.class, SRIOVGPUDevice.class, VGPUDevice.class, MigConfiguration.class);
+
+    /** Our own group, which nobody else has a schema for. */
+    static final List<Class<? extends HasMetadata>> OWN_KINDS =
+            List.of(VGPUNode.class, VGPUPool.class, VGPUCapacity.class);
 
     private final KubernetesClient client;
 
@@ -35,10 +41,10 @@ final class CrdInstaller {
     }
 
     void install() {
-        client.resource(definitionOf(VGPUNode.class))
+        OWN_KINDS.forEach(kind -> client.resource(definitionOf(kind))
                 .fieldManager(FIELD_MANAGER)
                 .forceConflicts()
-                .serverSideApply();
+                .serverSideApply());
         installUnlessTaken(SRIOVGPUDevice.class);
         installUnlessTaken(VGPUDevice.class);
         installUnlessTaken(MigConfiguration.class);

@@ -11,14 +11,18 @@ import io.harvesterhci.vgpu.api.MigConfiguration;
 import io.harvesterhci.vgpu.api.PCIDevice;
 import io.harvesterhci.vgpu.api.PCIDeviceClaim;
 import io.harvesterhci.vgpu.api.SRIOVGPUDevice;
+import io.harvesterhci.vgpu.api.VGPUCapacity;
 import io.harvesterhci.vgpu.api.VGPUDevice;
 import io.harvesterhci.vgpu.api.VGPUNode;
+import io.harvesterhci.vgpu.api.VGPUPool;
 import io.harvesterhci.vgpu.kube.Metadata;
 import io.harvesterhci.vgpu.kube.ObjectName;
 import io.harvesterhci.vgpu.kube.Stock;
 import io.harvesterhci.vgpu.kube.Store;
+import io.harvesterhci.vgpu.kubevirt.Launchers;
 import io.harvesterhci.vgpu.manager.Fleet;
 import io.harvesterhci.vgpu.manager.Manager;
+import io.harvesterhci.vgpu.manager.PoolObjects;
 import io.harvesterhci.vgpu.manager.StockObjects;
 import io.harvesterhci.vgpu.model.Selector;
 import io.javaoperatorsdk.operator.api.config.LeaderElectionConfiguration;
@@ -57,6 +61,7 @@ public final class ManagerService implements Service {
     private final ControlLoop<KubeVirt> permitLoop;
     private final ControlLoop<KubeVirt> vmLoop;
     private final ControlLoop<KubeVirt> stockLoop;
+    private final ControlLoop<KubeVirt> poolLoop;
 
     /** A manager that serves no admission, and takes no node from Harvester's own controller. */
     public ManagerService(ObjectName kubeVirt, InetSocketAddress healthAddress) {
@@ -77,6 +82,7 @@ public final class ManagerService implements Service {
         permitLoop = new ControlLoop<>("permits", theObject);
         vmLoop = new ControlLoop<>("vms", theObject);
         stockLoop = new ControlLoop<>("stock", theObject);
+        poolLoop = new ControlLoop<>("pools", theObject);
     }
 
     @Override
@@ -91,6 +97,7 @@ public final class ManagerService implements Service {
             nodeLoop.open(logic::reconcileNode);
             vmLoop.open(logic::reconcileVms);
             stockLoop.open(any -> logic.reconcileStock());
+            poolLoop.open(any -> logic.reconcilePools());
             if (webhooks.isPresent()) {
                 webhooks.get().start(fleet);
             }
@@ -105,12 +112,13 @@ public final class ManagerService implements Service {
     }
 
     private List<ControlLoop<?>> loops() {
-        return List.of(permitLoop, nodeLoop, vmLoop, stockLoop);
+        return List.of(permitLoop, nodeLoop, vmLoop, stockLoop, poolLoop);
     }
 
     private void awaitCluster() throws InterruptedException {
         controllers.retry("install the CRDs", new CrdInstaller(controllers.client())::install);
         controllers.awaitKinds(CrdInstaller.KINDS, kubeVirt.namespace(), "the manager");
+        controllers.awaitKinds(CrdInstaller.OWN_KINDS, kubeVirt.namespace(), "the manager");
         controllers.awaitKinds(
                 List.of(KubeVirt.class, VirtualMachine.class, VirtualMachineInstance.class),
                 kubeVirt.namespace(),
@@ -123,23 +131,23 @@ public final class ManagerService implements Service {
                 nodeLoop.watch(
                         Scope.all(VGPUNode.class),
                         (report, node) -> isNamed(node, Metadata.nameOf(report)),
-                        report -> wake(permitLoop, vmLoop, stockLoop)),
+                        report -> wake(permitLoop, vmLoop, stockLoop, poolLoop)),
                 nodeLoop.watch(
                         Scope.all(SRIOVGPUDevice.class),
                         (gpu, node) -> isNamed(node, gpu.getSpec().nodeName()),
-                        gpu -> wake(stockLoop)),
+                        gpu -> wake(permitLoop, stockLoop, poolLoop)),
                 nodeLoop.watch(
                         Scope.all(VGPUDevice.class),
                         (slot, node) -> isNamed(node, slot.getSpec().nodeName()),
-                        slot -> wake(permitLoop, vmLoop, stockLoop)),
+                        slot -> wake(permitLoop, vmLoop, stockLoop, poolLoop)),
                 vmLoop.watch(Scope.all(VirtualMachine.class), (vm, any) -> true, vm -> wake(permitLoop)),
                 vmLoop.watch(
                         Scope.all(VirtualMachineInstance.class),
                         (instance, any) -> true,
-                        instance -> wake(permitLoop, stockLoop)),
-                stockLoop.watch(Scope.all(MigConfiguration.class)),
+                        instance -> wake(permitLoop, stockLoop, poolLoop)),
+                stockLoop.watch(Scope.all(MigConfiguration.class), (layout, any) -> true, layout -> wake(poolLoop)),
                 // Watched again, because the SDK tells a loop nothing when its own object is deleted.
-                stockLoop.watch(Scope.all(Node.class), (node, any) -> true, node -> wake(permitLoop, vmLoop)),
+                stockLoop.watch(Scope.all(Node.class), (node, any) -> true, node -> wake(permitLoop, vmLoop, poolLoop)),
                 permitLoop.primaries(),
                 stockLoop.watch(Scope.all(Pod.class)
                         .in(requireNonNullElse(controllers.client().getNamespace(), kubeVirt.namespace()))
@@ -148,13 +156,24 @@ public final class ManagerService implements Service {
                         stockLoop.watch(
                                 Scope.all(DaemonSet.class).labelled(Stock.SELECTOR),
                                 (set, any) -> true,
-                                set -> wake(permitLoop, vmLoop)),
+                                set -> wake(permitLoop, vmLoop, poolLoop)),
                         watchIfInstalled(PCIDevice.class),
-                        watchIfInstalled(PCIDeviceClaim.class)));
+                        watchIfInstalled(PCIDeviceClaim.class)),
+                watchPools());
+    }
+
+    private PoolObjects watchPools() {
+        return new PoolObjects(
+                poolLoop.watch(Scope.all(VGPUPool.class), (pool, any) -> true, pool -> wake(permitLoop)),
+                poolLoop.watch(Scope.all(VGPUCapacity.class)),
+                poolLoop.watch(
+                        Scope.all(Pod.class).keptIn(new PodSummaries()),
+                        (pod, any) ->
+                                Launchers.resourcesOf(pod).anyMatch(resource -> resource.startsWith("nvidia.com/"))));
     }
 
     private <T extends HasMetadata> Store<T> watchIfInstalled(Class<T> kind) throws InterruptedException {
-        OptionalWatch<T> watch = new OptionalWatch<>(controllers.client(), kind, () -> wake(stockLoop));
+        OptionalWatch<T> watch = new OptionalWatch<>(controllers.client(), kind, () -> wake(stockLoop, poolLoop));
         controllers.retry("watch " + HasMetadata.getFullResourceName(kind), watch::start);
         return watch;
     }

@@ -1,6 +1,7 @@
 package io.harvesterhci.vgpu.runtime;
 
 import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.client.informers.cache.ItemStore;
 import io.javaoperatorsdk.operator.api.config.informer.FieldSelector;
 import io.javaoperatorsdk.operator.api.config.informer.InformerConfiguration;
 import java.util.Set;
@@ -11,17 +12,18 @@ record Scope<T extends HasMetadata>(
         Class<T> type,
         @Nullable String namespace,
         @Nullable String labels,
-        @Nullable FieldSelector fields) {
+        @Nullable FieldSelector fields,
+        @Nullable ItemStore<T> store) {
     static <T extends HasMetadata> Scope<T> all(Class<T> type) {
-        return new Scope<>(type, null, null, null);
+        return new Scope<>(type, null, null, null, null);
     }
 
     Scope<T> in(String onlyNamespace) {
-        return new Scope<>(type, onlyNamespace, labels, fields);
+        return new Scope<>(type, onlyNamespace, labels, fields, store);
     }
 
     Scope<T> labelled(String selector) {
-        return new Scope<>(type, namespace, selector, fields);
+        return new Scope<>(type, namespace, selector, fields, store);
     }
 
     Scope<T> named(String name) {
@@ -29,7 +31,11 @@ record Scope<T extends HasMetadata>(
     }
 
     Scope<T> where(String field, String value) {
-        return new Scope<>(type, namespace, labels, new FieldSelector(new FieldSelector.Field(field, value)));
+        return new Scope<>(type, namespace, labels, new FieldSelector(new FieldSelector.Field(field, value)), store);
+    }
+
+    Scope<T> keptIn(ItemStore<T> items) {
+        return new Scope<>(type, namespace, labels, fields, items);
     }
 
     InformerConfiguration<T> informer(String name) {
@@ -37,6 +43,9 @@ record Scope<T extends HasMetadata>(
                 .withName(name)
                 .withLabelSelector(labels)
                 .withFieldSelector(fields);
+        if (store != null) {
+            builder.withItemStore(store);
+        }
         return (namespace == null ? builder.withWatchAllNamespaces() : builder.withNamespaces(Set.of(namespace)))
                 .buildForController();
     }

@@ -15,12 +15,15 @@ import io.harvesterhci.vgpu.api.MigConfiguration;
 import io.harvesterhci.vgpu.api.PCIDevice;
 import io.harvesterhci.vgpu.api.PCIDeviceClaim;
 import io.harvesterhci.vgpu.api.SRIOVGPUDevice;
+import io.harvesterhci.vgpu.api.VGPUCapacity;
 import io.harvesterhci.vgpu.api.VGPUDevice;
 import io.harvesterhci.vgpu.api.VGPUNode;
+import io.harvesterhci.vgpu.api.VGPUPool;
 import io.harvesterhci.vgpu.kube.Metadata;
 import io.harvesterhci.vgpu.kubevirt.MergePatch;
 import io.harvesterhci.vgpu.manager.Fleet;
 import io.harvesterhci.vgpu.manager.Manager;
+import io.harvesterhci.vgpu.manager.PoolObjects;
 import io.harvesterhci.vgpu.manager.StockObjects;
 import io.harvesterhci.vgpu.model.Names;
 import io.harvesterhci.vgpu.model.Selector;
@@ -58,7 +61,11 @@ final class Harvester {
                 api.store(KubeVirt.class),
                 api.store(Pod.class, pod -> Metadata.nameOf(pod).equals("agent")),
                 new StockObjects(
-                        api.store(DaemonSet.class), api.store(PCIDevice.class), api.store(PCIDeviceClaim.class)));
+                        api.store(DaemonSet.class), api.store(PCIDevice.class), api.store(PCIDeviceClaim.class)),
+                new PoolObjects(
+                        api.store(VGPUPool.class),
+                        api.store(VGPUCapacity.class),
+                        api.store(Pod.class, pod -> pod.getSpec() != null)));
         manager = new Manager(fleet, api, clock);
     }
 
@@ -76,6 +83,7 @@ final class Harvester {
             passes.put("permits", () -> manager.reconcilePermits(kubeVirt));
             passes.put("vms", () -> manager.reconcileVms(kubeVirt));
             passes.put("stock", manager::reconcileStock);
+            passes.put("pools", manager::reconcilePools);
         }
         return passes;
     }

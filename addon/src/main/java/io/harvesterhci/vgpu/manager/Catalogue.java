@@ -1,15 +1,15 @@
-package io.harvesterhci.vgpu.admission;
+package io.harvesterhci.vgpu.manager;
 
 import static java.util.stream.Collectors.joining;
 
+import io.harvesterhci.vgpu.kube.Amounts;
 import io.harvesterhci.vgpu.kube.Permits;
 import io.harvesterhci.vgpu.kubevirt.PermitList;
-import io.harvesterhci.vgpu.manager.Fleet;
 import io.harvesterhci.vgpu.model.HostInterface;
 import io.harvesterhci.vgpu.model.Names;
 import io.harvesterhci.vgpu.model.Spelling;
+import java.util.Collections;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -17,10 +17,9 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
-import java.util.stream.Stream;
 
 /** The vGPU types of the cluster's cards, and the resources that are known to be right. */
-final class Catalogue {
+public final class Catalogue {
     private final Fleet fleet;
     private final Optional<PermitList> permits;
     private final SortedSet<String> types = new TreeSet<>();
@@ -28,9 +27,9 @@ final class Catalogue {
     private final Set<String> typesOfFullLists = new LinkedHashSet<>();
 
     private final Map<String, String> resourceByType = new HashMap<>();
-    private final Set<String> served = new HashSet<>();
+    private final Map<String, String> typeByResource = new HashMap<>();
 
-    Catalogue(Fleet fleet) {
+    public Catalogue(Fleet fleet) {
         this.fleet = fleet;
         permits = fleet.permits();
         fleet.reportedGpus().forEach(gpu -> {
@@ -40,24 +39,42 @@ final class Catalogue {
             }
             gpu.vgpus().forEach(vgpu -> {
                 resourceByType.put(vgpu.type(), vgpu.resourceName());
-                served.add(vgpu.resourceName());
+                typeByResource.put(vgpu.resourceName(), vgpu.type());
             });
         });
         types.forEach(type -> resourceByType.computeIfAbsent(
                 type, key -> permits.map(list -> Permits.resourceIn(list, type)).orElse(Names.resource(type))));
+        resourceByType.forEach((type, resource) -> typeByResource.putIfAbsent(resource, type));
     }
 
-    boolean isVgpu(String resource) {
+    public boolean isVgpu(String resource) {
         return isOfACard(resource) || Names.looksLikeVgpu(resource);
     }
 
     /** Whether some card of the cluster has a type that goes, or would go, by this name. */
-    boolean isOfACard(String resource) {
-        return served.contains(resource) || resourceByType.containsValue(resource);
+    public boolean isOfACard(String resource) {
+        return typeByResource.containsKey(resource);
+    }
+
+    /** Whether a VM that lacks this resource waits for us, and not for some other plugin. */
+    public boolean isOursToServe(String resource) {
+        return isOfACard(resource) || (Names.looksLikeVgpu(resource) && !isOnANode(resource));
+    }
+
+    public Set<String> types() {
+        return Collections.unmodifiableSet(types);
+    }
+
+    public Optional<String> typeOf(String resource) {
+        return Optional.ofNullable(typeByResource.get(resource));
+    }
+
+    public String resourceOf(String type) {
+        return resourceByType.getOrDefault(type, Names.resource(type));
     }
 
     /** What to write in place of a resource that nothing provides and that is close to a card's type. */
-    Optional<String> correctionFor(String resource) {
+    public Optional<String> correctionFor(String resource) {
         if (isOfACard(resource) || isProvidedOtherwise(resource)) {
             return Optional.empty();
         }
@@ -75,10 +92,8 @@ final class Catalogue {
         return permits.filter(list -> list.lists(resource)).isPresent() || isOnANode(resource);
     }
 
-    boolean isOnANode(String resource) {
+    private boolean isOnANode(String resource) {
         return fleet.nodes().list().stream()
-                .flatMap(node -> Stream.ofNullable(node.getStatus()))
-                .flatMap(status -> Stream.ofNullable(status.getCapacity().get(resource)))
-                .anyMatch(amount -> amount.getNumericalAmount().signum() > 0);
+                .anyMatch(node -> Amounts.capacity(node, resource).signum() > 0);
     }
 }

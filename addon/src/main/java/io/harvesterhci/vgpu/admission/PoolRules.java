@@ -1,0 +1,36 @@
+package io.harvesterhci.vgpu.admission;
+
+import io.harvesterhci.vgpu.api.VGPUPool;
+import io.harvesterhci.vgpu.manager.Fleet;
+import io.harvesterhci.vgpu.manager.pool.Survey;
+import io.harvesterhci.vgpu.model.Reason;
+import io.harvesterhci.vgpu.model.pool.PoolPlan;
+import java.util.List;
+import java.util.Optional;
+
+/** What pools mean for a request. A pool is never refused for what cards lack: other nodes may join, or be mended. */
+final class PoolRules {
+    private PoolRules() {}
+
+    /** Says at once what its status would say. */
+    static Verdict judge(Fleet fleet, Change<VGPUPool> change) {
+        if (change.isDeletion() || !change.alters(VGPUPool::getSpec)) {
+            return Verdict.ADMIT;
+        }
+        return Survey.preview(fleet, List.of(change.latest()), time -> false).pools().stream()
+                .filter(plan -> plan.pool().name().equals(change.name()))
+                .map(PoolPlan::finding)
+                .filter(finding -> finding.reason().severity() == Reason.Severity.FAULT)
+                .findFirst()
+                .map(finding -> Verdict.warn(finding.reason().code() + ": " + finding.message()))
+                .orElse(Verdict.ADMIT);
+    }
+
+    /** For an edit by hand of something that a pool keeps. */
+    static Verdict mayUndo(Fleet fleet, Change<?> change, Optional<String> pool) {
+        return pool.filter(name -> fleet.pooling().pools().get(name).isPresent())
+                .map(name -> Verdict.warn(change.name() + " belongs to VGPUPool " + name
+                        + ", which puts back what it asks for. Edit the pool instead."))
+                .orElse(Verdict.ADMIT);
+    }
+}

@@ -1,0 +1,73 @@
+package io.harvesterhci.vgpu.kube;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import io.harvesterhci.vgpu.api.VGPUPool;
+import io.harvesterhci.vgpu.model.GpuMode;
+import io.harvesterhci.vgpu.model.PciAddress;
+import io.harvesterhci.vgpu.model.Selector;
+import io.harvesterhci.vgpu.model.pool.GpuFilter;
+import io.harvesterhci.vgpu.model.pool.Pool;
+import java.time.Duration;
+import java.time.temporal.ChronoUnit;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Pattern;
+
+/** Reads a VGPUPool, whose schema has checked the form of each field. */
+public final class PoolSpecs {
+    private static final Duration DEFAULT_RELEASE = Duration.ofMinutes(10);
+    private static final Pattern PART = Pattern.compile("([0-9]{1,5})([dhms])");
+    private static final Map<String, ChronoUnit> UNITS =
+            Map.of("s", ChronoUnit.SECONDS, "m", ChronoUnit.MINUTES, "h", ChronoUnit.HOURS, "d", ChronoUnit.DAYS);
+
+    private PoolSpecs() {}
+
+    public static Pool of(VGPUPool object) {
+        VGPUPool.Spec spec = object.getSpec();
+        Map<String, Integer> fixed = new LinkedHashMap<>();
+        spec.vgpus().forEach(entry -> fixed.merge(entry.type(), entry.count(), Integer::sum));
+        return new Pool(
+                Metadata.nameOf(object),
+                requireNonNullElse(spec.priority(), 0),
+                spec.nodeSelector() == null ? new Selector(List.of()) : selectorOf(spec.nodeSelector()),
+                filterOf(requireNonNullElse(
+                        spec.gpuSelector(), new VGPUPool.GpuSelector(List.of(), List.of(), List.of(), List.of()))),
+                Optional.ofNullable(spec.mode()).flatMap(GpuMode::parse).orElse(GpuMode.EQUAL_SIZE),
+                fixed,
+                spec.onDemand() == null ? List.of() : spec.onDemand().types());
+    }
+
+    /** How long its on-demand vGPUs may be idle. */
+    public static Duration releaseAfter(Optional<VGPUPool> pool) {
+        return pool.map(found -> found.getSpec().onDemand())
+                .map(VGPUPool.OnDemand::releaseAfter)
+                .map(text -> PART.matcher(text)
+                        .results()
+                        .map(part ->
+                                Duration.of(Long.parseLong(part.group(1)), requireNonNull(UNITS.get(part.group(2)))))
+                        .reduce(Duration.ZERO, Duration::plus))
+                .orElse(DEFAULT_RELEASE);
+    }
+
+    private static Selector selectorOf(VGPUPool.NodeSelector selector) {
+        return Selector.of(
+                selector.matchLabels(),
+                selector.matchExpressions().stream()
+                        .map(each -> new Selector.Requirement(each.key(), each.operator(), each.values()))
+                        .toList());
+    }
+
+    private static GpuFilter filterOf(VGPUPool.GpuSelector selector) {
+        return new GpuFilter(
+                selector.models(),
+                selector.pciIds(),
+                selector.addresses().stream()
+                        .flatMap(address -> PciAddress.parse(address).stream())
+                        .toList(),
+                selector.indexes());
+    }
+}

@@ -1,0 +1,38 @@
+package io.harvesterhci.vgpu.kube;
+
+import io.harvesterhci.vgpu.api.Keys;
+import io.harvesterhci.vgpu.api.VGPUDevice;
+import java.time.Instant;
+import java.time.OffsetDateTime;
+import java.time.format.DateTimeParseException;
+import java.util.Optional;
+
+/** What pools and administrators note on a VGPUDevice. */
+public final class SlotMarks {
+    private SlotMarks() {}
+
+    /** The pool that enabled it. Whoever disables or retypes it has made it their own. */
+    public static Optional<String> poolOf(VGPUDevice slot) {
+        Optional<String> type = slot.getSpec().wantedType();
+        return Optional.ofNullable(slot.getMetadata().getLabels().get(Keys.POOL_LABEL))
+                .filter(pool -> type.isPresent() && type.equals(Metadata.annotation(slot, Keys.POOL_TYPE_ANNOTATION)));
+    }
+
+    /** What cannot be read counts as absent, and is written anew. */
+    public static Optional<Instant> idleSince(VGPUDevice slot) {
+        try {
+            return Metadata.annotation(slot, Keys.IDLE_SINCE_ANNOTATION)
+                    .map(OffsetDateTime::parse)
+                    .filter(time -> time.getYear() < 10_000)
+                    .map(OffsetDateTime::toInstant);
+        } catch (DateTimeParseException e) {
+            return Optional.empty();
+        }
+    }
+
+    public static boolean isOutOfService(VGPUDevice slot) {
+        return Metadata.annotation(slot, Keys.OUT_OF_SERVICE_ANNOTATION)
+                .filter(value -> !value.strip().equalsIgnoreCase("false"))
+                .isPresent();
+    }
+}

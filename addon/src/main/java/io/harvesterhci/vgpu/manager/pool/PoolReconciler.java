@@ -1,0 +1,40 @@
+package io.harvesterhci.vgpu.manager.pool;
+
+import io.harvesterhci.vgpu.kube.ApiWriter;
+import io.harvesterhci.vgpu.kube.Events;
+import io.harvesterhci.vgpu.kube.Pass;
+import io.harvesterhci.vgpu.kube.StatusPublisher;
+import io.harvesterhci.vgpu.manager.Fleet;
+
+/** One pass over all pools, since they compete for cards and their cards for VMs. */
+public final class PoolReconciler {
+    private final Fleet fleet;
+    private final SpecWriter specs;
+    private final FailedNodes failedNodes = new FailedNodes();
+    private final Placeholders placeholders;
+    private final PoolStatuses statuses;
+    private final Capacities capacities;
+    private final VmNotices notices;
+
+    public PoolReconciler(Fleet fleet, ApiWriter writer, Events events) {
+        this.fleet = fleet;
+        specs = new SpecWriter(fleet, writer);
+        placeholders = new Placeholders(fleet, writer);
+        statuses = new PoolStatuses(fleet, new StatusPublisher(writer, events), specs, placeholders);
+        capacities = new Capacities(fleet.pooling().capacities(), writer);
+        notices = new VmNotices(fleet, events);
+    }
+
+    public void reconcile(Pass pass) {
+        Fleet view = specs.over(fleet).frozen();
+        Survey survey = new Survey(view, pass::reached, failedNodes::includes);
+        specs.write(pass, view, survey.plan().cards());
+        failedNodes.follow(pass, survey);
+        placeholders.keep(pass, survey);
+
+        Tally tally = new Tally(view, survey);
+        statuses.publish(pass, view.pooling().pools(), survey, tally);
+        capacities.publish(pass, survey, tally);
+        notices.tell(pass, survey);
+    }
+}

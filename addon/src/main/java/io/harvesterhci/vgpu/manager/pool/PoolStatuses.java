@@ -1,0 +1,113 @@
+package io.harvesterhci.vgpu.manager.pool;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.fabric8.kubernetes.api.model.Condition;
+import io.harvesterhci.vgpu.api.VGPUCapacity.Counts;
+import io.harvesterhci.vgpu.api.VGPUPool;
+import io.harvesterhci.vgpu.kube.Pass;
+import io.harvesterhci.vgpu.kube.StatusPublisher;
+import io.harvesterhci.vgpu.kube.Store;
+import io.harvesterhci.vgpu.kubevirt.PermitList;
+import io.harvesterhci.vgpu.manager.Fleet;
+import io.harvesterhci.vgpu.model.Finding;
+import io.harvesterhci.vgpu.model.Reason;
+import io.harvesterhci.vgpu.model.Vgpu;
+import io.harvesterhci.vgpu.model.pool.PoolPlan;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** Writes each pool's status. A pool is ready only once a VM that asks for one of its types would be let in. */
+final class PoolStatuses {
+    private static final int LISTED = 50;
+
+    private final Fleet fleet;
+    private final StatusPublisher publisher;
+    private final SpecWriter specs;
+    private final Placeholders placeholders;
+
+    PoolStatuses(Fleet fleet, StatusPublisher publisher, SpecWriter specs, Placeholders placeholders) {
+        this.fleet = fleet;
+        this.publisher = publisher;
+        this.specs = specs;
+        this.placeholders = placeholders;
+    }
+
+    /** Takes the objects that were planned on, so that each status names the generation that it is about. */
+    void publish(Pass pass, Store<VGPUPool> planned, Survey survey, Tally tally) {
+        for (PoolPlan plan : survey.plan().pools()) {
+            VGPUPool object = planned.get(plan.pool().name()).orElseThrow();
+            List<VGPUPool.TypeEntry> types = typesOf(plan, survey, tally);
+            Finding finding = specs.refusalAmong(plan.cards())
+                    .or(() -> plan.finding().is(Reason.READY) ? closedDoor(types) : Optional.empty())
+                    .orElse(plan.finding());
+            publisher.publish(pass, object, finding, conditions -> statusOf(object, plan, types, conditions));
+        }
+        publisher.retain(planned.list());
+    }
+
+    private Optional<Finding> closedDoor(List<VGPUPool.TypeEntry> types) {
+        Optional<PermitList> permits = fleet.permits();
+        for (VGPUPool.TypeEntry entry :
+                types.stream().filter(VGPUPool.TypeEntry::onDemand).toList()) {
+            if (permits.filter(list -> list.lists(entry.resourceName())).isEmpty()) {
+                return Optional.of(permits.flatMap(PermitList::blockedBecause)
+                        .map(Reason.PERMIT_BLOCKED::because)
+                        .orElse(Reason.WAITING_FOR_PERMIT.because("Permitting " + entry.type() + " in KubeVirt.")));
+            }
+            if (placeholders.isMissingFor(entry.type())) {
+                return Optional.of(
+                        Reason.ENABLING.because("Making the PCIDevice by which Harvester knows " + entry.type() + "."));
+            }
+        }
+        return Optional.empty();
+    }
+
+    private static List<VGPUPool.TypeEntry> typesOf(PoolPlan plan, Survey survey, Tally tally) {
+        return plan.cards().stream()
+                .flatMap(card -> Stream.concat(
+                        card.types(),
+                        card.card().places().stream()
+                                .flatMap(place -> Stream.ofNullable(place.vgpu()))
+                                .map(Vgpu::typeName)))
+                .distinct()
+                .sorted()
+                .map(type -> new VGPUPool.TypeEntry(
+                        type,
+                        survey.catalogue().resourceOf(type),
+                        plan.cards().stream()
+                                .mapToInt(card -> card.cut().floorOf(type))
+                                .sum(),
+                        plan.cards().stream()
+                                .anyMatch(card -> card.cut().onDemand().contains(type)),
+                        tally.sum(tally.byNode(plan.cards(), type), type)))
+                .toList();
+    }
+
+    private static VGPUPool.Status statusOf(
+            VGPUPool object, PoolPlan plan, List<VGPUPool.TypeEntry> types, List<Condition> conditions) {
+        Counts sum = types.stream().map(VGPUPool.TypeEntry::vgpus).reduce(Counts.NONE, Counts::plus);
+        // The types compete for the same room.
+        int creatable =
+                types.stream().mapToInt(type -> type.vgpus().creatable()).max().orElse(0);
+        return new VGPUPool.Status(
+                requireNonNullElse(object.getMetadata().getGeneration(), 0L),
+                plan.cards().size(),
+                (int) plan.cards().stream()
+                        .filter(card -> card.finding().is(Reason.READY))
+                        .count(),
+                new Counts(sum.total(), sum.used(), sum.free(), creatable, sum.waiting()),
+                types,
+                plan.problems().entrySet().stream()
+                        .limit(LISTED)
+                        .map(problem -> new VGPUPool.Problem(
+                                problem.getKey(),
+                                problem.getValue().reason().code(),
+                                problem.getValue().message()))
+                        .toList(),
+                plan.waitingFor().stream().limit(LISTED).toList(),
+                plan.warnings(),
+                conditions);
+    }
+}

@@ -1,0 +1,98 @@
+package io.harvesterhci.vgpu.manager.pool;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.harvesterhci.vgpu.api.Keys;
+import io.harvesterhci.vgpu.api.VGPUDevice;
+import io.harvesterhci.vgpu.kube.ModeIntents;
+import io.harvesterhci.vgpu.kube.Patches;
+import io.harvesterhci.vgpu.model.MigLayout;
+import io.harvesterhci.vgpu.model.pool.CardPlan;
+import io.harvesterhci.vgpu.model.pool.Place;
+import io.harvesterhci.vgpu.model.pool.PoolCard;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.Objects;
+
+/** The merge patches that carry out a card's plan. One that has nothing to change is empty. */
+final class SpecPatches {
+    private SpecPatches() {}
+
+    static ObjectNode ofGpu(CardPlan plan) {
+        PoolCard.Settings now = plan.card().settings();
+        PoolCard.Settings next = plan.settings();
+        ObjectNode patch = Patches.empty();
+        if (next.enabled() != now.enabled()) {
+            patch.putObject("spec").put("enabled", next.enabled());
+        }
+        if (next.mode() != null && next.mode() != now.mode()) {
+            Patches.annotations(patch).put(Keys.MODE_ANNOTATION, next.mode().code());
+        }
+        if (!Objects.equals(next.pool(), now.pool())) {
+            Patches.labels(patch).put(Keys.POOL_LABEL, next.pool());
+        }
+        return patch;
+    }
+
+    static ObjectNode ofLayout(CardPlan plan) {
+        MigLayout next = plan.settings().layout();
+        ObjectNode patch = Patches.empty();
+        if (!Objects.equals(next, plan.card().settings().layout())) {
+            ObjectNode spec = patch.putObject("spec").put("enabled", next != null);
+            if (next != null) {
+                spec.set(
+                        "profileSpec",
+                        Patches.json(ModeIntents.profileSpecOf(
+                                requireNonNull(plan.card().hardware()).card(), next)));
+            }
+        }
+        return patch;
+    }
+
+    static ObjectNode toCreate(CardPlan plan, CardPlan.Creation creation) {
+        ObjectNode patch = withoutMarks();
+        patch.putObject("spec").put("enabled", true).put("vGPUTypeName", creation.type());
+        Patches.labels(patch).put(Keys.POOL_LABEL, requireNonNull(plan.pool()).name());
+        Patches.annotations(patch)
+                .put(Keys.POOL_TYPE_ANNOTATION, creation.type())
+                .put(Keys.MADE_FOR_ANNOTATION, creation.madeFor());
+        return patch;
+    }
+
+    static ObjectNode toRemove() {
+        ObjectNode patch = withoutMarks();
+        patch.putObject("spec").put("enabled", false).putNull("vGPUTypeName");
+        return patch;
+    }
+
+    /** For a slot whose spec stays: which pool has it, and since when it is spare. */
+    static ObjectNode ofMarks(VGPUDevice slot, Place place, CardPlan plan, Instant now) {
+        Place.Mark mark = place.mark();
+        if (mark == null) {
+            return slot.getMetadata().getLabels().containsKey(Keys.POOL_LABEL) ? withoutMarks() : Patches.empty();
+        }
+        ObjectNode patch = Patches.empty();
+        if (plan.pool() != null && !plan.pool().name().equals(mark.pool())) {
+            Patches.labels(patch).put(Keys.POOL_LABEL, plan.pool().name());
+        }
+        boolean spare = plan.spare().contains(place);
+        if (spare == (mark.idleness() == Place.Idleness.NOT_YET)) {
+            Patches.annotations(patch)
+                    .put(
+                            Keys.IDLE_SINCE_ANNOTATION,
+                            spare ? now.truncatedTo(ChronoUnit.MILLIS).toString() : null);
+        }
+        return patch;
+    }
+
+    private static ObjectNode withoutMarks() {
+        ObjectNode patch = Patches.empty();
+        Patches.labels(patch).putNull(Keys.POOL_LABEL);
+        Patches.annotations(patch)
+                .putNull(Keys.POOL_TYPE_ANNOTATION)
+                .putNull(Keys.MADE_FOR_ANNOTATION)
+                .putNull(Keys.IDLE_SINCE_ANNOTATION);
+        return patch;
+    }
+}

@@ -1,0 +1,164 @@
+package io.harvesterhci.vgpu.manager.pool;
+
+import static java.util.Comparator.comparing;
+import static java.util.Objects.requireNonNull;
+
+import io.fabric8.kubernetes.api.model.Pod;
+import io.harvesterhci.vgpu.api.VGPUPool;
+import io.harvesterhci.vgpu.kube.Amounts;
+import io.harvesterhci.vgpu.kube.ObjectName;
+import io.harvesterhci.vgpu.kube.PoolSpecs;
+import io.harvesterhci.vgpu.kube.Store;
+import io.harvesterhci.vgpu.kubevirt.DeviceRequests;
+import io.harvesterhci.vgpu.kubevirt.Launchers;
+import io.harvesterhci.vgpu.kubevirt.Lifecycle;
+import io.harvesterhci.vgpu.kubevirt.PermitList;
+import io.harvesterhci.vgpu.manager.Catalogue;
+import io.harvesterhci.vgpu.manager.Fleet;
+import io.harvesterhci.vgpu.model.Text;
+import io.harvesterhci.vgpu.model.pool.Demand;
+import io.harvesterhci.vgpu.model.pool.FleetPlan;
+import io.harvesterhci.vgpu.model.pool.Pool;
+import io.harvesterhci.vgpu.model.pool.PoolPlanner;
+import io.harvesterhci.vgpu.model.pool.Request;
+import java.time.Instant;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.BiPredicate;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+
+/** One look at the cluster, and the plan that follows from it. The manager, its webhook and the command line share it. */
+public final class Survey {
+    private final Fleet fleet;
+    private final Catalogue catalogue;
+    private final Launches launches;
+    private final Map<String, List<String>> bound;
+    private final FleetPlan plan;
+
+    /** Takes the test of whether a time has come, and of whether a VM has been tried on a node in vain. */
+    Survey(Fleet fleet, Predicate<Instant> reached, BiPredicate<Request, String> refused) {
+        this.fleet = fleet;
+        catalogue = new Catalogue(fleet);
+        launches = new Launches(fleet.pooling().pods().list(), catalogue);
+        bound = launches.boundTypes();
+        plan = PoolPlanner.plan(
+                poolsOf(fleet),
+                new Cards(fleet, reached).all(),
+                new Demand(
+                        launches.requests(),
+                        bound,
+                        new Scheduling(fleet, catalogue, launches.waiting(), launches.bound(), refused),
+                        fleet.stock()
+                                .controller()
+                                .filter(stock -> stock.hasPods() && !stock.usesClaims())
+                                .isPresent()));
+    }
+
+    /** What the manager would do if these pools were applied, each in place of any of its name. */
+    public static FleetPlan preview(Fleet fleet, List<VGPUPool> pools, Predicate<Instant> reached) {
+        Fleet changed = fleet.withPools(Store.of(pools).and(fleet.pooling().pools()));
+        return new Survey(changed, reached, (request, node) -> false).plan;
+    }
+
+    /** Whether some node could give a VM these vGPUs, if its pod could run anywhere and no other were waiting. */
+    public static boolean couldServe(Fleet fleet, List<String> types) {
+        Demand.Nodes anywhere = new Demand.Nodes() {
+            @Override
+            public Optional<String> obstacle(Request request, String node) {
+                return Optional.empty();
+            }
+
+            @Override
+            public void assume(Request request, String node) {
+                // It is the only request.
+            }
+        };
+        Demand demand = new Demand(List.of(new Request("", types, null)), Map.of(), anywhere, false);
+        return PoolPlanner.plan(poolsOf(fleet), new Cards(fleet, time -> false).all(), demand)
+                        .outcomes()
+                        .get(0)
+                        .node()
+                != null;
+    }
+
+    private static List<Pool> poolsOf(Fleet fleet) {
+        return fleet.pooling().pools().list().stream()
+                .filter(pool -> !pool.isMarkedForDeletion())
+                .map(PoolSpecs::of)
+                .toList();
+    }
+
+    FleetPlan plan() {
+        return plan;
+    }
+
+    Catalogue catalogue() {
+        return catalogue;
+    }
+
+    /** Whether the scheduler sees enough free vGPUs for the request on the node. */
+    boolean isOfferedOn(Request request, String name) {
+        return fleet.nodes()
+                .get(name)
+                .filter(node -> request.types().stream()
+                        .distinct()
+                        .allMatch(type -> Amounts.allocatable(node, catalogue.resourceOf(type))
+                                                .intValue()
+                                        - boundOn(name, type)
+                                >= Collections.frequency(request.types(), type)))
+                .isPresent();
+    }
+
+    /** How many vGPUs of a type the scheduler has given out on a node. */
+    private int boundOn(String node, String type) {
+        return Collections.frequency(bound.getOrDefault(node, List.of()), type);
+    }
+
+    ObjectName vmOf(Request request) {
+        Pod pod = requireNonNull(launches.waiting().get(request.key()));
+        return new ObjectName(
+                pod.getMetadata().getNamespace(), Launchers.vmName(pod).orElseThrow());
+    }
+
+    /** Those that have a pod, in the order in which they are served, and then those that KubeVirt makes none for. */
+    List<Waiter> waiters() {
+        return Stream.concat(
+                        plan.outcomes().stream()
+                                .map(outcome -> new Waiter(
+                                        vmOf(outcome.request()),
+                                        outcome.request().types(),
+                                        outcome.node(),
+                                        Text.line(outcome.message()))),
+                        fleet.permits().stream().flatMap(this::unpermitted))
+                .toList();
+    }
+
+    private Stream<Waiter> unpermitted(PermitList permits) {
+        return fleet.instances().list().stream()
+                .filter(instance -> Lifecycle.waitsForPermit(instance) && !instance.isMarkedForDeletion())
+                .sorted(comparing(instance -> ObjectName.of(instance).toString()))
+                .flatMap(instance -> {
+                    List<String> resources = DeviceRequests.of(instance).stream()
+                            .filter(catalogue::isOursToServe)
+                            .toList();
+                    return resources.stream()
+                            .filter(resource -> !permits.admits(resource))
+                            .limit(1)
+                            .map(
+                                    resource -> new Waiter(
+                                            ObjectName.of(instance),
+                                            resources.stream()
+                                                    .map(each -> catalogue
+                                                            .typeOf(each)
+                                                            .orElse(each))
+                                                    .toList(),
+                                            null,
+                                            "KubeVirt does not permit " + resource
+                                                    + ", because no vGPU of that type is enabled"
+                                                    + " and no VGPUPool makes it on demand. Add it to a pool, or ask for another."));
+                });
+    }
+}

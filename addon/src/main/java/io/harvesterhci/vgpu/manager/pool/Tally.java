@@ -1,0 +1,81 @@
+package io.harvesterhci.vgpu.manager.pool;
+
+import io.harvesterhci.vgpu.api.VGPUCapacity.Counts;
+import io.harvesterhci.vgpu.kube.NodeChoice;
+import io.harvesterhci.vgpu.manager.Fleet;
+import io.harvesterhci.vgpu.model.pool.CardPlan;
+import io.harvesterhci.vgpu.model.pool.Place;
+import io.harvesterhci.vgpu.model.pool.PoolCard;
+import java.util.List;
+import java.util.Map;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+
+/** Counts a type's vGPUs as a new VM would find them, which a Node's allocatable does not. */
+final class Tally {
+    private final Fleet fleet;
+    private final List<Waiter> waiters;
+
+    Tally(Fleet fleet, Survey survey) {
+        this.fleet = fleet;
+        this.waiters = survey.waiters();
+    }
+
+    List<Waiter> waitersFor(String type) {
+        return waiters.stream().filter(waiter -> waiter.types().contains(type)).toList();
+    }
+
+    /** By node, for those of the cards that have the type. */
+    SortedMap<String, Counts> byNode(List<CardPlan> cards, String type) {
+        SortedMap<String, Counts> counts = new TreeMap<>();
+        cards.stream()
+                .filter(card -> card.card().identity().types().contains(type)
+                        || vgpusOf(card, type).findAny().isPresent())
+                .forEach(card -> counts.merge(card.card().node().name(), on(card, type), Counts::plus));
+        waitersFor(type).stream()
+                .filter(waiter -> waiter.node() != null)
+                .forEach(waiter ->
+                        counts.computeIfPresent(waiter.node(), (node, sum) -> sum.plus(waiting(waiter.countOf(type)))));
+        return counts;
+    }
+
+    /** Over those nodes, with the VMs that no node can serve. */
+    Counts sum(Map<String, Counts> byNode, String type) {
+        int unserved = waitersFor(type).stream()
+                .filter(waiter -> waiter.node() == null)
+                .mapToInt(waiter -> waiter.countOf(type))
+                .sum();
+        return byNode.values().stream().reduce(waiting(unserved), Counts::plus);
+    }
+
+    static Stream<Place> vgpusOf(CardPlan card, String type) {
+        return card.card().places().stream()
+                .filter(place -> place.vgpu() != null && place.vgpu().typeName().equals(type));
+    }
+
+    private Counts on(CardPlan card, String type) {
+        boolean open = isOpen(card.card().node());
+        return new Counts(
+                (int) vgpusOf(card, type).count(),
+                (int) vgpusOf(card, type).filter(Place::isHeld).count(),
+                (int) vgpusOf(card, type)
+                        .filter(place -> open
+                                && place.isFilled()
+                                && place.usable()
+                                && !place.isHeld()
+                                && !card.removals().contains(place))
+                        .count(),
+                open ? card.roomFor(type) : 0,
+                0);
+    }
+
+    private boolean isOpen(PoolCard.Host host) {
+        return host.ready()
+                && fleet.nodes().get(host.name()).filter(NodeChoice::isCordoned).isEmpty();
+    }
+
+    private static Counts waiting(int count) {
+        return new Counts(0, 0, 0, 0, count);
+    }
+}

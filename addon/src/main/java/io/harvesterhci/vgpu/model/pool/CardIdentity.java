@@ -1,0 +1,39 @@
+package io.harvesterhci.vgpu.model.pool;
+
+import io.harvesterhci.vgpu.model.PciAddress;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a card is selected by.
+ *
+ * @param index among all of its node's NVIDIA cards
+ * @param types none while the driver lists none, as it does for most cards until they are enabled
+ */
+public record CardIdentity(
+        int index,
+        PciAddress address,
+        @Nullable String pciId,
+        @Nullable String subsystemId,
+        List<String> types) {
+
+    /** Usually one. None if neither the driver nor our table names it. */
+    List<String> models() {
+        return types.isEmpty() ? KnownModels.of(pciId, subsystemId) : List.of(TypeNames.modelOf(types.get(0)));
+    }
+
+    boolean isOfModel(String text) {
+        return models().stream().anyMatch(model -> TypeNames.isSameModel(text, model));
+    }
+
+    /** Whether a type, right or misspelt in its size, is meant for this card or could be. */
+    boolean mayHave(String typeName) {
+        return models().isEmpty()
+                || isOfModel(TypeNames.modelOf(typeName))
+                || TypeNames.resolve(typeName, types).isPresent();
+    }
+
+    boolean hasId(String id) {
+        return id.equalsIgnoreCase(pciId) || id.equalsIgnoreCase(pciId + ":" + subsystemId);
+    }
+}

@@ -1,0 +1,152 @@
+package io.harvesterhci.vgpu.model.pool;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import io.harvesterhci.vgpu.model.Text;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+
+/**
+ * Finds each waiting VM a node. It keeps nothing between passes: a vGPU that has been asked for counts as free, so an
+ * earlier decision, also another leader's, is found again and not made twice.
+ */
+final class Dispatcher {
+    /** What a vGPU is made for if it is only to exist. No pod has such a key. */
+    static final String WARM = "warm";
+
+    private final SortedMap<String, NodeDraft> nodes;
+    private final Demand demand;
+    private final Map<String, Outcome> outcomes = new HashMap<>();
+
+    /** By node, the requests that it has no room for. Room only shrinks within a pass. */
+    private final Map<String, Set<List<String>>> hopeless = new HashMap<>();
+
+    Dispatcher(SortedMap<String, NodeDraft> nodes, Demand demand) {
+        this.nodes = nodes;
+        this.demand = demand;
+    }
+
+    /** Free vGPUs are promised before any is made, so that no card is re-cut under a VM that is about to land on it. */
+    List<Outcome> serve() {
+        unserved().forEach(request -> promiseFree(request, node -> node.hasVgpuMadeFor(request)));
+        unserved().forEach(request -> promiseFree(request, node -> true));
+        unserved().forEach(this::create);
+        return demand.waiting().stream()
+                .map(request -> requireNonNull(outcomes.get(request.key())))
+                .toList();
+    }
+
+    /** Sees that a vGPU of the type exists, without taking any other away. False if there is no room for it. */
+    boolean keepWarm(String type) {
+        List<Draft> having = drafts().filter(card -> card.countOf(type) > 0).toList();
+        if (having.isEmpty()) {
+            Optional<Map.Entry<String, NodeDraft.Option>> best = cheapest(
+                            nodes.keySet().stream(), node -> nodeCalled(node).adding(List.of(type), WARM))
+                    .filter(found -> found.getValue().removals() == 0);
+            best.ifPresent(found -> nodes.put(found.getKey(), found.getValue().result()));
+            return best.isPresent();
+        }
+        Function<Draft, List<Place>> spare =
+                card -> card.spare().stream().filter(place -> place.asks(type)).toList();
+        if (having.stream().allMatch(card -> spare.apply(card).size() == card.countOf(type))) {
+            List<Place> last = spare.apply(having.get(0));
+            having.get(0).promise(last.get(last.size() - 1));
+        }
+        return true;
+    }
+
+    Stream<Draft> drafts() {
+        return nodes.values().stream().flatMap(node -> node.cards().stream());
+    }
+
+    private List<Request> unserved() {
+        return demand.waiting().stream()
+                .filter(request -> !outcomes.containsKey(request.key()))
+                .toList();
+    }
+
+    private void promiseFree(Request request, Predicate<NodeDraft> eligible) {
+        for (String name : nodes.keySet()) {
+            Optional<NodeDraft> served = Optional.of(nodeCalled(name))
+                    .filter(eligible)
+                    .flatMap(node -> node.withFree(request))
+                    .filter(node -> demand.nodes().obstacle(request, name).isEmpty());
+            if (served.isPresent()) {
+                settle(request, name, served.get());
+                return;
+            }
+        }
+    }
+
+    private void create(Request request) {
+        if (request.veto() != null) {
+            outcomes.put(request.key(), new Outcome(request, null, request.veto()));
+            return;
+        }
+        Stream<String> candidates = nodes.keySet().stream()
+                .filter(node -> !hopelessOn(node).contains(request.types()))
+                .filter(node -> demand.nodes().obstacle(request, node).isEmpty());
+        cheapest(candidates, node -> {
+                    Optional<NodeDraft.Option> option = nodeCalled(node).withNew(request);
+                    if (option.isEmpty()) {
+                        hopelessOn(node).add(request.types());
+                    }
+                    return option;
+                })
+                .ifPresentOrElse(
+                        best -> settle(request, best.getKey(), best.getValue().result()),
+                        () -> outcomes.put(request.key(), new Outcome(request, null, whyNot(request))));
+    }
+
+    private static Optional<Map.Entry<String, NodeDraft.Option>> cheapest(
+            Stream<String> candidates, Function<String, Optional<NodeDraft.Option>> optionOn) {
+        return candidates
+                .flatMap(node -> optionOn.apply(node).map(option -> Map.entry(node, option)).stream())
+                .min(Map.Entry.comparingByValue(NodeDraft.Option.CHEAPEST));
+    }
+
+    private void settle(Request request, String node, NodeDraft served) {
+        nodes.replace(node, served);
+        demand.nodes().assume(request, node);
+        outcomes.put(request.key(), new Outcome(request, node, "Its vGPUs are due on node " + node + "."));
+    }
+
+    private String whyNot(Request request) {
+        Map<String, List<String>> nodesByCause = new TreeMap<>();
+        nodes.forEach((name, node) -> {
+            if (node.knows(request)) {
+                nodesByCause
+                        .computeIfAbsent(
+                                demand.nodes().obstacle(request, name).orElseGet(() -> node.whyNot(request)),
+                                cause -> new ArrayList<>())
+                        .add(name);
+            }
+        });
+        String need = "No node can give it " + TypeNames.counted(request.types()) + ". ";
+        return nodesByCause.isEmpty()
+                ? need + "None has enabled GPUs with what it asks for. Check its devices, or add a VGPUPool."
+                : need
+                        + nodesByCause.entrySet().stream()
+                                .map(cause -> "On " + Text.some(cause.getValue()) + ", " + cause.getKey() + ".")
+                                .collect(joining(" "));
+    }
+
+    private NodeDraft nodeCalled(String name) {
+        return requireNonNull(nodes.get(name));
+    }
+
+    private Set<List<String>> hopelessOn(String node) {
+        return hopeless.computeIfAbsent(node, key -> new HashSet<>());
+    }
+}

@@ -1,0 +1,198 @@
+package io.harvesterhci.vgpu.model.pool;
+
+import static java.util.Comparator.comparing;
+import static java.util.Objects.requireNonNull;
+
+import io.harvesterhci.vgpu.model.Vgpu;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** One card's plan while it is being made. Every removal goes through here, which is what keeps it from held vGPUs. */
+final class Draft {
+    /** The first to go: what has been spare longest, what is not made yet, what does not work, and the last slots. */
+    private static final Comparator<Place> DISPENSABLE = comparing(
+                    (Place place) -> requireNonNull(place.mark()).idleness())
+            .thenComparing(Place::isFilled)
+            .thenComparing(Place::usable)
+            .thenComparing(place -> place.madeFor().isEmpty())
+            .thenComparing(Place::name, Comparator.reverseOrder());
+
+    /** A vGPU to make, for the layout or for a request, and whether some VM counts on it. */
+    record Addition(String type, @Nullable String madeFor, boolean promised) {}
+
+    final PoolCard card;
+    final Cut cut;
+
+    private final boolean pooled;
+    private final Set<String> removed = new HashSet<>();
+    private final Set<String> promised = new HashSet<>();
+    private final List<Addition> added = new ArrayList<>();
+
+    Draft(PoolCard card, Cut cut, boolean pooled) {
+        this.card = card;
+        this.cut = cut;
+        this.pooled = pooled;
+    }
+
+    Draft copy() {
+        Draft copy = new Draft(card, cut, pooled);
+        copy.removed.addAll(removed);
+        copy.promised.addAll(promised);
+        copy.added.addAll(added);
+        return copy;
+    }
+
+    List<Place> removals() {
+        return card.places().stream().filter(this::isRemoved).toList();
+    }
+
+    List<Addition> additions() {
+        return List.copyOf(added);
+    }
+
+    /** The slots that ask for a vGPU, and will go on doing so. */
+    Stream<Place> kept() {
+        return card.places().stream().filter(place -> place.asked() != null && !isRemoved(place));
+    }
+
+    int countOf(String type) {
+        return (int) (kept().filter(place -> place.asks(type)).count()
+                + added.stream()
+                        .filter(addition -> addition.type().equals(type))
+                        .count());
+    }
+
+    /** The vGPUs of pools that no VM has or counts on, the most dispensable first. */
+    List<Place> removable() {
+        return kept().filter(this::isRemovable).sorted(DISPENSABLE).toList();
+    }
+
+    /** Those of them that the layout does not need. */
+    List<Place> spare() {
+        Map<String, Integer> surplus = new HashMap<>();
+        List<Place> spare = new ArrayList<>();
+        for (Place place : removable()) {
+            String type = requireNonNull(place.asked());
+            surplus.computeIfAbsent(type, key -> countOf(type) - cut.floorOf(type));
+            if (surplus.merge(type, -1, Integer::sum) >= 0) {
+                spare.add(place);
+            }
+        }
+        return spare;
+    }
+
+    void remove(Collection<Place> places) {
+        places.stream().filter(this::isRemovable).map(Place::name).forEach(removed::add);
+    }
+
+    void add(String type, @Nullable String madeFor) {
+        added.add(new Addition(type, madeFor, madeFor != null));
+    }
+
+    /** The vGPUs of a type that a new VM could get, now or once they are made. */
+    Stream<Place> free(String type) {
+        return kept().filter(place -> place.asks(type)
+                && place.usable()
+                && !place.isHeld()
+                && !promised.contains(place.name())
+                && (place.isFilled() || (!place.hasFault() && card.outage().isEmpty())));
+    }
+
+    void promise(Place place) {
+        promised.add(place.name());
+    }
+
+    /** Promises one of the vGPUs that the layout is about to get, if one is left. */
+    boolean promiseAddition(String type) {
+        int index = added.indexOf(new Addition(type, null, false));
+        if (index >= 0) {
+            added.set(index, new Addition(type, null, true));
+        }
+        return index >= 0;
+    }
+
+    boolean isEmpty() {
+        return added.isEmpty()
+                && kept().findAny().isEmpty()
+                && card.places().stream().noneMatch(Place::isHeld);
+    }
+
+    /** Whether idle vGPUs are on their way out. */
+    boolean isDraining() {
+        return card.places().stream()
+                .anyMatch(place -> place.vgpu() != null && !place.isHeld() && (place.isLeaving() || isRemoved(place)));
+    }
+
+    /** The room once the plan so far has been carried out. */
+    Room room() {
+        return room(this::isRemoved, place -> !place.isHeld(), added);
+    }
+
+    /** The room that there would be without a pool's vGPUs, held or not. */
+    Room roomBesideHandMade() {
+        return room(place -> !place.isByHand(), place -> true, List.of());
+    }
+
+    /** The room as it is now, before any vGPU has gone or been added. */
+    Room roomNow() {
+        return room(place -> isRemoved(place) && !place.isFilled(), place -> false, List.of());
+    }
+
+    /** The card without as few of the candidates as will pass the test. The last ones are the first to be spared. */
+    Optional<Draft> clearedUntil(List<Place> candidates, Predicate<Draft> enough) {
+        List<Place> going = new ArrayList<>(candidates);
+        if (!enough.test(without(going))) {
+            return Optional.empty();
+        }
+        for (int index = going.size() - 1; index >= 0; index--) {
+            Place spared = going.remove(index);
+            if (!enough.test(without(going))) {
+                going.add(index, spared);
+            }
+        }
+        return Optional.of(without(going));
+    }
+
+    private Draft without(List<Place> places) {
+        Draft draft = copy();
+        draft.remove(places);
+        return draft;
+    }
+
+    private Room room(Predicate<Place> disabled, Predicate<Place> canLeave, List<Addition> more) {
+        List<Vgpu> staying = new ArrayList<>();
+        List<String> awaited = new ArrayList<>();
+        int vacancies = -more.size();
+        for (Place place : card.places()) {
+            boolean asks = place.asked() != null && !disabled.test(place);
+            boolean stays = place.vgpu() != null && ((asks && place.isFilled()) || !canLeave.test(place));
+            if (stays) {
+                staying.add(place.vgpu());
+            }
+            if (asks && !place.isFilled()) {
+                awaited.add(place.asked());
+            }
+            vacancies += !asks && !stays && place.usable() ? 1 : 0;
+        }
+        more.forEach(addition -> awaited.add(addition.type()));
+        return new Room(requireNonNull(card.hardware()), staying, awaited, Math.max(0, vacancies), pooled);
+    }
+
+    private boolean isRemoved(Place place) {
+        return removed.contains(place.name());
+    }
+
+    private boolean isRemovable(Place place) {
+        return place.mark() != null && !place.isHeld() && !promised.contains(place.name()) && !card.onlyGrows();
+    }
+}

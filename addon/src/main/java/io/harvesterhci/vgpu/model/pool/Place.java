@@ -1,0 +1,86 @@
+package io.harvesterhci.vgpu.model.pool;
+
+import io.harvesterhci.vgpu.model.Finding;
+import io.harvesterhci.vgpu.model.Holder;
+import io.harvesterhci.vgpu.model.Reason;
+import io.harvesterhci.vgpu.model.Vgpu;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A slot as pools see it.
+ *
+ * @param name that of its VGPUDevice
+ * @param asked the type in its spec; null while that is disabled
+ * @param mark null unless a pool enabled it, and nobody has edited it since
+ * @param use null unless a vGPU exists here and is taken
+ * @param usable whether a VM could get a vGPU here: it is healthy and in service
+ * @param offered the types that the driver would make here now
+ * @param problem why its agent does not call it ready
+ */
+public record Place(
+        String name,
+        @Nullable String asked,
+        @Nullable Mark mark,
+        @Nullable Vgpu vgpu,
+        @Nullable Use use,
+        boolean usable,
+        Set<String> offered,
+        @Nullable Finding problem) {
+
+    /**
+     * What a pool has noted on a slot of its own.
+     *
+     * @param madeFor the key of the {@link Request}, for a vGPU that was made on demand
+     */
+    public record Mark(String pool, @Nullable String madeFor, Idleness idleness) {}
+
+    /** For how long an on-demand vGPU has been spare. */
+    public enum Idleness {
+        LONG_ENOUGH,
+        NOT_LONG,
+        NOT_YET
+    }
+
+    /** A vGPU is taken, by a holder that may be unknown. */
+    public record Use(@Nullable Holder holder) {
+        @Override
+        public String toString() {
+            return holder == null ? "an unknown holder" : holder.toString();
+        }
+    }
+
+    public boolean isHeld() {
+        return use != null;
+    }
+
+    /** Whether it has the vGPU that its spec asks for. */
+    public boolean isFilled() {
+        return vgpu != null && vgpu.typeName().equals(asked);
+    }
+
+    boolean asks(String type) {
+        return type.equals(asked);
+    }
+
+    boolean isAwaited() {
+        return asked != null && !isFilled();
+    }
+
+    boolean isLeaving() {
+        return vgpu != null && !isFilled();
+    }
+
+    boolean isByHand() {
+        return asked != null && mark == null;
+    }
+
+    boolean hasFault() {
+        return problem != null && problem.reason().severity() == Reason.Severity.FAULT;
+    }
+
+    Optional<String> madeFor() {
+        return Optional.ofNullable(mark).map(Mark::madeFor);
+    }
+}

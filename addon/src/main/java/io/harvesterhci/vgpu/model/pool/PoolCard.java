@@ -1,0 +1,88 @@
+package io.harvesterhci.vgpu.model.pool;
+
+import io.harvesterhci.vgpu.model.Finding;
+import io.harvesterhci.vgpu.model.Fit;
+import io.harvesterhci.vgpu.model.GpuMode;
+import io.harvesterhci.vgpu.model.MigLayout;
+import io.harvesterhci.vgpu.model.Reason;
+import io.harvesterhci.vgpu.model.Role;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A card as pools see it: its objects, and its agent's last report.
+ *
+ * @param name that of its SRIOVGPUDevice
+ * @param hardware the card without its vGPUs, in the mode that it is in; null while it has no slots
+ * @param problem why its agent does not call it ready
+ */
+public record PoolCard(
+        String name,
+        Host node,
+        CardIdentity identity,
+        Settings settings,
+        @Nullable Fit hardware,
+        @Nullable Finding problem,
+        List<Place> places) {
+
+    /** A card has these while it works, between two layouts or two modes. */
+    private static final Set<Reason> PASSING = Set.of(
+            Reason.MIG_WITHOUT_INSTANCES,
+            Reason.CHANGING_LAYOUT,
+            Reason.CHANGING_MODE,
+            Reason.IN_USE,
+            Reason.MODE_BLOCKED,
+            Reason.MODE_UNSUPPORTED,
+            Reason.MODE_FAILED,
+            Reason.LAYOUT_FAILED);
+
+    /** The node that a card is in. */
+    public record Host(String name, Map<String, String> labels, Role role, boolean ready) {}
+
+    /**
+     * What the card's SRIOVGPUDevice and MigConfiguration say.
+     *
+     * @param pool the one that last had it
+     * @param mode null if none is chosen
+     * @param layout null unless a MigConfiguration is enabled
+     */
+    public record Settings(
+            boolean enabled,
+            @Nullable String pool,
+            @Nullable GpuMode mode,
+            @Nullable MigLayout layout) {
+
+        Settings withPool(@Nullable String name) {
+            return new Settings(enabled, name, mode, layout);
+        }
+
+        Settings withMode(GpuMode chosen) {
+            return new Settings(enabled, pool, chosen, chosen == GpuMode.MIG ? layout : null);
+        }
+
+        Settings withLayout(MigLayout instances) {
+            return new Settings(enabled, pool, mode, instances);
+        }
+    }
+
+    /** Harvester's own controller checks no holders, so on its nodes nothing is taken away. */
+    boolean onlyGrows() {
+        return node.role() == Role.COMPANION;
+    }
+
+    /** Why no vGPU can be made on it now. */
+    Optional<Finding> outage() {
+        if (!node.ready()) {
+            return Optional.of(Reason.GPU_NOT_READY.because("Node " + node.name() + " is not ready."));
+        }
+        Optional<Finding> reported = Optional.ofNullable(problem)
+                .filter(found -> !found.is(Reason.DISABLED))
+                .filter(found -> hardware == null || !PASSING.contains(found.reason()));
+        boolean awaited = hardware == null || !settings.enabled() || (problem != null && problem.is(Reason.DISABLED));
+        return reported.or(
+                () -> Optional.of(Reason.ENABLING.because("Enabling the GPU.")).filter(wait -> awaited));
+    }
+}

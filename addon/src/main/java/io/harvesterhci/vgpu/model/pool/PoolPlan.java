@@ -1,0 +1,102 @@
+package io.harvesterhci.vgpu.model.pool;
+
+import static java.util.Comparator.comparing;
+import static java.util.Objects.requireNonNull;
+
+import io.harvesterhci.vgpu.model.Finding;
+import io.harvesterhci.vgpu.model.Reason;
+import io.harvesterhci.vgpu.model.Text;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+
+/**
+ * Where one pool stands.
+ *
+ * @param cards those that it has
+ * @param problems by GPU: why it is not as the pool asks
+ */
+public record PoolPlan(
+        Pool pool, Finding finding, List<CardPlan> cards, SortedMap<String, Finding> problems, List<String> warnings) {
+
+    /**
+     * Losing a card to a higher priority is what that priority is for, and so no fault unless nothing is left.
+     *
+     * @param lost the cards that it wants and another pool has
+     * @param strays its types that are of no selected card's model
+     * @param cold its on-demand types of which a vGPU has to exist, and cannot
+     */
+    static PoolPlan of(Pool pool, List<CardPlan> cards, List<CardPlan> lost, List<String> strays, Set<String> cold) {
+        SortedMap<String, Finding> problems = new TreeMap<>();
+        List<Finding> open = new ArrayList<>();
+        if (!strays.isEmpty()) {
+            open.add(Reason.UNKNOWN_TYPE.because("No selected GPU is of the model of " + Text.some(strays)
+                    + ". Correct that, or the selectors; the VGPUNodes list each card's types."));
+        }
+        for (CardPlan card : lost) {
+            Pool winner = requireNonNull(card.pool());
+            Finding overlap = overlapWith(pool, winner);
+            problems.put(card.card().name(), overlap);
+            if (winner.priority() == pool.priority() || cards.isEmpty()) {
+                open.add(about(card, overlap));
+            }
+        }
+        cards.stream().filter(card -> !card.finding().is(Reason.READY)).forEach(card -> {
+            problems.put(card.card().name(), card.finding());
+            open.add(about(card, card.finding()));
+        });
+        return new PoolPlan(pool, summarise(open, cards.size(), lost.size()), cards, problems, warningsOf(cards, cold));
+    }
+
+    /** The VMs that hold up a change. */
+    public List<String> waitingFor() {
+        return cards.stream()
+                .flatMap(card -> card.waitsFor().stream())
+                .map(place -> String.valueOf(place.use()))
+                .distinct()
+                .sorted()
+                .toList();
+    }
+
+    private static Finding summarise(List<Finding> open, int cards, int lost) {
+        if (open.isEmpty() && cards == 0) {
+            return Reason.NO_GPUS.because(
+                    "It selects no GPU that can be shared. Check its selectors, or wait for such" + " a node to join.");
+        }
+        return open.stream()
+                .min(comparing(finding -> finding.reason().severity() != Reason.Severity.FAULT))
+                .map(first -> open.size() > 1 ? first.and("Others are listed in status.problems.") : first)
+                .orElse(Reason.READY.because((cards == 1 ? "Its GPU is" : "Its " + cards + " GPUs are") + " as it asks."
+                        + (lost == 0 ? "" : " Pools of a higher priority have " + lost + " more that it selects.")));
+    }
+
+    private static Finding overlapWith(Pool loser, Pool winner) {
+        return Reason.OVERLAP.because("Pool " + winner.name() + " also selects it, and has it because "
+                + (winner.priority() > loser.priority() ? "its priority is higher" : "its name comes first")
+                + ". Narrow the selectors of one, or set spec.priority.");
+    }
+
+    private static List<String> warningsOf(List<CardPlan> cards, Set<String> cold) {
+        Stream<String> noWarm = cards.stream()
+                .flatMap(card -> card.cut().onDemand().stream())
+                .filter(cold::contains)
+                .map(type -> "pcidevices-controller refuses a VM that asks for " + type + " until a vGPU of that type"
+                        + " exists, and no GPU has room to keep one warm. Add a GPU, or choose MixedSize mode.");
+        List<String> companions = cards.stream()
+                .filter(card -> card.card().onlyGrows())
+                .map(card -> card.card().node().name())
+                .distinct()
+                .toList();
+        Stream<String> addsOnly = Stream.of("On " + Text.some(companions)
+                        + " the pool only adds vGPUs, because pcidevices-controller runs there and checks no holders.")
+                .filter(warning -> !companions.isEmpty());
+        return Stream.concat(noWarm, addsOnly).distinct().toList();
+    }
+
+    private static Finding about(CardPlan card, Finding finding) {
+        return finding.reason().because("GPU " + card.card().name() + ": " + finding.message());
+    }
+}

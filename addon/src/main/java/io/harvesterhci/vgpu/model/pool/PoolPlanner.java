@@ -1,0 +1,154 @@
+package io.harvesterhci.vgpu.model.pool;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.partitioningBy;
+import static java.util.stream.Collectors.toSet;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
+
+/**
+ * Decides what pools ask of every card. In order: pods that have a node keep their vGPUs, layouts are kept, waiting VMs
+ * are served, and what nobody needs is released. It keeps nothing between calls.
+ */
+public final class PoolPlanner {
+    private final Demand demand;
+    private final Ownership ownership;
+    private final Map<String, List<Pool>> contenders = new HashMap<>();
+    private final Map<String, Standing> standings = new HashMap<>();
+
+    private PoolPlanner(List<Pool> pools, List<PoolCard> cards, Demand demand) {
+        this.demand = demand;
+        ownership = new Ownership(pools, cards);
+        cards.forEach(card -> contenders.put(card.name(), ownership.contendersFor(card)));
+    }
+
+    public static FleetPlan plan(List<Pool> pools, List<PoolCard> cards, Demand demand) {
+        PoolPlanner planner = new PoolPlanner(pools, cards, demand);
+        SortedMap<String, NodeDraft> nodes = new TreeMap<>();
+        cards.stream()
+                .collect(groupingBy(card -> card.node().name()))
+                .forEach((node, ofNode) -> nodes.put(node, planner.keepLayouts(node, ofNode)));
+
+        Dispatcher dispatcher = new Dispatcher(nodes, demand);
+        List<Outcome> outcomes = dispatcher.serve();
+        Set<String> cold = planner.keepWarm(dispatcher);
+        List<CardPlan> plans = planner.finish(dispatcher, outcomes);
+        return new FleetPlan(
+                pools.stream()
+                        .sorted(Pool.PRECEDENCE)
+                        .map(pool -> planner.summarise(pool, plans, cold))
+                        .toList(),
+                plans,
+                outcomes);
+    }
+
+    private NodeDraft keepLayouts(String node, List<PoolCard> cards) {
+        List<Draft> drafts = cards.stream()
+                .map(card -> poolOf(card)
+                        .map(pool -> new Draft(card, Cut.of(pool, card.identity()), true))
+                        .orElseGet(() -> new Draft(card, Cut.NONE, false)))
+                .toList();
+
+        // The kubelet has yet to choose for these pods, and a report has yet to show it.
+        List<String> arriving = new ArrayList<>(demand.bound().getOrDefault(node, List.of()));
+        cards.stream()
+                .flatMap(card -> card.places().stream())
+                .filter(Place::isHeld)
+                .forEach(place -> arriving.remove(requireNonNull(place.vgpu()).typeName()));
+        new NodeDraft(drafts, Set.of()).promise(arriving, "");
+
+        for (Draft draft : drafts) {
+            standings.put(
+                    draft.card.name(),
+                    poolOf(draft.card)
+                            .map(pool -> CardKeeper.keep(draft, pool))
+                            .orElseGet(() -> CardKeeper.release(draft)));
+        }
+        return new NodeDraft(
+                drafts,
+                drafts.stream()
+                        .filter(this::isOpen)
+                        .map(draft -> draft.card.name())
+                        .collect(toSet()));
+    }
+
+    /** The layout comes first, and a card that fails to make one vGPU is not asked for more. */
+    private boolean isOpen(Draft draft) {
+        return standingOf(draft).inMode()
+                && LayoutKeeper.missingOn(draft).isEmpty()
+                && draft.kept().noneMatch(place -> place.mark() != null && place.isAwaited() && place.hasFault());
+    }
+
+    /** Returns the types for which that fails. */
+    private Set<String> keepWarm(Dispatcher dispatcher) {
+        List<String> types = dispatcher
+                .drafts()
+                .filter(draft -> demand.keepsWarm() && standingOf(draft).inMode())
+                .flatMap(draft -> draft.cut.onDemand().stream())
+                .distinct()
+                .toList();
+        Set<String> cold = new HashSet<>();
+        for (String type : types) {
+            if (!dispatcher.keepWarm(type)) {
+                cold.add(type);
+            }
+        }
+        return cold;
+    }
+
+    private List<CardPlan> finish(Dispatcher dispatcher, List<Outcome> outcomes) {
+        Set<String> served = outcomes.stream()
+                .filter(outcome -> outcome.node() != null)
+                .map(outcome -> outcome.request().key())
+                .collect(toSet());
+        List<CardPlan> plans = new ArrayList<>();
+        for (Draft draft : dispatcher.drafts().toList()) {
+            if (standingOf(draft).inMode()) {
+                draft.remove(draft.spare().stream()
+                        .filter(place -> isOver(draft, place, served))
+                        .toList());
+            }
+            plans.add(CardPlan.of(draft, poolOf(draft.card).orElse(null), standingOf(draft)));
+        }
+        return plans;
+    }
+
+    /** It need not wait if its VM has moved on to another node, or if it is only left from a larger layout. */
+    private static boolean isOver(Draft draft, Place spare, Set<String> served) {
+        return requireNonNull(spare.mark()).idleness() == Place.Idleness.LONG_ENOUGH
+                || spare.madeFor().filter(served::contains).isPresent()
+                || draft.kept()
+                        .noneMatch(
+                                place -> place.madeFor().isPresent() && Objects.equals(place.asked(), spare.asked()));
+    }
+
+    private PoolPlan summarise(Pool pool, List<CardPlan> plans, Set<String> cold) {
+        Map<Boolean, List<CardPlan>> won = plans.stream()
+                .filter(plan -> contendersFor(plan.card()).contains(pool))
+                .collect(partitioningBy(plan -> pool.equals(plan.pool())));
+        return PoolPlan.of(
+                pool, requireNonNull(won.get(true)), requireNonNull(won.get(false)), ownership.straysOf(pool), cold);
+    }
+
+    private Optional<Pool> poolOf(PoolCard card) {
+        return contendersFor(card).stream().findFirst();
+    }
+
+    private List<Pool> contendersFor(PoolCard card) {
+        return requireNonNull(contenders.get(card.name()));
+    }
+
+    private Standing standingOf(Draft draft) {
+        return requireNonNull(standings.get(draft.card.name()));
+    }
+}

@@ -1,0 +1,77 @@
+package io.harvesterhci.vgpu.model.pool;
+
+import static java.util.stream.Collectors.joining;
+
+import java.util.Collection;
+import java.util.Collections;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Pattern;
+
+/** Reads types and models as people write them in a pool: in any case, with or without the words before the last. */
+public final class TypeNames {
+    private static final Pattern SPACES = Pattern.compile("[\\s_]+");
+    private static final Pattern BRAND = Pattern.compile("^(nvidia\\.com/)?((nvidia|grid|tesla) )*");
+    private static final Pattern SIZE = Pattern.compile("(-[0-9])?-[0-9]+[A-Za-z0-9]*$");
+    private static final Pattern MIG_SUFFIX = Pattern.compile("(?<=-[0-9]-[0-9]{1,3}[a-z])(me|nome|meall|gfx)$");
+    private static final Pattern PUNCTUATION = Pattern.compile("[^a-z0-9]");
+
+    private TypeNames() {}
+
+    /** As in NVIDIA's own layouts, a MIG-backed name that the card lacks is tried without its suffix. */
+    public static Optional<String> resolve(String text, Collection<String> cardTypes) {
+        String bare = bare(text);
+        return find(bare, cardTypes).or(() -> find(MIG_SUFFIX.matcher(bare).replaceFirst(""), cardTypes));
+    }
+
+    static String modelOf(String typeName) {
+        return SIZE.matcher(typeName.strip()).replaceFirst("");
+    }
+
+    static boolean isSameModel(String one, String other) {
+        String first = bare(one);
+        String second = bare(other);
+        return letters(first).equals(letters(second))
+                || lastWord(first).equals(second)
+                || lastWord(second).equals(first);
+    }
+
+    /** Such as {@code 2 x NVIDIA A2-4Q, 1 x NVIDIA A2-8Q}. */
+    public static String counted(Collection<String> typeNames) {
+        return typeNames.stream()
+                .distinct()
+                .map(type -> Collections.frequency(typeNames, type) + " x " + type)
+                .collect(joining(", "));
+    }
+
+    /** One item for each vGPU. */
+    static List<String> listed(Map<String, Integer> counts) {
+        return counts.entrySet().stream()
+                .flatMap(entry -> Collections.nCopies(entry.getValue(), entry.getKey()).stream())
+                .toList();
+    }
+
+    private static Optional<String> find(String bare, Collection<String> cardTypes) {
+        String ending = bare.substring(bare.lastIndexOf('-') + 1);
+        return cardTypes.stream()
+                .filter(type -> type.regionMatches(true, type.length() - ending.length(), ending, 0, ending.length()))
+                .filter(type -> bare(type).equals(bare) || lastWord(bare(type)).equals(bare))
+                .findFirst();
+    }
+
+    private static String bare(String text) {
+        String spaced =
+                SPACES.matcher(text.toLowerCase(Locale.ROOT)).replaceAll(" ").strip();
+        return BRAND.matcher(spaced).replaceFirst("");
+    }
+
+    private static String lastWord(String bare) {
+        return bare.substring(bare.lastIndexOf(' ') + 1);
+    }
+
+    private static String letters(String bare) {
+        return PUNCTUATION.matcher(bare).replaceAll("");
+    }
+}

@@ -1,0 +1,63 @@
+package io.harvesterhci.vgpu.runtime;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.fabric8.kubernetes.api.model.Container;
+import io.fabric8.kubernetes.api.model.ContainerBuilder;
+import io.fabric8.kubernetes.api.model.ObjectMeta;
+import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.api.model.PodBuilder;
+import io.fabric8.kubernetes.api.model.PodSpec;
+import io.fabric8.kubernetes.api.model.PodStatus;
+import io.fabric8.kubernetes.client.informers.cache.BasicItemStore;
+import io.harvesterhci.vgpu.kube.ObjectName;
+import java.util.List;
+import java.util.Map;
+
+/** Keeps of each pod only what scheduling depends on. The manager watches all of the cluster's, and they are large. */
+final class PodSummaries extends BasicItemStore<Pod> {
+    PodSummaries() {
+        super(pod -> ObjectName.of(pod).toString());
+    }
+
+    @Override
+    public Pod put(String key, Pod pod) {
+        return super.put(key, summaryOf(pod));
+    }
+
+    private static Pod summaryOf(Pod pod) {
+        ObjectMeta metadata = pod.getMetadata();
+        PodSpec spec = pod.getSpec();
+        PodStatus status = requireNonNullElse(pod.getStatus(), new PodStatus());
+        return new PodBuilder()
+                .withMetadata(metadata.edit()
+                        .withAnnotations(Map.of())
+                        .withManagedFields(List.of())
+                        .build())
+                .withNewSpec()
+                .withNodeName(spec.getNodeName())
+                .withPriority(spec.getPriority())
+                .withNodeSelector(spec.getNodeSelector())
+                .withAffinity(spec.getAffinity())
+                .withTolerations(spec.getTolerations())
+                .withOverhead(spec.getOverhead())
+                .withResources(spec.getResources())
+                .withInitContainers(summariesOf(spec.getInitContainers()))
+                .withContainers(summariesOf(spec.getContainers()))
+                .endSpec()
+                .withNewStatus()
+                .withPhase(status.getPhase())
+                .withConditions(spec.getNodeName() == null ? status.getConditions() : List.of())
+                .endStatus()
+                .build();
+    }
+
+    private static List<Container> summariesOf(List<Container> containers) {
+        return containers.stream()
+                .map(container -> new ContainerBuilder()
+                        .withResources(container.getResources())
+                        .withRestartPolicy(container.getRestartPolicy())
+                        .build())
+                .toList();
+    }
+}
