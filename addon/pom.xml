@@ -39,6 +39,12 @@
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
     </dependency>
+    <!-- The version that fabric8 uses. Its parser tells the line of each value in users' files. -->
+    <dependency>
+      <groupId>org.snakeyaml</groupId>
+      <artifactId>snakeyaml-engine</artifactId>
+      <version>3.0.1</version>
+    </dependency>
     <!-- The JDK can read certificates, but has no public way to make one. -->
     <dependency>
       <groupId>org.bouncycastle</groupId>
