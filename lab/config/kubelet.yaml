@@ -6,8 +6,7 @@ tlsPrivateKeyFile: "@PKI@/node-@NAME@.key"
 authentication:
   x509: {clientCAFile: "@PKI@/ca.crt"}
 containerRuntimeEndpoint: unix:///run/containerd/containerd.sock
-# The default is 10 s.
-nodeStatusUpdateFrequency: 1s
+nodeStatusUpdateFrequency: "@STATUS_PERIOD@"
 featureGates:
   KubeletInUserNamespace: @USER_NAMESPACE@
 

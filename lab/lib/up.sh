@@ -2,7 +2,7 @@
 # lab/ctl up: from nothing to a cluster with the add-on ready.
 
 up() {
-  local nodes=() gpus=() host_drivers=() settings=() kubelet_dir=/var/lib/kubelet
+  local nodes=() gpus=() host_drivers=() settings=() kubelet_dir=/var/lib/kubelet status_period=1s
   local stand_in=true stock_schemas=false harvester=true addon_enabled=true stock_tag=
   parse_up "$@"
   check_options
@@ -39,11 +39,12 @@ parse_up() {
       --stock-schemas) stock_schemas=true ;;
       --addon-off) addon_enabled=false ;;
       --plain) harvester=false ;;
-      --host-driver | --kubelet-dir | --set | --stock)
+      --host-driver | --kubelet-dir | --node-status-period | --set | --stock)
         (($# > 1)) || die "$1 needs a value"
         case $1 in
           --host-driver) host_drivers+=("$2") ;;
           --kubelet-dir) kubelet_dir=$(realpath -ms -- "$2") ;;
+          --node-status-period) status_period=$2 ;;
           --set) settings+=("$2") ;;
           --stock)
             [[ -n $2 && -n ${STOCK_TAGS[$2]-} ]] || die "--stock is 1.5.0, 1.7 or 1.8, and not \"$2\""
@@ -73,6 +74,7 @@ check_options() {
     [[ " ${nodes[*]} " == *" $node "* ]] || die "--host-driver $node is not one of the nodes"
   done
   [[ $kubelet_dir == /var/lib/?* ]] || die "--kubelet-dir must be under /var/lib, which is a lab node's own disk"
+  [[ $status_period =~ ^[1-9][0-9]?s$ ]] || die "--node-status-period is 1s to 99s, and not \"$status_period\""
   $harvester || $addon_enabled || die "--plain has no Addon for --addon-off to switch off"
   $harvester || [[ -z $stock_tag ]] || die "--plain has no Harvester for --stock to run in"
   if $stock_schemas || [[ -n $stock_tag ]]; then
@@ -127,6 +129,7 @@ prepare_state() {
   done
   for node in "${host_drivers[@]}"; do touch "$(node_dir "$node")/host-driver"; done
   echo "$kubelet_dir" >"$LAB_STATE/kubelet-dir"
+  echo "$status_period" >"$LAB_STATE/status-period"
   ! $stand_in || touch "$LAB_STATE/with-kubevirt"
   ! $harvester || touch "$LAB_STATE/with-harvester"
   make_pki "${nodes[@]}"

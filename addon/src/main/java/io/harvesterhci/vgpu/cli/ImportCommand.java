@@ -58,7 +58,7 @@ final class ImportCommand implements Callable<Integer> {
                 .map(Config::name)
                 .sorted(comparingInt(other -> -sharedStart(name, other)))
                 .toList();
-        throw Place.of(file).error("it has no config named '" + name + "'; choose from " + Text.some(nearestFirst));
+        throw Position.of(file).error("it has no config named '" + name + "'; choose from " + Text.some(nearestFirst));
     }
 
     /** Configs are mostly named after a type, so those of the same model come first. */

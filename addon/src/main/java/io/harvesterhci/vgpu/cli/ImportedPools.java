@@ -43,7 +43,7 @@ final class ImportedPools {
 
     private static YamlValue spec(Config config, int number) {
         NvidiaEntry entry = config.entries().get(number - 1);
-        Place at = entry.place();
+        Position at = entry.place();
         Map<String, YamlValue> spec = new LinkedHashMap<>();
         spec.put("nodeSelector", map(at, Map.of("matchLabels", map(at, Map.of(LABEL, text(at, config.name()))))));
         if (!entry.pciIds().isEmpty() || !entry.indexes().isEmpty()) {
@@ -61,11 +61,11 @@ final class ImportedPools {
         return map(at, spec);
     }
 
-    private static YamlValue text(Place place, String text) {
+    private static YamlValue text(Position place, String text) {
         return YamlValue.scalar(place, Form.QUOTED, text);
     }
 
-    private static YamlValue map(Place place, Map<String, YamlValue> values) {
+    private static YamlValue map(Position place, Map<String, YamlValue> values) {
         Map<String, Field> fields = new LinkedHashMap<>();
         values.forEach((key, value) -> fields.put(key, new Field(text(place, key), value)));
         return YamlValue.map(place, fields);

@@ -15,38 +15,22 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.Spec;
 
 @Command(name = "inspect", description = "Shows a machine's NVIDIA GPUs and vGPUs. Needs no cluster, changes nothing.")
 @SuppressWarnings("NullAway.Init") // picocli fills the fields.
 final class InspectCommand implements Callable<Integer> {
-    enum Format {
-        TABLE,
-        JSON
-    }
-
-    @Spec
-    CommandSpec command;
-
     @Option(names = "--host-root", paramLabel = "DIR", defaultValue = "/", description = "Reads DIR/sys.")
     Path hostRoot;
 
-    @Option(
-            names = {"-o", "--output"},
-            paramLabel = "FORMAT",
-            defaultValue = "table",
-            description = "table or json.")
-    Format format;
+    @Mixin
+    Output output;
 
     @Override
     public Integer call() throws IOException {
         Inspection inspection = Inspection.of(observe());
-        command.commandLine()
-                .getOut()
-                .print(format == Format.JSON ? inspection.toJson() : InspectionTable.of(inspection));
-        command.commandLine().getOut().flush();
+        output.print(inspection, () -> InspectionTable.of(inspection));
         return 0;
     }
 

@@ -1,9 +1,6 @@
 package io.harvesterhci.vgpu.cli;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
-import com.fasterxml.jackson.core.JsonProcessingException;
-import com.fasterxml.jackson.core.json.JsonWriteFeature;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import io.harvesterhci.vgpu.model.Diagnosis;
 import io.harvesterhci.vgpu.model.DriverView;
 import io.harvesterhci.vgpu.model.Finding;
@@ -44,15 +41,6 @@ record Inspection(List<Card> gpus) {
 
     static Inspection of(List<Gpu> gpus) {
         return new Inspection(gpus.stream().map(Inspection::card).toList());
-    }
-
-    /** In ASCII, so that it survives any locale. */
-    String toJson() throws JsonProcessingException {
-        return new ObjectMapper()
-                        .writerWithDefaultPrettyPrinter()
-                        .with(JsonWriteFeature.ESCAPE_NON_ASCII)
-                        .writeValueAsString(this)
-                + "\n";
     }
 
     private static Card card(Gpu gpu) {

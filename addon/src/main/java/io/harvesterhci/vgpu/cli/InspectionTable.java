@@ -1,19 +1,11 @@
 package io.harvesterhci.vgpu.cli;
 
-import static java.util.stream.Collectors.joining;
-
-import io.harvesterhci.vgpu.model.Text;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** An inspection for people: a table of the cards, one of each card's slots, and the problems in full. */
 final class InspectionTable {
-    private static final String NONE = "-";
-
     private InspectionTable() {}
 
     static String of(Inspection inspection) {
@@ -36,10 +28,10 @@ final class InspectionTable {
     }
 
     private static String cards(List<Inspection.Card> cards) {
-        return align(
+        return Table.align(
                 List.of("GPU", "PCI ID", "NUMA", "DRIVER", "INTERFACE", "SLOTS", "VGPUS", "PROBLEM"),
                 cards.stream()
-                        .map(card -> row(
+                        .map(card -> Table.row(
                                 card.address(),
                                 card.pciId(),
                                 card.numaNode(),
@@ -53,10 +45,10 @@ final class InspectionTable {
     }
 
     private static String slots(Inspection.Card card) {
-        return align(
+        return Table.align(
                 List.of("SLOT", "TYPE", "DEVICE ID", "PROBLEM", "CREATABLE"),
                 card.slots().stream()
-                        .map(slot -> row(
+                        .map(slot -> Table.row(
                                 slot.label(),
                                 slot.type(),
                                 slot.deviceId(),
@@ -68,25 +60,5 @@ final class InspectionTable {
         if (problem != null) {
             problems.add(address + ": " + problem + "\n");
         }
-    }
-
-    private static List<String> row(@Nullable Object... cells) {
-        return Arrays.stream(cells)
-                .map(cell -> cell == null ? NONE : Text.line(cell.toString()))
-                .toList();
-    }
-
-    private static String align(List<String> header, Stream<List<String>> body) {
-        List<List<String>> rows = Stream.concat(Stream.of(header), body).toList();
-        String format = IntStream.range(0, header.size())
-                .mapToObj(column -> "%-"
-                        + rows.stream()
-                                .mapToInt(row -> row.get(column).length())
-                                .max()
-                                .orElseThrow() + "s")
-                .collect(joining("   "));
-        return rows.stream()
-                .map(row -> format.formatted(row.toArray()).stripTrailing() + "\n")
-                .collect(joining());
     }
 }

@@ -23,7 +23,13 @@ import picocli.CommandLine.UnmatchedArgumentException;
         showDefaultValues = true,
         scope = ScopeType.INHERIT,
         versionProvider = Main.Release.class,
-        subcommands = {InspectCommand.class, ImportCommand.class, AgentCommand.class, ManagerCommand.class})
+        subcommands = {
+            InspectCommand.class,
+            PlanCommand.class,
+            ImportCommand.class,
+            AgentCommand.class,
+            ManagerCommand.class
+        })
 public final class Main {
     private Main() {}
 

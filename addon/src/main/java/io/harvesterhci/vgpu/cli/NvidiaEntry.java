@@ -19,7 +19,7 @@ import java.util.regex.Pattern;
  *
  * @param vgpus counts by type
  */
-record NvidiaEntry(Place place, List<YamlValue> pciIds, List<YamlValue> indexes, GpuMode mode, List<Field> vgpus) {
+record NvidiaEntry(Position place, List<YamlValue> pciIds, List<YamlValue> indexes, GpuMode mode, List<Field> vgpus) {
     private static final String ENTRY = "the entry";
     private static final String FILTER = "device-filter";
     private static final String DEVICES = "devices";

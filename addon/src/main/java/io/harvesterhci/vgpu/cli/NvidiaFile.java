@@ -34,7 +34,7 @@ final class NvidiaFile {
             }
         }
         if (configs.isEmpty()) {
-            throw Place.of(file)
+            throw Position.of(file)
                     .error("it has no " + CONFIGS + "; give vgpu-device-manager's file, or a ConfigMap that holds it");
         }
         return List.copyOf(configs.values());

@@ -25,7 +25,7 @@ final class PoolFile {
     static List<VGPUPool> read(String file) throws IOException {
         PoolSchema schema = new PoolSchema();
         List<VGPUPool> pools = new ArrayList<>();
-        Map<String, Place> names = new HashMap<>();
+        Map<String, Position> names = new HashMap<>();
         for (YamlValue manifest : Manifests.unwrap(new YamlReader(file).documents())) {
             if (!isPool(manifest)) {
                 continue;
@@ -33,14 +33,14 @@ final class PoolFile {
             manifest.allowOnly("the pool", FIELDS);
             YamlValue name = manifest.require("the pool", "metadata").require("metadata", "name");
             pools.add(schema.pool(name, manifest.require("the pool", "spec")));
-            Place first = names.putIfAbsent(name.spelling(), name.place());
+            Position first = names.putIfAbsent(name.spelling(), name.place());
             if (first != null) {
                 throw name.error("a pool named " + name.shown() + " is already on line " + first.line()
                         + "; rename one of the two");
             }
         }
         if (pools.isEmpty()) {
-            throw Place.of(file).error("it has no " + KIND + "; give a file with a manifest of that kind");
+            throw Position.of(file).error("it has no " + KIND + "; give a file with a manifest of that kind");
         }
         return List.copyOf(pools);
     }

@@ -25,7 +25,7 @@ final class UserFile {
     private UserFile() {}
 
     static String text(String file) throws IOException {
-        Place place = Place.of(file);
+        Position place = Position.of(file);
         byte[] bytes = bytes(file, place);
         if (bytes.length > MAX_BYTES) {
             throw place.error("larger than the limit of " + MAX_MIB + " MiB; split it into smaller files");
@@ -47,7 +47,7 @@ final class UserFile {
     }
 
     /** One byte more than the limit at most, because a pipe or a device may have no end. */
-    private static byte[] bytes(String file, Place place) throws IOException {
+    private static byte[] bytes(String file, Position place) throws IOException {
         try {
             if (file.equals(STANDARD_INPUT)) {
                 return System.in.readNBytes(MAX_BYTES + 1);

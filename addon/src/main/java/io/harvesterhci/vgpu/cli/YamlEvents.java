@@ -21,11 +21,11 @@ final class YamlEvents {
     private static final Pattern INDENT_OR_TAB = Pattern.compile("(?m)(^[ \\t]++(?=[^\\s#]))|\\t");
 
     private final String text;
-    private final IntFunction<Place> lines;
+    private final IntFunction<Position> lines;
     private final StreamReader characters;
     private final Parser parser;
 
-    YamlEvents(String text, IntFunction<Place> lines) throws IOException {
+    YamlEvents(String text, IntFunction<Position> lines) throws IOException {
         this.text = text;
         this.lines = lines;
         refuseControlCharacters();
@@ -49,11 +49,11 @@ final class YamlEvents {
         }
     }
 
-    Place placeOf(Event event) {
+    Position placeOf(Event event) {
         return placeOf(event.getStartMark());
     }
 
-    private Place placeOf(Optional<Mark> mark) {
+    private Position placeOf(Optional<Mark> mark) {
         return lines.apply(mark.map(Mark::getLine).orElseGet(characters::getLine) + 1);
     }
 

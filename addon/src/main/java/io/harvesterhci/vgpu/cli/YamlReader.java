@@ -43,7 +43,7 @@ final class YamlReader {
 
     /** Those that are not empty, of which there must be one. */
     List<YamlValue> documents() throws IOException {
-        Place whole = Place.of(file);
+        Position whole = Position.of(file);
         List<YamlValue> documents = documents(new YamlEvents(UserFile.text(file), whole::atLine));
         if (documents.isEmpty()) {
             throw whole.error("it is empty, or has only comments; check that it is the one you meant");
@@ -53,12 +53,12 @@ final class YamlReader {
 
     /** The YAML inside a string of this file. It counts toward the same limits. */
     List<YamlValue> documentsIn(YamlValue string) throws IOException {
-        Place start = string.place();
+        Position start = string.place();
         return documents(new YamlEvents(
                 string.spelling(),
                 line -> string.form() == Form.BLOCK
                         ? start.atLine(start.line() + line)
-                        : new Place(start.file(), start.line(), line)));
+                        : new Position(start.file(), start.line(), line)));
     }
 
     private List<YamlValue> documents(YamlEvents events) throws IOException {
@@ -73,7 +73,7 @@ final class YamlReader {
     }
 
     private YamlValue value(YamlEvents events, Event event, int depth) throws IOException {
-        Place place = events.placeOf(event);
+        Position place = events.placeOf(event);
         if (event instanceof AliasEvent alias) {
             return aliased(alias.getAlias(), place, depth);
         }
@@ -135,7 +135,7 @@ final class YamlReader {
         }
     }
 
-    private YamlValue aliased(Anchor name, Place place, int depth) throws IOException {
+    private YamlValue aliased(Anchor name, Position place, int depth) throws IOException {
         YamlValue value = anchors.get(name);
         if (value == null) {
             throw place.error("the alias *" + name + " has no anchor, or is inside it; put &" + name
@@ -146,7 +146,7 @@ final class YamlReader {
     }
 
     /** An alias costs nothing here, but whoever reads the tree walks it in full. */
-    private void countAgain(YamlValue value, Place alias, int depth) throws IOException {
+    private void countAgain(YamlValue value, Position alias, int depth) throws IOException {
         count(alias, depth, value.spelling());
         for (YamlValue item : value.items()) {
             countAgain(item, alias, depth + 1);
@@ -157,7 +157,7 @@ final class YamlReader {
         }
     }
 
-    private void count(Place place, int depth, String text) throws IOException {
+    private void count(Position place, int depth, String text) throws IOException {
         values++;
         characters += text.length();
         if (depth > MAX_DEPTH) {
@@ -177,7 +177,7 @@ final class YamlReader {
     }
 
     /** Any other tag would give the value a meaning that we do not know. */
-    private static void checkTag(Place place, Optional<String> tag) throws IOException {
+    private static void checkTag(Position place, Optional<String> tag) throws IOException {
         if (tag.isPresent() && !PLAIN_TAGS.matcher(tag.get()).matches()) {
             throw place.error("the tag " + tag.get() + " is not supported; write the value without it");
         }

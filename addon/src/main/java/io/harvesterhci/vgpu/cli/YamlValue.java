@@ -13,7 +13,7 @@ import java.util.regex.Pattern;
  * A value in a user's file. A scalar keeps its spelling, since only its reader knows whether {@code 0x10} or
  * {@code "4"} is a number. The {@code what} of each method is the value's name in an error.
  */
-record YamlValue(Place place, Form form, String spelling, List<YamlValue> items, Map<String, Field> fields) {
+record YamlValue(Position place, Form form, String spelling, List<YamlValue> items, Map<String, Field> fields) {
     private static final int SHOWN = 70;
     /** No leading zeros: {@code 010} is eight to kubectl, and ten to most people. */
     private static final Pattern WHOLE_NUMBER = Pattern.compile("([-+]?(?:0|[1-9][0-9]{0,17}))(?:\\.0*)?");
@@ -31,15 +31,15 @@ record YamlValue(Place place, Form form, String spelling, List<YamlValue> items,
     /** The key has a place of its own, since a value may start on a later line, or at an anchor. */
     record Field(YamlValue key, YamlValue value) {}
 
-    static YamlValue scalar(Place place, Form form, String spelling) {
+    static YamlValue scalar(Position place, Form form, String spelling) {
         return new YamlValue(place, form, spelling, List.of(), Map.of());
     }
 
-    static YamlValue list(Place place, List<YamlValue> items) {
+    static YamlValue list(Position place, List<YamlValue> items) {
         return new YamlValue(place, Form.LIST, "", items, Map.of());
     }
 
-    static YamlValue map(Place place, Map<String, Field> fields) {
+    static YamlValue map(Position place, Map<String, Field> fields) {
         return new YamlValue(place, Form.MAP, "", List.of(), fields);
     }
 
@@ -87,7 +87,7 @@ record YamlValue(Place place, Form form, String spelling, List<YamlValue> items,
 
     YamlValue require(String what, String key) throws IOException {
         Field field = fields.get(key);
-        Place gap = field == null ? place : field.key.place;
+        Position gap = field == null ? place : field.key.place;
         return find(key).orElseThrow(() -> gap.error(what + " has no " + key + "; give it one"));
     }
 

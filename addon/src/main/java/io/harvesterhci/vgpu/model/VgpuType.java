@@ -2,6 +2,7 @@ package io.harvesterhci.vgpu.model;
 
 import static java.util.Objects.requireNonNullElse;
 
+import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -25,7 +26,10 @@ public record VgpuType(
     private static final int MIB_PER_GIB = 1024;
 
     /** A name ends in the slices if it is MIG-backed, the gigabytes and the series: {@code 4Q}, {@code 1-5CME}. */
-    private static final Pattern ENDING = Pattern.compile("(?:-([0-9]))?-([0-9]{1,3})[A-Z](ME)?[A-Z0-9]{0,3}$");
+    private static final Pattern ENDING = Pattern.compile("(?:-([0-9]))?-([0-9]{1,3})[A-Z]([A-Z0-9]{0,5})$");
+
+    private static final Map<String, String> PROFILE_SUFFIXES =
+            Map.of("ME", "+me", "NOME", "-me", "MEALL", "+me.all", "GFX", "+gfx");
 
     public static VgpuType named(String id, String name) {
         return new VgpuType(id, name, null, null, null, null);
@@ -71,7 +75,8 @@ public record VgpuType(
 
     private Optional<String> migProfileName() {
         return ending().filter(parts -> parts.group(1) != null)
-                .map(parts -> parts.group(1) + "g." + parts.group(2) + "gb" + (parts.group(3) == null ? "" : "+me"));
+                .map(parts -> parts.group(1) + "g." + parts.group(2) + "gb"
+                        + PROFILE_SUFFIXES.getOrDefault(parts.group(3), ""));
     }
 
     private Optional<Matcher> ending() {

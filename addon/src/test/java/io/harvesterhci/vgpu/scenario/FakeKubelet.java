@@ -57,10 +57,14 @@ final class FakeKubelet implements Advertiser, PodResources {
     }
 
     Optional<String> free(String type) {
+        return freeIds(type).stream().findFirst();
+    }
+
+    List<String> freeIds(String type) {
         return healthy(type).stream()
                 .filter(id ->
                         assignments.stream().noneMatch(held -> held.deviceId().equals(id)))
-                .findFirst();
+                .toList();
     }
 
     Allocation allocate(String type, String... ids) throws AllocationException {

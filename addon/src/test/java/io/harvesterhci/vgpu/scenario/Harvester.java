@@ -25,14 +25,17 @@ import io.harvesterhci.vgpu.manager.Fleet;
 import io.harvesterhci.vgpu.manager.Manager;
 import io.harvesterhci.vgpu.manager.PoolObjects;
 import io.harvesterhci.vgpu.manager.StockObjects;
+import io.harvesterhci.vgpu.manager.pool.Survey;
 import io.harvesterhci.vgpu.model.Names;
 import io.harvesterhci.vgpu.model.Selector;
+import io.harvesterhci.vgpu.model.pool.FleetPlan;
 import io.kubevirt.v1.KubeVirt;
 import io.kubevirt.v1.VirtualMachine;
 import io.kubevirt.v1.VirtualMachineInstance;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
@@ -46,6 +49,7 @@ final class Harvester {
     private final InstantSource clock;
     private final Fleet fleet;
     private Manager manager;
+    private int restarts;
 
     Harvester(FakeApiServer api, InstantSource clock) {
         this.api = api;
@@ -67,6 +71,16 @@ final class Harvester {
                         api.store(VGPUCapacity.class),
                         api.store(Pod.class, pod -> pod.getSpec() != null)));
         manager = new Manager(fleet, api, clock);
+    }
+
+    FleetPlan plan(List<VGPUPool> pools) {
+        return Survey.preview(fleet, pools, time -> !time.isAfter(clock.instant()));
+    }
+
+    /** A new leader, which remembers nothing. */
+    void restartManager() {
+        manager = new Manager(fleet, api, clock);
+        api.edit(KubeVirt.class, "kubevirt", "metadata: {labels: {restarted: '" + ++restarts + "'}}");
     }
 
     Neighbours neighbours() {

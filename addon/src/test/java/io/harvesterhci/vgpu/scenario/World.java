@@ -260,7 +260,10 @@ final class World implements WakeUps {
         String id = kubelet.free(type).orElseThrow();
         try {
             kubelet.allocate(type, id);
-            openVgpus.put(vm, host.open(id, vm));
+            openVgpus.merge(
+                    vm,
+                    host.open(id, vm),
+                    (one, other) -> () -> List.of(one, other).forEach(Runnable::run));
         } catch (AllocationException | Errno e) {
             throw new AssertionError(e);
         }

@@ -48,9 +48,8 @@ public record CardPlan(
         List<String> later = new ArrayList<>(
                 draft.additions().stream().map(Draft.Addition::type).toList());
         creations.forEach(creation -> later.remove(creation.type()));
-        if (standing.inMode()
-                || standing.finding().reason().severity() != Reason.Severity.FAULT
-                || !standing.waitsFor().isEmpty()) {
+        if (standing.finding().reason().severity() != Reason.Severity.FAULT
+                || standing.finding().is(Reason.IN_USE)) {
             later.addAll(LayoutKeeper.missingOn(draft));
         }
         return new CardPlan(

@@ -8,6 +8,7 @@ import io.harvesterhci.vgpu.model.Reason;
 import io.harvesterhci.vgpu.model.Text;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
@@ -16,11 +17,17 @@ import java.util.stream.Stream;
 /**
  * Where one pool stands.
  *
+ * @param ownProblem what is wrong with it that is about no one GPU
  * @param cards those that it has
  * @param problems by GPU: why it is not as the pool asks
  */
 public record PoolPlan(
-        Pool pool, Finding finding, List<CardPlan> cards, SortedMap<String, Finding> problems, List<String> warnings) {
+        Pool pool,
+        Finding finding,
+        Optional<Finding> ownProblem,
+        List<CardPlan> cards,
+        SortedMap<String, Finding> problems,
+        List<String> warnings) {
 
     /**
      * Losing a card to a higher priority is what that priority is for, and so no fault unless nothing is left.
@@ -31,11 +38,8 @@ public record PoolPlan(
      */
     static PoolPlan of(Pool pool, List<CardPlan> cards, List<CardPlan> lost, List<String> strays, Set<String> cold) {
         SortedMap<String, Finding> problems = new TreeMap<>();
-        List<Finding> open = new ArrayList<>();
-        if (!strays.isEmpty()) {
-            open.add(Reason.UNKNOWN_TYPE.because("No selected GPU is of the model of " + Text.some(strays)
-                    + ". Correct that, or the selectors; the VGPUNodes list each card's types."));
-        }
+        Optional<Finding> ownProblem = ownProblem(strays, cards.size() + lost.size());
+        List<Finding> open = new ArrayList<>(ownProblem.stream().toList());
         for (CardPlan card : lost) {
             Pool winner = requireNonNull(card.pool());
             Finding overlap = overlapWith(pool, winner);
@@ -48,7 +52,8 @@ public record PoolPlan(
             problems.put(card.card().name(), card.finding());
             open.add(about(card, card.finding()));
         });
-        return new PoolPlan(pool, summarise(open, cards.size(), lost.size()), cards, problems, warningsOf(cards, cold));
+        return new PoolPlan(
+                pool, summarise(open, cards.size(), lost.size()), ownProblem, cards, problems, warningsOf(cards, cold));
     }
 
     /** The VMs that hold up a change. */
@@ -61,11 +66,17 @@ public record PoolPlan(
                 .toList();
     }
 
-    private static Finding summarise(List<Finding> open, int cards, int lost) {
-        if (open.isEmpty() && cards == 0) {
-            return Reason.NO_GPUS.because(
-                    "It selects no GPU that can be shared. Check its selectors, or wait for such" + " a node to join.");
+    private static Optional<Finding> ownProblem(List<String> strays, int wantedCards) {
+        if (!strays.isEmpty()) {
+            return Optional.of(Reason.UNKNOWN_TYPE.because("No selected GPU is of the model of " + Text.some(strays)
+                    + ". Correct that, or the selectors; the VGPUNodes list each card's types."));
         }
+        return Optional.of(Reason.NO_GPUS.because(
+                        "It selects no GPU that can be shared. Check its selectors, or wait for such a node to join."))
+                .filter(none -> wantedCards == 0);
+    }
+
+    private static Finding summarise(List<Finding> open, int cards, int lost) {
         return open.stream()
                 .min(comparing(finding -> finding.reason().severity() != Reason.Severity.FAULT))
                 .map(first -> open.size() > 1 ? first.and("Others are listed in status.problems.") : first)

@@ -50,8 +50,11 @@ final class Lab {
     }
 
     static Command attemptKubectl(String input, String... arguments) {
-        return Command.run(
-                input, concat(List.of(DIRECTORY.resolve("ctl").toString(), "run", "--", "kubectl"), arguments));
+        return attemptIn(input, "kubectl", arguments);
+    }
+
+    static Command attemptIn(String input, String program, String... arguments) {
+        return Command.run(input, concat(List.of(DIRECTORY.resolve("ctl").toString(), "run", "--", program), arguments));
     }
 
     /** Returns the API server's warnings. */

@@ -1,5 +1,6 @@
 package io.harvesterhci.vgpu.lab.e2e;
 
+import static io.harvesterhci.vgpu.lab.e2e.Attempt.toApply;
 import static io.harvesterhci.vgpu.lab.e2e.Lab.SYSTEM;
 import static io.harvesterhci.vgpu.lab.e2e.Lab.eventually;
 import static io.harvesterhci.vgpu.lab.e2e.Lab.get;
@@ -72,5 +73,37 @@ class Stock17IT extends StockScenarios {
         assertThat(veteran.runningInstance()).isEqualTo(instance);
         awaitStock();
         SharedLab.awaitQuiet();
+    }
+
+    @Test
+    @Order(5)
+    void aWarmVgpuGetsVmsPastStockAndMoreAreMadeOnDemand() {
+        String type = "NVIDIA A2-4C";
+        String resource = GpuNode.resourceOf(type);
+        toApply(Vm.manifest("early", "Always", "gpus: [{name: a, deviceName: " + resource + "}]")).isRefused(STOCKS_REFUSAL);
+
+        Pool pool = new Pool("ours").set("onDemand: {types: [A2-4C, A2-8Q]}");
+        pool.awaitReady();
+        assertThat(pool.status().at("/warnings/0").asText()).contains("refuses a VM that asks for NVIDIA A2-8Q");
+
+        eventually(() -> Vm.create("pair", "Always", "gpus", resource, resource));
+        eventually(new Vm("pair")::runningInstance);
+        assertThat(node.vgpus().values()).containsExactlyInAnyOrder(type(), type, type);
+    }
+
+    @Test
+    @Order(6)
+    void onStocksNodeAPoolOnlyAdds() {
+        Pool pool = new Pool("stocks").set("vgpus: [{type: A10-12Q, count: 2}]");
+        pool.awaitReady();
+        Map<String, String> made = other.vgpus();
+        assertThat(made.values()).containsExactly("NVIDIA A10-12Q", "NVIDIA A10-12Q");
+
+        assertThat(pool.set("vgpus: [{type: A10-24Q, count: 1}]").awaitReason("AddsOnly")).contains("removes nothing");
+        pool.delete();
+
+        eventually(() -> assertThat(get("sriovgpudevice", other.gpu()).at("/metadata/labels").toString()).doesNotContain("stocks"));
+        assertThat(other.vgpus()).isEqualTo(made);
+        assertThat(get("vgpudevice", other.slot(1)).at("/spec/enabled").asBoolean()).isTrue();
     }
 }

@@ -67,9 +67,30 @@ class Stock18IT extends StockScenarios {
         SharedLab.awaitQuiet();
     }
 
-    /** F25. */
     @Test
     @Order(4)
+    void aPlaceholderGetsAVmPastStockAndItsVgpuIsMadeOnDemand() {
+        String resource = "nvidia.com/NVIDIA_L40S-12A";
+        String manifest = Vm.manifest("asking", "Always", "gpus: [{name: a, deviceName: " + resource + "}]");
+        toApply(manifest).isRefused(STOCKS_REFUSAL);
+        Pool pool = new Pool("ours").set("nodeSelector: {matchLabels: {gpus: ours}}, onDemand: {types: [L40S-12A]}");
+        pool.awaitReady();
+        assertThat(node.vgpus()).hasSize(1);
+
+        eventually(() -> apply(manifest));
+        Vm asking = new Vm("asking");
+        eventually(asking::runningInstance);
+
+        asking.delete();
+        pool.delete();
+        eventually(() -> assertThat(node.vgpus()).hasSize(1));
+        eventually(() -> assertThat(kubectl("get", "pcidevices", "--output=name")).doesNotContain("on-demand"));
+        eventually(() -> assertThat(claims()).hasSize(1));
+    }
+
+    /** F25. */
+    @Test
+    @Order(5)
     void passthroughAndVgpusExcludeEachOtherOnOneCard() {
         toApply(passthroughClaim(node.slot(5), node.name(), "0000:08:01.1"))
                 .isRefused(
@@ -95,7 +116,7 @@ class Stock18IT extends StockScenarios {
     }
 
     @Test
-    @Order(5)
+    @Order(6)
     void aNodeThatIsHandedBackIsServedByStockFromOurClaims() {
         eventually(() -> node.ask(3, type()));
         eventually(() -> assertThat(claims()).contains(node.slot(3)));
@@ -115,7 +136,7 @@ class Stock18IT extends StockScenarios {
 
     /** F26. Stock is switched off first, so that it cannot do the work. */
     @Test
-    @Order(6)
+    @Order(7)
     void aDeletedNodesObjectsGoWithTheirFinalizersThoughVmsHeldThem() {
         String kinds = "sriovgpudevices,vgpudevices,vgpunodes,pcidevices,pcideviceclaims";
         Addon.STOCK.setEnabled(false);

@@ -1,5 +1,6 @@
 package io.harvesterhci.vgpu.lab.kubevirt;
 
+import io.fabric8.kubernetes.client.KubernetesClientException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.time.Duration;
@@ -71,10 +72,9 @@ final class InstanceController {
                 && clock.instant().isBefore(last.retryAt())) {
             return;
         }
-        Optional<String> refusal = settings.refusal(instance);
+        Optional<String> refusal = settings.refusal(instance).or(() -> createPod(instance));
         if (refusal.isEmpty()) {
             refusals.remove(Json.uid(instance));
-            api.create(launcher.render(instance));
             return;
         }
         Duration delay = last == null
@@ -86,6 +86,19 @@ final class InstanceController {
         setCondition(instance, "Synchronized", "False")
                 .put("reason", "FailedCreate")
                 .put("message", refusal.get());
+    }
+
+    /** Returns why the API server forbids it, as a ResourceQuota may. */
+    private Optional<String> createPod(ObjectNode instance) {
+        try {
+            api.create(launcher.render(instance));
+            return Optional.empty();
+        } catch (KubernetesClientException e) {
+            if (e.getCode() != 403 || e.getStatus() == null) {
+                throw e;
+            }
+            return Optional.of("failed to create virtual machine pod: " + e.getStatus().getMessage());
+        }
     }
 
     private void follow(ObjectNode instance, @Nullable ObjectNode pod) {

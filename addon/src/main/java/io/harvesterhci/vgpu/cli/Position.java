@@ -9,13 +9,13 @@ import java.io.IOException;
  * @param line from 1, or 0 for the file as a whole
  * @param lineInString for YAML inside a string whose lines are not the file's, and otherwise 0
  */
-record Place(String file, int line, int lineInString) {
-    static Place of(String file) {
-        return new Place(file.equals(UserFile.STANDARD_INPUT) ? "standard input" : file, 0, 0);
+record Position(String file, int line, int lineInString) {
+    static Position of(String file) {
+        return new Position(file.equals(UserFile.STANDARD_INPUT) ? "standard input" : file, 0, 0);
     }
 
-    Place atLine(int number) {
-        return new Place(file, number, 0);
+    Position atLine(int number) {
+        return new Position(file, number, 0);
     }
 
     IOException error(String message) {

@@ -1,0 +1,173 @@
+package io.harvesterhci.vgpu.cli;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.counting;
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.joining;
+
+import io.harvesterhci.vgpu.model.Finding;
+import io.harvesterhci.vgpu.model.GpuMode;
+import io.harvesterhci.vgpu.model.MigLayout;
+import io.harvesterhci.vgpu.model.Reason;
+import io.harvesterhci.vgpu.model.Text;
+import io.harvesterhci.vgpu.model.pool.CardPlan;
+import io.harvesterhci.vgpu.model.pool.FleetPlan;
+import io.harvesterhci.vgpu.model.pool.Place;
+import io.harvesterhci.vgpu.model.pool.Pool;
+import io.harvesterhci.vgpu.model.pool.PoolCard;
+import io.harvesterhci.vgpu.model.pool.PoolPlan;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The output of {@code vgpu plan}. Its fields are part of the API; what does not apply is null, never left out. */
+record PlanReport(List<PoolEntry> pools) {
+    record PoolEntry(String name, List<Step> steps, List<Problem> problems, List<String> warnings) {}
+
+    /** The action is enable, mode, instances, keep, remove, wait or create. */
+    record Step(
+            String gpu,
+            String action,
+            @Nullable Integer count,
+            @Nullable String type,
+            @Nullable String detail) {}
+
+    record Problem(@Nullable String gpu, String reason, String message) {}
+
+    private record Kind(String type, @Nullable String detail) {}
+
+    /** A pool's steps include those on the cards that it gives up. */
+    static PlanReport of(FleetPlan plan, Set<String> names) {
+        return new PlanReport(plan.pools().stream()
+                .filter(pool -> names.contains(pool.pool().name()))
+                .map(pool -> new PoolEntry(
+                        pool.pool().name(),
+                        Stream.concat(
+                                        pool.cards().stream(),
+                                        plan.cards().stream().filter(card -> isGivenUp(card, pool.pool(), names)))
+                                .flatMap(PlanReport::stepsOf)
+                                .toList(),
+                        problemsOf(pool),
+                        pool.warnings()))
+                .toList());
+    }
+
+    String toTable() {
+        return pools.stream().map(PlanReport::sectionOf).collect(joining("\n"));
+    }
+
+    private static String sectionOf(PoolEntry pool) {
+        String steps = pool.steps().isEmpty()
+                ? "Nothing to do.\n"
+                : Table.align(
+                        List.of("GPU", "ACTION", "COUNT", "TYPE", "DETAIL"),
+                        pool.steps().stream()
+                                .map(step -> Table.row(
+                                        step.gpu(), step.action(), step.count(), step.type(), step.detail())));
+        return "Pool " + pool.name() + "\n" + steps
+                + Stream.concat(
+                                pool.problems().stream()
+                                        .map(problem ->
+                                                problem.reason() + (problem.gpu() == null ? "" : " on " + problem.gpu())
+                                                        + ": " + problem.message()),
+                                pool.warnings().stream().map(warning -> "Warning: " + warning))
+                        .map(line -> Text.line(line) + "\n")
+                        .collect(joining());
+    }
+
+    private static boolean isGivenUp(CardPlan card, Pool pool, Set<String> names) {
+        return pool.name().equals(card.card().settings().pool())
+                && (card.pool() == null || !names.contains(card.pool().name()));
+    }
+
+    /** A wait for a VM is a step, and what is merely on its way is no problem. */
+    private static List<Problem> problemsOf(PoolPlan pool) {
+        Predicate<Finding> matters =
+                finding -> (finding.reason().severity() == Reason.Severity.FAULT && !finding.is(Reason.IN_USE))
+                        || finding.is(Reason.GPU_NOT_READY)
+                        || finding.is(Reason.DRIVER_NOT_READY);
+        return Stream.concat(
+                        pool.ownProblem().stream()
+                                .map(finding ->
+                                        new Problem(null, finding.reason().code(), finding.message())),
+                        pool.problems().entrySet().stream()
+                                .filter(problem -> matters.test(problem.getValue()))
+                                .map(problem -> new Problem(
+                                        problem.getKey(),
+                                        problem.getValue().reason().code(),
+                                        problem.getValue().message())))
+                .toList();
+    }
+
+    private static Stream<Step> stepsOf(CardPlan card) {
+        String gpu = card.card().name();
+        String later = card.room() == null ? "checked and made once the GPU is ready" : "once the GPU has room";
+        Stream<Place> kept = card.untouched().stream()
+                .filter(place -> place.asked() != null && !card.waitsFor().contains(place));
+        return Stream.of(
+                        settingsOf(card),
+                        counted(gpu, "keep", kept.map(place -> kindOf(place, noteOn(place, card)))),
+                        counted(gpu, "remove", card.removals().stream().map(place -> kindOf(place, null))),
+                        counted(
+                                gpu,
+                                "wait",
+                                card.waitsFor().stream().map(place -> kindOf(place, "held by " + place.use()))),
+                        counted(
+                                gpu,
+                                "create",
+                                card.creations().stream()
+                                        .map(creation -> new Kind(
+                                                creation.type(), creation.madeFor() == null ? null : "on demand"))),
+                        counted(gpu, "create", card.later().stream().map(type -> new Kind(type, later))))
+                .flatMap(steps -> steps);
+    }
+
+    private static Stream<Step> settingsOf(CardPlan card) {
+        String gpu = card.card().name();
+        PoolCard.Settings now = card.card().settings();
+        PoolCard.Settings next = card.settings();
+        List<Step> steps = new ArrayList<>();
+        if (next.enabled() && !now.enabled()) {
+            steps.add(new Step(gpu, "enable", null, null, null));
+        }
+        if (next.mode() != null && next.mode() != requireNonNullElse(now.mode(), GpuMode.EQUAL_SIZE)) {
+            steps.add(new Step(gpu, "mode", null, null, next.mode().code()));
+        }
+        if (!Objects.equals(next.layout(), now.layout())) {
+            steps.add(new Step(
+                    gpu,
+                    "instances",
+                    null,
+                    null,
+                    requireNonNullElse(next.layout(), MigLayout.EMPTY).toString()));
+        }
+        return steps.stream();
+    }
+
+    private static @Nullable String noteOn(Place place, CardPlan card) {
+        if (place.mark() == null) {
+            return "enabled by hand";
+        }
+        return card.spare().contains(place) ? "until it has been idle for releaseAfter" : null;
+    }
+
+    private static Kind kindOf(Place place, @Nullable String detail) {
+        return new Kind(place.asked() == null ? requireNonNull(place.vgpu()).typeName() : place.asked(), detail);
+    }
+
+    private static Stream<Step> counted(String gpu, String action, Stream<Kind> vgpus) {
+        return vgpus.collect(groupingBy(kind -> kind, LinkedHashMap::new, counting())).entrySet().stream()
+                .map(group -> new Step(
+                        gpu,
+                        action,
+                        group.getValue().intValue(),
+                        group.getKey().type(),
+                        group.getKey().detail()));
+    }
+}
