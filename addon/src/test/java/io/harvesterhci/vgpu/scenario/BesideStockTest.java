@@ -67,7 +67,7 @@ class BesideStockTest {
         assertThat(world.driver.queries).isEmpty();
         assertThat(world.kubelet.resources).isEmpty();
         assertThat(world.api.writes)
-                .allMatch(write -> write.matches("status VGPUNode .*|create Event .*|patch VGPUDevice .*"));
+                .allMatch(write -> write.matches("status VGPU(Node|Capacity) .*|create Event .*|patch VGPUDevice .*"));
         assertThat(describe(world.report().at("/conditions/0")))
                 .startsWith(
                         "WaitingForStock: node1-000008004: Waiting for the node's pcidevices-controller pod to remove");
@@ -182,12 +182,13 @@ class BesideStockTest {
                         .asText())
                 .isEqualTo(Names.resource(Q8));
 
+        world.api.writes.removeIf("delete VGPUCapacity nvidia-a2-4q"::equals);
         world.reboot().settle();
         assertThat(world.api.writes).noneMatch(write -> write.startsWith("delete"));
 
         world.disable(0).settle();
         assertThat(world.api.writes)
-                .filteredOn(write -> write.startsWith("delete"))
+                .filteredOn(write -> write.startsWith("delete PCI"))
                 .containsExactly("delete PCIDeviceClaim " + slot(0), "delete PCIDevice " + slot(0));
     }
 

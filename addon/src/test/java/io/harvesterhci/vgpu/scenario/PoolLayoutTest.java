@@ -267,7 +267,7 @@ class PoolLayoutTest {
         pools.world.reboot();
 
         assertThat(pools.settle().world.vgpus()).isEqualTo(before);
-        assertThat(pools.api.writes).noneMatch(write -> write.startsWith("patch"));
+        assertThat(pools.api.writes).noneMatch(write -> write.matches("(patch|delete) .*"));
     }
 
     @Test

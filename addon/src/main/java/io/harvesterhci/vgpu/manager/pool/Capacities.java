@@ -12,7 +12,9 @@ import io.harvesterhci.vgpu.kube.Pass;
 import io.harvesterhci.vgpu.kube.Store;
 import io.harvesterhci.vgpu.model.Names;
 import io.harvesterhci.vgpu.model.pool.CardPlan;
+import io.harvesterhci.vgpu.model.pool.FleetPlan;
 import io.harvesterhci.vgpu.model.pool.Place;
+import io.harvesterhci.vgpu.model.pool.TypeNames;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -52,7 +54,8 @@ final class Capacities {
                 .forEach(object -> pass.delete(writer, object));
     }
 
-    private static Set<String> typesIn(Survey survey, Tally tally) {
+    /** After a reboot a card has no vGPUs and lists no types for a while, so a type also stays while it is asked for. */
+    private Set<String> typesIn(Survey survey, Tally tally) {
         Set<String> types = new TreeSet<>();
         for (CardPlan card : survey.plan().cards()) {
             card.card().places().stream()
@@ -63,7 +66,21 @@ final class Capacities {
         survey.catalogue().types().stream()
                 .filter(type -> !tally.waitersFor(type).isEmpty())
                 .forEach(types::add);
+        stored.list().stream()
+                .flatMap(object -> Stream.ofNullable(object.getStatus()))
+                .flatMap(status -> Stream.ofNullable(status.type()))
+                .filter(type -> !types.contains(type) && isAskedFor(type, survey.plan()))
+                .forEach(types::add);
         return types;
+    }
+
+    private static boolean isAskedFor(String type, FleetPlan plan) {
+        return plan.cards().stream()
+                .anyMatch(card -> card.card().places().stream().anyMatch(place -> type.equals(place.asked()))
+                        || card.cut()
+                                .types()
+                                .anyMatch(text ->
+                                        TypeNames.resolve(text, List.of(type)).isPresent()));
     }
 
     private static VGPUCapacity.Status statusOf(String type, Survey survey, Tally tally) {

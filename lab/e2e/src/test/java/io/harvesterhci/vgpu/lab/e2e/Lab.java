@@ -54,7 +54,8 @@ final class Lab {
     }
 
     static Command attemptIn(String input, String program, String... arguments) {
-        return Command.run(input, concat(List.of(DIRECTORY.resolve("ctl").toString(), "run", "--", program), arguments));
+        return Command.run(
+                input, concat(List.of(DIRECTORY.resolve("ctl").toString(), "run", "--", program), arguments));
     }
 
     /** Returns the API server's warnings. */

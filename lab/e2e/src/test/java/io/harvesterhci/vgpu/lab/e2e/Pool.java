@@ -1,10 +1,11 @@
 package io.harvesterhci.vgpu.lab.e2e;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import static io.harvesterhci.vgpu.lab.e2e.Lab.get;
 import static io.harvesterhci.vgpu.lab.e2e.Lab.eventually;
-import static org.assertj.core.api.Assertions.assertThat;
+import static io.harvesterhci.vgpu.lab.e2e.Lab.get;
 import static io.harvesterhci.vgpu.lab.e2e.Lab.kubectl;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
 
 /** A VGPUPool, as an administrator applies it and waits for it. */
 record Pool(String name) {
@@ -31,7 +32,9 @@ record Pool(String name) {
 
     /** Returns the message. */
     String awaitReason(String reason) {
-        eventually(() -> assertThat(status().at("/conditions/0/reason").asText()).as(() -> status().toString()).isEqualTo(reason));
+        eventually(() -> assertThat(status().at("/conditions/0/reason").asText())
+                .as(() -> status().toString())
+                .isEqualTo(reason));
         return status().at("/conditions/0/message").asText();
     }
 

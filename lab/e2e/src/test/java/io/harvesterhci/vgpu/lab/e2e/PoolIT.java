@@ -1,33 +1,34 @@
 package io.harvesterhci.vgpu.lab.e2e;
 
-import org.junit.jupiter.params.ParameterizedTest;
-import java.util.List;
-import java.util.stream.Stream;
-import java.util.Map;
-import java.util.stream.IntStream;
-import org.junit.jupiter.api.extension.ExtendWith;
 import static io.harvesterhci.vgpu.lab.e2e.Lab.SYSTEM;
-import java.nio.file.Files;
-import org.junit.jupiter.api.TestInstance;
-import org.junit.jupiter.api.AfterAll;
-import com.fasterxml.jackson.databind.JsonNode;
-import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.api.Test;
-import java.nio.file.Path;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeAll;
+import static io.harvesterhci.vgpu.lab.e2e.Lab.apply;
+import static io.harvesterhci.vgpu.lab.e2e.Lab.ctl;
+import static io.harvesterhci.vgpu.lab.e2e.Lab.eventually;
 import static io.harvesterhci.vgpu.lab.e2e.Lab.get;
 import static io.harvesterhci.vgpu.lab.e2e.Lab.json;
-import static java.util.stream.Collectors.groupingBy;
-import static org.assertj.core.api.Assertions.assertThat;
-import static io.harvesterhci.vgpu.lab.e2e.Lab.apply;
 import static io.harvesterhci.vgpu.lab.e2e.Lab.kubectl;
-import static java.util.stream.Collectors.summingInt;
-import static io.harvesterhci.vgpu.lab.e2e.Lab.eventually;
+import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
-import static io.harvesterhci.vgpu.lab.e2e.Lab.ctl;
+import static java.util.stream.Collectors.summingInt;
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.contentOf;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestInstance;
+import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Two nodes of two cards each, whose kubelets report only as often as real ones do. */
 @ExtendWith(KeepLogsOfFailures.class)
@@ -57,8 +58,10 @@ class PoolIT {
     void clearUp() {
         kubectl("delete", "vgpupools,resourcequotas,vm,vmi", "--all");
         eventually(() -> assertThat(types()).isEmpty());
-        assertThat(kubectl("get", "events", "--field-selector=reason=UnexpectedAdmissionError")).isEmpty();
-        Stream.of(node, other).forEach(each -> assertThat(each.journal()).noneMatch(line -> line.startsWith("VIOLATION")));
+        assertThat(kubectl("get", "events", "--field-selector=reason=UnexpectedAdmissionError"))
+                .isEmpty();
+        Stream.of(node, other)
+                .forEach(each -> assertThat(each.journal()).noneMatch(line -> line.startsWith("VIOLATION")));
     }
 
     @Test
@@ -72,10 +75,13 @@ class PoolIT {
                 .isEqualTo(json("{'total': 8, 'used': 1, 'free': 7, 'creatable': 8, 'waiting': 0}")));
 
         String larger = "vgpus: [{type: A2-8Q, count: 1}]";
-        JsonNode steps = json(Lab.attemptIn(pool.manifest(larger), "vgpu", "plan", "-f", "-", "-o", "json").succeeded())
+        JsonNode steps = json(Lab.attemptIn(pool.manifest(larger), "vgpu", "plan", "-f", "-", "-o", "json")
+                        .succeeded())
                 .at("/pools/0/steps");
-        assertThat(steps.valueStream().collect(groupingBy(
-                        step -> step.path("action").asText(), summingInt(step -> step.path("count").asInt()))))
+        assertThat(steps.valueStream()
+                        .collect(groupingBy(
+                                step -> step.path("action").asText(),
+                                summingInt(step -> step.path("count").asInt()))))
                 .isEqualTo(Map.of("remove", 7, "wait", 1, "create", 4));
         assertThat(types()).hasSize(8);
 
@@ -95,27 +101,38 @@ class PoolIT {
         pool.set("onDemand: {types: [A2-4Q, A2-8Q]}").awaitReady();
         long made = creations();
 
-        apply(IntStream.range(0, 12).mapToObj(index -> manifest("vm" + index, index % 3 == 1 ? Q8 : Q4)).collect(joining("---\n")));
+        apply(IntStream.range(0, 12)
+                .mapToObj(index -> manifest("vm" + index, index % 3 == 1 ? Q8 : Q4))
+                .collect(joining("---\n")));
 
-        eventually(() -> assertThat(get("vmi").findValuesAsText("phase")).filteredOn("Running"::equals).hasSize(12));
+        eventually(() -> assertThat(get("vmi").findValuesAsText("phase"))
+                .filteredOn("Running"::equals)
+                .hasSize(12));
         assertThat(creations() - made).isEqualTo(12);
         assertThat(types()).hasSize(12);
 
         // F13 and F14.
         assertThat(apply(manifest("late", Q8))).contains("This VM cannot start now");
-        eventually(() -> assertThat(SharedLab.eventsOf("late"))
-                .contains("Warning NoVGPU: No node can give it 1 x NVIDIA A2-8Q. On node1, node2, no GPU has room until a VM stops."));
+        eventually(
+                () -> assertThat(SharedLab.eventsOf("late"))
+                        .contains(
+                                "Warning NoVGPU: No node can give it 1 x NVIDIA A2-8Q. On node1, node2, no GPU has room until a VM stops."));
         JsonNode capacity = get("vgpucapacity", "nvidia-a2-8q").path("status");
-        assertThat(capacity.path("vgpus")).isEqualTo(json("{'total': 4, 'used': 4, 'free': 0, 'creatable': 0, 'waiting': 1}"));
+        assertThat(capacity.path("vgpus"))
+                .isEqualTo(json("{'total': 4, 'used': 4, 'free': 0, 'creatable': 0, 'waiting': 1}"));
         assertThat(capacity.path("holders")).hasSize(4);
         assertThat(capacity.at("/waiting/0/name").asText()).isEqualTo("late");
     }
 
     @Test
     void anIdleCardIsRecutForAnotherSizeThoughTheManagerRestartsInTheMiddle() {
-        pool.set(ONE_CARD + "onDemand: {types: [A2-4Q, A2-8Q], releaseAfter: 1h}").awaitReady();
+        pool.set(ONE_CARD + "onDemand: {types: [A2-4Q, A2-8Q], releaseAfter: 1h}")
+                .awaitReady();
         Vm.start("small", Q4).delete();
-        eventually(() -> assertThat(get("vgpudevice", node.slot(0)).at("/metadata/annotations").toString()).contains("idle-since"));
+        eventually(() -> assertThat(get("vgpudevice", node.slot(0))
+                        .at("/metadata/annotations")
+                        .toString())
+                .contains("idle-since"));
         long made = creations();
 
         apply(manifest("large", Q8));
@@ -136,7 +153,11 @@ class PoolIT {
         for (String reason : List.of("Disabled", "Disabling", "Disabled")) {
             String next = vm.name() + "x";
             vm.delete();
-            kubectl("wait", "vgpudevice/" + node.slot(0), "--for=jsonpath={.status.conditions[0].reason}=" + reason, "--timeout=3m");
+            kubectl(
+                    "wait",
+                    "vgpudevice/" + node.slot(0),
+                    "--for=jsonpath={.status.conditions[0].reason}=" + reason,
+                    "--timeout=3m");
             vm = Vm.create(next, "Once", "gpus", GpuNode.resourceOf(Q4));
             eventually(vm::runningInstance);
         }
@@ -149,7 +170,8 @@ class PoolIT {
         Vm first = Vm.start("first", Q4);
 
         apply(manifest("second", Q4));
-        eventually(() -> assertThat(get("vmi", "second").path("status").toString()).contains("exceeded quota"));
+        eventually(
+                () -> assertThat(get("vmi", "second").path("status").toString()).contains("exceeded quota"));
         assertThat(types()).hasSize(1);
 
         first.delete();
@@ -164,7 +186,8 @@ class PoolIT {
             nodeSelector: {matchExpressions: [{key: a, operator: In}]} | In and NotIn need values
             """)
     void aMalformedPoolIsRefused(String spec, String words) {
-        assertThat(Lab.attemptKubectl(pool.manifest(spec), "apply", "-f", "-").errors()).contains(words);
+        assertThat(Lab.attemptKubectl(pool.manifest(spec), "apply", "-f", "-").errors())
+                .contains(words);
     }
 
     @Test
@@ -174,7 +197,9 @@ class PoolIT {
         String text = contentOf(layouts.toFile());
         String all = Lab.attemptIn(text, "vgpu", "import", "-").succeeded();
 
-        assertThat(Lab.attemptKubectl(all, "create", "--dry-run=server", "-f", "-").succeeded().lines())
+        assertThat(Lab.attemptKubectl(all, "create", "--dry-run=server", "-f", "-")
+                        .succeeded()
+                        .lines())
                 .hasSize(text.split("vgpu-devices:", -1).length - 1);
 
         apply(Lab.attemptIn(text, "vgpu", "import", "-", "--config", "A2-8Q").succeeded());
@@ -188,10 +213,15 @@ class PoolIT {
     }
 
     private List<String> types() {
-        return Stream.of(node, other).flatMap(each -> each.vgpus().values().stream()).toList();
+        return Stream.of(node, other)
+                .flatMap(each -> each.vgpus().values().stream())
+                .toList();
     }
 
     private long creations() {
-        return Stream.of(node, other).flatMap(each -> each.journal().stream()).filter(line -> line.startsWith("create")).count();
+        return Stream.of(node, other)
+                .flatMap(each -> each.journal().stream())
+                .filter(line -> line.startsWith("create"))
+                .count();
     }
 }

@@ -80,7 +80,8 @@ class Stock17IT extends StockScenarios {
     void aWarmVgpuGetsVmsPastStockAndMoreAreMadeOnDemand() {
         String type = "NVIDIA A2-4C";
         String resource = GpuNode.resourceOf(type);
-        toApply(Vm.manifest("early", "Always", "gpus: [{name: a, deviceName: " + resource + "}]")).isRefused(STOCKS_REFUSAL);
+        toApply(Vm.manifest("early", "Always", "gpus: [{name: a, deviceName: " + resource + "}]"))
+                .isRefused(STOCKS_REFUSAL);
 
         Pool pool = new Pool("ours").set("onDemand: {types: [A2-4C, A2-8Q]}");
         pool.awaitReady();
@@ -99,11 +100,16 @@ class Stock17IT extends StockScenarios {
         Map<String, String> made = other.vgpus();
         assertThat(made.values()).containsExactly("NVIDIA A10-12Q", "NVIDIA A10-12Q");
 
-        assertThat(pool.set("vgpus: [{type: A10-24Q, count: 1}]").awaitReason("AddsOnly")).contains("removes nothing");
+        assertThat(pool.set("vgpus: [{type: A10-24Q, count: 1}]").awaitReason("AddsOnly"))
+                .contains("removes nothing");
         pool.delete();
 
-        eventually(() -> assertThat(get("sriovgpudevice", other.gpu()).at("/metadata/labels").toString()).doesNotContain("stocks"));
+        eventually(() -> assertThat(get("sriovgpudevice", other.gpu())
+                        .at("/metadata/labels")
+                        .toString())
+                .doesNotContain("stocks"));
         assertThat(other.vgpus()).isEqualTo(made);
-        assertThat(get("vgpudevice", other.slot(1)).at("/spec/enabled").asBoolean()).isTrue();
+        assertThat(get("vgpudevice", other.slot(1)).at("/spec/enabled").asBoolean())
+                .isTrue();
     }
 }

@@ -84,7 +84,8 @@ class Stock18IT extends StockScenarios {
         asking.delete();
         pool.delete();
         eventually(() -> assertThat(node.vgpus()).hasSize(1));
-        eventually(() -> assertThat(kubectl("get", "pcidevices", "--output=name")).doesNotContain("on-demand"));
+        eventually(
+                () -> assertThat(kubectl("get", "pcidevices", "--output=name")).doesNotContain("on-demand"));
         eventually(() -> assertThat(claims()).hasSize(1));
     }
 

@@ -1,8 +1,8 @@
 package io.harvesterhci.vgpu.lab.kubevirt;
 
-import io.fabric8.kubernetes.client.KubernetesClientException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
@@ -97,7 +97,8 @@ final class InstanceController {
             if (e.getCode() != 403 || e.getStatus() == null) {
                 throw e;
             }
-            return Optional.of("failed to create virtual machine pod: " + e.getStatus().getMessage());
+            return Optional.of(
+                    "failed to create virtual machine pod: " + e.getStatus().getMessage());
         }
     }
 
