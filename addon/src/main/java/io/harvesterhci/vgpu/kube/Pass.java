@@ -103,7 +103,7 @@ public final class Pass {
         return e.getCode() == HttpURLConnection.HTTP_CONFLICT;
     }
 
-    /** Whether the API server or a webhook has said no, to something that it understood and had the right version of. */
+    /** Whether the API server or a webhook has said no, for another cause than our stale view. */
     public static boolean isRefusal(KubernetesClientException e) {
         return e.getCode() > 0 && !isConflict(e) && e.getCode() != HttpURLConnection.HTTP_NOT_FOUND;
     }

@@ -88,7 +88,7 @@ public record Fleet(
         return new Fleet(reports, gpus, slots, vms, instances, layouts, nodes, kubeVirt, agents, stock, objects);
     }
 
-    /** With the objects that pools write held as they are now, so that a write can name the version that it rests on. */
+    /** With pools and what they write held as they are now, so that a write can name the version that it rests on. */
     public Fleet frozen() {
         return with(Store.of(gpus.list()), Store.of(slots.list()), Store.of(layouts.list()))
                 .withPools(Store.of(pooling.pools().list()));

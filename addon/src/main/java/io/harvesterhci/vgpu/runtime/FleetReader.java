@@ -40,7 +40,7 @@ public final class FleetReader {
         this.warnings = warnings;
     }
 
-    /** Finds the cluster as kubectl does. What a plan can do without is left out, with a warning, if it is forbidden. */
+    /** Finds the cluster as kubectl does. What is forbidden and not vital is left out, with a warning. */
     public static Fleet read(@Nullable Path kubeconfig, @Nullable String context, Consumer<String> warnings)
             throws IOException {
         try (KubernetesClient client = new KubernetesClientBuilder()

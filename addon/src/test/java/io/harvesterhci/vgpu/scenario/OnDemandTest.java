@@ -224,8 +224,8 @@ class OnDemandTest {
 
         assertThat(pools.state("p")).contains("secret");
         assertThat(pools.eventsOf("late"))
-                .containsExactly(
-                        "Warning NoVGPU late: No node can give it 1 x NVIDIA A2-8Q. On node1, its GPUs are not ready, as their VGPUPool says.");
+                .containsExactly("Warning NoVGPU late: No node can give it 1 x NVIDIA A2-8Q."
+                        + " On node1, its GPUs are not ready, as their VGPUPool says.");
     }
 
     @Test

@@ -109,7 +109,7 @@ final class Pools {
         return waiting.keySet();
     }
 
-    /** Another node with copies of the first one's objects, and no agent: what pools decide there shows in its specs. */
+    /** Another node with copies of the first one's objects, and no agent: what pools decide shows in its specs. */
     Pools cloneNode(String name, String patch) {
         for (Class<? extends HasMetadata> kind :
                 List.of(Node.class, VGPUNode.class, SRIOVGPUDevice.class, VGPUDevice.class)) {

@@ -54,7 +54,7 @@ final class Capacities {
                 .forEach(object -> pass.delete(writer, object));
     }
 
-    /** After a reboot a card has no vGPUs and lists no types for a while, so a type also stays while it is asked for. */
+    /** After a reboot a card has no vGPUs and lists no types at first, so a type also stays while it is asked for. */
     private Set<String> typesIn(Survey survey, Tally tally) {
         Set<String> types = new TreeSet<>();
         for (CardPlan card : survey.plan().cards()) {

@@ -21,6 +21,7 @@ import io.harvesterhci.vgpu.model.pool.FleetPlan;
 import io.harvesterhci.vgpu.model.pool.Pool;
 import io.harvesterhci.vgpu.model.pool.PoolPlanner;
 import io.harvesterhci.vgpu.model.pool.Request;
+import io.kubevirt.v1.VirtualMachineInstance;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
@@ -30,7 +31,7 @@ import java.util.function.BiPredicate;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
-/** One look at the cluster, and the plan that follows from it. The manager, its webhook and the command line share it. */
+/** One look at the cluster, and the plan that follows from it. Manager, webhooks and command line share it. */
 public final class Survey {
     private final Fleet fleet;
     private final Catalogue catalogue;
@@ -140,25 +141,21 @@ public final class Survey {
         return fleet.instances().list().stream()
                 .filter(instance -> Lifecycle.waitsForPermit(instance) && !instance.isMarkedForDeletion())
                 .sorted(comparing(instance -> ObjectName.of(instance).toString()))
-                .flatMap(instance -> {
-                    List<String> resources = DeviceRequests.of(instance).stream()
-                            .filter(catalogue::isOursToServe)
-                            .toList();
-                    return resources.stream()
-                            .filter(resource -> !permits.admits(resource))
-                            .limit(1)
-                            .map(
-                                    resource -> new Waiter(
-                                            ObjectName.of(instance),
-                                            resources.stream()
-                                                    .map(each -> catalogue
-                                                            .typeOf(each)
-                                                            .orElse(each))
-                                                    .toList(),
-                                            null,
-                                            "KubeVirt does not permit " + resource
-                                                    + ", because no vGPU of that type is enabled"
-                                                    + " and no VGPUPool makes it on demand. Add it to a pool, or ask for another."));
-                });
+                .flatMap(instance -> unpermitted(instance, permits).stream());
+    }
+
+    private Optional<Waiter> unpermitted(VirtualMachineInstance instance, PermitList permits) {
+        List<String> resources = DeviceRequests.of(instance).stream()
+                .filter(catalogue::isOursToServe)
+                .toList();
+        List<String> types = resources.stream()
+                .map(each -> catalogue.typeOf(each).orElse(each))
+                .toList();
+        return resources.stream()
+                .filter(resource -> !permits.admits(resource))
+                .findFirst()
+                .map(resource -> "KubeVirt does not permit " + resource + ", because no vGPU of that type is enabled"
+                        + " and no VGPUPool makes it on demand. Add it to a pool, or ask for another.")
+                .map(message -> new Waiter(ObjectName.of(instance), types, null, message));
     }
 }

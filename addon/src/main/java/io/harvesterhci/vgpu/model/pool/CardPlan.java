@@ -138,7 +138,7 @@ public record CardPlan(
         };
     }
 
-    /** A card without instances would report a fault, so an empty one is cut for the first type that VMs may ask for. */
+    /** A card without instances would report a fault, so an empty one is cut for the first on-demand type. */
     private static MigLayout instancesOf(Draft draft) {
         MigLayout needed = draft.room().instances();
         return needed.counts().isEmpty()

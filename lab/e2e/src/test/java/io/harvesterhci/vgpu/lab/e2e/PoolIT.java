@@ -113,10 +113,9 @@ class PoolIT {
 
         // F13 and F14.
         assertThat(apply(manifest("late", Q8))).contains("This VM cannot start now");
-        eventually(
-                () -> assertThat(SharedLab.eventsOf("late"))
-                        .contains(
-                                "Warning NoVGPU: No node can give it 1 x NVIDIA A2-8Q. On node1, node2, no GPU has room until a VM stops."));
+        eventually(() -> assertThat(SharedLab.eventsOf("late"))
+                .contains("Warning NoVGPU: No node can give it 1 x NVIDIA A2-8Q."
+                        + " On node1, node2, no GPU has room until a VM stops."));
         JsonNode capacity = get("vgpucapacity", "nvidia-a2-8q").path("status");
         assertThat(capacity.path("vgpus"))
                 .isEqualTo(json("{'total': 4, 'used': 4, 'free': 0, 'creatable': 0, 'waiting': 1}"));
@@ -144,7 +143,7 @@ class PoolIT {
         assertThat(creations() - made).isOne();
     }
 
-    /** Each VM comes when the kubelet's last status still has the vGPU of the one before, and the check is in clearUp. */
+    /** Each VM comes when the kubelet's last status still has the vGPU of the one before. The check is in clearUp. */
     @Test
     void noVmFailsAdmissionWhenItComesJustAsAVgpuIsReleased() {
         pool.set(ONE_CARD + "onDemand: {types: [A2-4Q], releaseAfter: 0s}").awaitReady();
