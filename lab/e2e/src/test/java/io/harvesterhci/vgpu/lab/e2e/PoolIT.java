@@ -105,8 +105,8 @@ class PoolIT {
                 .mapToObj(index -> manifest("vm" + index, index % 3 == 1 ? Q8 : Q4))
                 .collect(joining("---\n")));
 
-        eventually(() -> assertThat(get("vmi").findValuesAsText("phase"))
-                .filteredOn("Running"::equals)
+        eventually(() -> assertThat(get("vmi").path("items"))
+                .filteredOn(instance -> instance.at("/status/phase").asText().equals("Running"))
                 .hasSize(12));
         assertThat(creations() - made).isEqualTo(12);
         assertThat(types()).hasSize(12);
