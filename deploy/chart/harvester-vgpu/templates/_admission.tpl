@@ -69,6 +69,17 @@ matchConditions:
       || (object.spec.?running.orValue(false) && !oldObject.spec.?running.orValue(false))
 {{- end }}
 
+{{/* A webhook's rules and conditions for new launcher pods that have an NVIDIA device. */}}
+{{- define "vgpu.matchLaunchers" -}}
+rules:
+  - {apiGroups: [""], apiVersions: [v1], resources: [pods], operations: [CREATE]}
+objectSelector:
+  matchLabels: {kubevirt.io: virt-launcher}
+matchConditions:
+  - name: has-an-nvidia-device
+    expression: object.spec.containers.exists(c, c.?resources.?limits.orValue({}).exists(name, name.startsWith('nvidia.com/')))
+{{- end }}
+
 {{/* A policy and its binding. Takes (list ROOT NAME) or (list ROOT NAME PARAM_REF), and ends inside the policy's spec. */}}
 {{- define "vgpu.policy" -}}
 apiVersion: admissionregistration.k8s.io/v1

@@ -3,6 +3,7 @@
 {{ include "vgpu.policy" (list . "manager-edits") }}
   matchConstraints:
     resourceRules:
+      - {apiGroups: [""], apiVersions: [v1], resources: [pods], operations: [UPDATE]}
       - {apiGroups: [apps], apiVersions: [v1], resources: [daemonsets], operations: [UPDATE]}
       - apiGroups: [admissionregistration.k8s.io]
         apiVersions: [v1]
@@ -11,6 +12,14 @@
       - {apiGroups: [devices.harvesterhci.io], apiVersions: [v1beta1], resources: [pcideviceclaims], operations: [CREATE, UPDATE]}
   {{- include "vgpu.matchUser" (list . "manager") | nindent 2 }}
   validations:
+    - expression: >-
+        request.resource.resource != 'pods'
+        || (['labels', 'annotations', 'finalizers', 'ownerReferences'].all(k, dyn(object).metadata[?k] == dyn(oldObject).metadata[?k])
+          && {{ include "vgpu.sameBut" (list "dyn(object).spec" "dyn(oldObject).spec" "schedulingGates") }}
+          && dyn(object).spec.?schedulingGates.orValue([]).map(gate, gate.name)
+            == dyn(oldObject).spec.?schedulingGates.orValue([]).map(gate, gate.name).filter(name, name != 'vgpu.harvesterhci.io/making-vgpu'))
+      reason: Forbidden
+      message: The manager may only take its own scheduling gate off a pod.
     - expression: >-
         request.resource.resource != 'daemonsets'
         || (['labels', 'finalizers', 'ownerReferences'].all(k, dyn(object).metadata[?k] == dyn(oldObject).metadata[?k])

@@ -52,15 +52,13 @@ webhooks:
   - {{ include "vgpu.webhook" (list $ $name "/mutate") | indent 4 | trim }}
     {{- include $match $ | nindent 4 }}
   {{- end }}
+  {{- if include "vgpu.isOn" (list . "policies") }}
+  - {{ include "vgpu.webhook" (list . "preemption" "/gate") | indent 4 | trim }}
+    {{- include "vgpu.matchLaunchers" . | nindent 4 }}
+  {{- end }}
   {{- if include "vgpu.switch" (list "launcher.sysResource" (dig "launcher" "sysResource" false .Values.AsMap)) }}
   - {{ include "vgpu.webhook" (list . "launchers" "/mutate") | indent 4 | trim }}
-    rules:
-      - {apiGroups: [""], apiVersions: [v1], resources: [pods], operations: [CREATE]}
-    objectSelector:
-      matchLabels: {kubevirt.io: virt-launcher}
-    matchConditions:
-      - name: has-an-nvidia-device
-        expression: object.spec.containers.exists(c, c.?resources.?limits.orValue({}).exists(name, name.startsWith('nvidia.com/')))
+    {{- include "vgpu.matchLaunchers" . | nindent 4 }}
   {{- end }}
   {{- if .Values.ownedNodes }}
   # The manager repairs the DaemonSet's affinity too, but by then a pod may be on its way to one of our nodes.

@@ -15,6 +15,7 @@ import io.harvesterhci.vgpu.kube.Stock;
 import io.harvesterhci.vgpu.kubevirt.Launchers;
 import io.harvesterhci.vgpu.manager.Catalogue;
 import io.harvesterhci.vgpu.manager.Fleet;
+import io.harvesterhci.vgpu.manager.pool.Gates;
 import java.net.HttpURLConnection;
 import java.util.Optional;
 
@@ -68,6 +69,19 @@ public final class Admission {
                         .map(affinity -> new JsonPatch("/spec/template/spec/affinity", Patches.json(affinity)));
             default -> Optional.empty();
         };
+        return admitWith(request, patch);
+    }
+
+    /** For a new launcher pod, whatever else is to be done to it. */
+    public ObjectNode gate(JsonNode review) {
+        Request request = requestOf(review);
+        return admitWith(
+                request,
+                Gates.forNew(request.as(Pod.class).latest(), fleet)
+                        .map(gates -> new JsonPatch("/spec/schedulingGates", Patches.json(gates))));
+    }
+
+    private static ObjectNode admitWith(Request request, Optional<JsonPatch> patch) {
         ObjectNode answer = answerTo(request, Verdict.ADMIT);
         patch.ifPresent(found ->
                 answer.withObject("/response").put("patchType", "JSONPatch").put("patch", found.base64()));

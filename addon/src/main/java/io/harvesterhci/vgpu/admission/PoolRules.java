@@ -7,6 +7,7 @@ import io.harvesterhci.vgpu.model.Reason;
 import io.harvesterhci.vgpu.model.pool.PoolPlan;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** What pools mean for a request. A pool is never refused for what cards lack: other nodes may join, or be mended. */
 final class PoolRules {
@@ -19,11 +20,20 @@ final class PoolRules {
         }
         return Survey.preview(fleet, List.of(change.latest()), time -> false).pools().stream()
                 .filter(plan -> plan.pool().name().equals(change.name()))
-                .map(PoolPlan::finding)
+                .flatMap(PoolRules::warningsOf)
+                .map(Verdict::warn)
+                .reduce(Verdict.ADMIT, (earlier, next) -> earlier.and(() -> next));
+    }
+
+    private static Stream<String> warningsOf(PoolPlan plan) {
+        Stream<String> fault = Stream.of(plan.finding())
                 .filter(finding -> finding.reason().severity() == Reason.Severity.FAULT)
-                .findFirst()
-                .map(finding -> Verdict.warn(finding.reason().code() + ": " + finding.message()))
-                .orElse(Verdict.ADMIT);
+                .map(finding -> finding.reason().code() + ": " + finding.message());
+        Stream<String> taken = plan.cards().stream()
+                .flatMap(card -> card.takenFrom().stream())
+                .distinct()
+                .map(other -> "It takes GPUs from pool " + other + ", and replaces their idle vGPUs as it needs to.");
+        return Stream.of(fault, taken, plan.warnings().stream()).flatMap(warnings -> warnings);
     }
 
     /** For an edit by hand of something that a pool keeps. */

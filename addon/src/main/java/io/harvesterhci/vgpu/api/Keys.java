@@ -86,5 +86,8 @@ public final class Keys {
     /** On PCIDevice: it stands for no function, but for this on-demand type. */
     public static final String PLACEHOLDER_ANNOTATION = "vgpu.harvesterhci.io/placeholder-for";
 
+    /** A launcher pod's scheduling gate: its vGPU is being made, and it would otherwise preempt a VM for one. */
+    public static final String SCHEDULING_GATE = "vgpu.harvesterhci.io/making-vgpu";
+
     private Keys() {}
 }

@@ -30,7 +30,7 @@ import org.jspecify.annotations.Nullable;
 record PlanReport(List<PoolEntry> pools) {
     record PoolEntry(String name, List<Step> steps, List<Problem> problems, List<String> warnings) {}
 
-    /** The action is enable, mode, instances, keep, remove, wait or create. */
+    /** The action is take, enable, mode, instances, keep, remove, wait or create. */
     record Step(
             String gpu,
             String action,
@@ -133,11 +133,15 @@ record PlanReport(List<PoolEntry> pools) {
         PoolCard.Settings now = card.card().settings();
         PoolCard.Settings next = card.settings();
         List<Step> steps = new ArrayList<>();
+        card.takenFrom().ifPresent(pool -> steps.add(new Step(gpu, "take", null, null, "from pool " + pool)));
         if (next.enabled() && !now.enabled()) {
             steps.add(new Step(gpu, "enable", null, null, null));
         }
-        if (next.mode() != null && next.mode() != requireNonNullElse(now.mode(), GpuMode.EQUAL_SIZE)) {
-            steps.add(new Step(gpu, "mode", null, null, next.mode().code()));
+        GpuMode mode = card.pool() != null && card.finding().is(Reason.ENABLING)
+                ? card.pool().mode()
+                : next.mode();
+        if (mode != null && mode != requireNonNullElse(now.mode(), GpuMode.EQUAL_SIZE)) {
+            steps.add(new Step(gpu, "mode", null, null, mode.code()));
         }
         if (!Objects.equals(next.layout(), now.layout())) {
             steps.add(new Step(

@@ -37,6 +37,7 @@ final class PodSummaries extends BasicItemStore<Pod> {
                 .withNewSpec()
                 .withNodeName(spec.getNodeName())
                 .withPriority(spec.getPriority())
+                .withSchedulingGates(spec.getSchedulingGates())
                 .withNodeSelector(spec.getNodeSelector())
                 .withAffinity(spec.getAffinity())
                 .withTolerations(spec.getTolerations())

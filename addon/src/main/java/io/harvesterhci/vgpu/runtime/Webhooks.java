@@ -56,7 +56,13 @@ final class Webhooks {
         server = new WebhookServer(
                 settings.address(),
                 keeper::served,
-                Map.of("/validate", withSecondLook(admission::validate), "/mutate", withSecondLook(admission::mutate)));
+                Map.of(
+                        "/validate",
+                        withSecondLook(admission::validate),
+                        "/mutate",
+                        withSecondLook(admission::mutate),
+                        "/gate",
+                        admission::gate));
     }
 
     List<String> whyNotReady() {

@@ -25,6 +25,7 @@ import io.harvesterhci.vgpu.manager.Fleet;
 import io.harvesterhci.vgpu.manager.Manager;
 import io.harvesterhci.vgpu.manager.PoolObjects;
 import io.harvesterhci.vgpu.manager.StockObjects;
+import io.harvesterhci.vgpu.manager.pool.Gates;
 import io.harvesterhci.vgpu.manager.pool.Survey;
 import io.harvesterhci.vgpu.model.Names;
 import io.harvesterhci.vgpu.model.Selector;
@@ -75,6 +76,11 @@ final class Harvester {
 
     FleetPlan plan(List<VGPUPool> pools) {
         return Survey.preview(fleet, pools, time -> !time.isAfter(clock.instant()));
+    }
+
+    /** Whether the webhook would give this pod a scheduling gate. */
+    boolean wouldGate(String pod) {
+        return Gates.forNew(api.store(Pod.class).get(pod).orElseThrow(), fleet).isPresent();
     }
 
     /** A new leader, which remembers nothing. */

@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.fabric8.kubernetes.api.model.Node;
 import io.harvesterhci.vgpu.api.PCIDevice;
+import io.harvesterhci.vgpu.api.VGPUPool;
 import io.harvesterhci.vgpu.lab.simulator.Fault;
 import io.harvesterhci.vgpu.model.Names;
 import io.kubevirt.v1.VirtualMachineInstance;
@@ -98,7 +99,10 @@ class OnDemandTest {
         pools.apply("fixed", "gpuSelector: {indexes: [1]}, vgpus: [{type: A2-4Q, count: 1}], " + BOTH);
 
         assertThat(pools.launch("big", Q8).run(Duration.ofMinutes(2)).types()).containsExactly(Q4, Q4);
-        assertThat(pools.eventsOf("big")).last().asString().contains("Warning NoVGPU", "no GPU has room");
+        assertThat(pools.eventsOf("big"))
+                .last()
+                .asString()
+                .contains("Warning NoVGPU", "would not fit even without other VMs");
     }
 
     @Test
@@ -225,7 +229,7 @@ class OnDemandTest {
         assertThat(pools.state("p")).contains("secret");
         assertThat(pools.eventsOf("late"))
                 .containsExactly("Warning NoVGPU late: No node can give it 1 x NVIDIA A2-8Q."
-                        + " On node1, its GPUs are not ready, as their VGPUPool says.");
+                        + " On node1, its GPUs are not ready, as the VGPUNode or their VGPUPool says.");
     }
 
     @Test
@@ -275,5 +279,58 @@ class OnDemandTest {
 
         assertThat(pools.stop("a", "b", "c").run(Duration.ofMinutes(2)).types()).containsExactlyInAnyOrder(Q4, Q8);
         assertThat(pools.status("p").has("warnings")).isFalse();
+    }
+
+    @Test
+    void idleVgpusOfTheLayoutAreMovedIfTheyLieInAVmsWay() {
+        Pools pools = new Pools("a100")
+                .apply(
+                        "p",
+                        "mode: MIG, vgpus: [{type: A100-1-5C, count: 2}], onDemand: {types: [A100-2-10C, A100-3-20C]}");
+
+        pools.settle()
+                .launch("two", "GRID A100-2-10C")
+                .settle()
+                .launch("three", "GRID A100-3-20C")
+                .settle();
+
+        assertThat(pools.waiting()).isEmpty();
+        assertThat(pools.types()).hasSize(4);
+        assertThat(pools.state("p")).startsWith("Ready");
+    }
+
+    @Test
+    void aTypeThatTheFixedLayoutShutsOutIsWarnedOf() {
+        Pools pools = ready("a2");
+        String spec = "vgpus: [{type: A2-4Q, count: 2}], " + BOTH;
+
+        assertThat(pools.world.harvester.judge(VGPUPool.class, "p", "spec: {" + spec + "}"))
+                .contains(Q8 + " cannot be made on demand", "Choose MixedSize");
+        assertThat(pools.apply("p", spec).settle().status("p").path("warnings")).hasSize(1);
+        assertThat(pools.apply("p", "mode: MixedSize, " + spec)
+                        .settle()
+                        .status("p")
+                        .has("warnings"))
+                .isFalse();
+    }
+
+    @Test
+    void aMisspeltTypeIsAFaultAndTheOthersAreStillMade() {
+        Pools pools =
+                new Pools("a2").apply("p", "onDemand: {types: [A2-7Q, A2-4Q]}").settle();
+
+        assertThat(pools.launch("desk", Q4).settle().waiting()).isEmpty();
+        assertThat(pools.state("p")).startsWith("UnknownType").contains("A2-7Q");
+    }
+
+    @Test
+    void aVmThatWaitsThroughARebootIsNotToldToAddAPool() {
+        Pools pools = ready("a2");
+        pools.world.reboot().host.setFault(Fault.SCRIPT_LOCKED_OUT, true);
+
+        assertThat(pools.settle().park("desk", "", Q4).settle().eventsOf("desk"))
+                .singleElement()
+                .asString()
+                .contains("On node1, its GPUs are not ready");
     }
 }

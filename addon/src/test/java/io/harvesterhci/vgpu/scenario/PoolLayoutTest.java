@@ -311,4 +311,32 @@ class PoolLayoutTest {
         assertThat(pools.apply("p", TWO_Q4).settle().state("p")).startsWith("NoGPUs");
         assertThat(pools.world.journal.changes()).isEmpty();
     }
+
+    @Test
+    void aModeThatABareCardTurnsOutToLackIsNeverWritten() {
+        Pools pools = new Pools("a2").apply("p", "mode: MIG, " + TWO_Q4).settle();
+
+        assertThat(pools.state("p")).startsWith("ModeUnsupported");
+        assertThat(pools.world.state(GPU)).startsWith("Ready");
+    }
+
+    @Test
+    void aCardThatWaitsForAnotherModeTakesNoNewVms() {
+        Pools pools = new Pools("a2").apply("p", TWO_Q4).launch("early", Q4).settle();
+
+        pools.apply("p", "mode: MixedSize, " + TWO_Q4)
+                .settle()
+                .launch("late", Q4)
+                .settle();
+        assertThat(pools.waiting()).containsExactly("late");
+
+        assertThat(pools.stop("early").settle().waiting()).isEmpty();
+    }
+
+    @Test
+    void aPoolThatWouldTakeAnothersGpuIsToldSo() {
+        Pools pools = new Pools("a2").apply("p", TWO_Q4).settle();
+
+        assertThat(pools.world.harvester.judge(VGPUPool.class, "a", "spec: {}")).contains("It takes GPUs from pool p");
+    }
 }

@@ -59,7 +59,7 @@ final class FailedNodes {
     private boolean isOverdue(Pass pass, Survey survey, Request request, String node) {
         String attempt = request.key() + " on " + node;
         return patience.hasLasted(pass, "promised " + attempt, FOR_THE_NODE)
-                || (survey.isOfferedOn(request, node)
+                || (survey.offers(node, request.types())
                         && patience.hasLasted(pass, "offered " + attempt, FOR_THE_SCHEDULER));
     }
 }

@@ -27,19 +27,18 @@ final class Launches {
     /** A VM that asks for more than this of one type fits nowhere, and counting further would only take time. */
     private static final int MOST_OF_A_TYPE = 256;
 
-    private static final Comparator<Pod> PRIORITY_THEN_AGE = comparingInt(
-                    (Pod pod) -> requireNonNullElse(pod.getSpec().getPriority(), 0))
+    private static final Comparator<Pod> PRIORITY_THEN_AGE = comparingInt(Launches::priorityOf)
             .reversed()
             .thenComparing(pod -> String.valueOf(pod.getMetadata().getCreationTimestamp()))
             .thenComparing(Launches::keyOf);
 
     private final Catalogue catalogue;
     private final List<Pod> bound = new ArrayList<>();
+    private final List<Pod> unbound = new ArrayList<>();
     private final Map<String, Pod> waiting = new LinkedHashMap<>();
 
     Launches(List<Pod> pods, Catalogue catalogue) {
         this.catalogue = catalogue;
-        List<Pod> unbound = new ArrayList<>();
         pods.stream()
                 .filter(pod -> !Launchers.isFinished(pod))
                 .forEach(pod -> (pod.getSpec().getNodeName() == null ? unbound : bound).add(pod));
@@ -51,8 +50,16 @@ final class Launches {
                 .forEach(pod -> waiting.put(keyOf(pod), pod));
     }
 
+    static int priorityOf(Pod pod) {
+        return requireNonNullElse(pod.getSpec().getPriority(), 0);
+    }
+
     List<Pod> bound() {
         return bound;
+    }
+
+    List<Pod> unbound() {
+        return unbound;
     }
 
     /** By the keys of their requests. */
@@ -62,7 +69,10 @@ final class Launches {
 
     List<Request> requests() {
         return waiting.values().stream()
-                .map(pod -> new Request(keyOf(pod), typesOf(pod), vetoOn(pod).orElse(null)))
+                .map(pod -> new Request(
+                        keyOf(pod),
+                        typesOf(pod),
+                        Gates.aloneHolds(pod) ? null : vetoOn(pod).orElse(null)))
                 .toList();
     }
 

@@ -11,6 +11,7 @@ public final class PoolReconciler {
     private final Fleet fleet;
     private final SpecWriter specs;
     private final FailedNodes failedNodes = new FailedNodes();
+    private final Gates gates;
     private final Placeholders placeholders;
     private final PoolStatuses statuses;
     private final Capacities capacities;
@@ -19,6 +20,7 @@ public final class PoolReconciler {
     public PoolReconciler(Fleet fleet, ApiWriter writer, Events events) {
         this.fleet = fleet;
         specs = new SpecWriter(fleet, writer);
+        gates = new Gates(writer);
         placeholders = new Placeholders(fleet, writer);
         statuses = new PoolStatuses(fleet, new StatusPublisher(writer, events), specs, placeholders);
         capacities = new Capacities(fleet.pooling().capacities(), writer);
@@ -29,6 +31,7 @@ public final class PoolReconciler {
         Fleet view = specs.over(fleet).frozen();
         Survey survey = new Survey(view, pass::reached, failedNodes::includes);
         specs.write(pass, view, survey.plan().cards());
+        gates.open(pass, survey);
         failedNodes.follow(pass, survey);
         placeholders.keep(pass, survey);
 

@@ -76,7 +76,7 @@ final class Scheduling implements Demand.Nodes {
     private Optional<String> shortage(Pod pod, Node node) {
         Map<String, BigDecimal> used = taken.getOrDefault(Metadata.nameOf(node), Map.of());
         return Amounts.requestedBy(pod).entrySet().stream()
-                .filter(need -> catalogue.typeOf(need.getKey()).isEmpty())
+                .filter(need -> !catalogue.isOursToServe(need.getKey()))
                 .filter(need -> need.getValue()
                                 .add(used.getOrDefault(need.getKey(), BigDecimal.ZERO))
                                 .compareTo(Amounts.allocatable(node, need.getKey()))

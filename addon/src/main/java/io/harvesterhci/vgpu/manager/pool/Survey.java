@@ -100,17 +100,22 @@ public final class Survey {
         return catalogue;
     }
 
-    /** Whether the scheduler sees enough free vGPUs for the request on the node. */
-    boolean isOfferedOn(Request request, String name) {
+    /** Whether the scheduler sees these vGPUs free on the node. */
+    boolean offers(String name, List<String> types) {
         return fleet.nodes()
                 .get(name)
-                .filter(node -> request.types().stream()
+                .filter(node -> types.stream()
                         .distinct()
                         .allMatch(type -> Amounts.allocatable(node, catalogue.resourceOf(type))
                                                 .intValue()
                                         - boundOn(name, type)
-                                >= Collections.frequency(request.types(), type)))
+                                >= Collections.frequency(types, type)))
                 .isPresent();
+    }
+
+    /** The pods that were planned with and have no node. */
+    List<Pod> unbound() {
+        return launches.unbound();
     }
 
     /** How many vGPUs of a type the scheduler has given out on a node. */

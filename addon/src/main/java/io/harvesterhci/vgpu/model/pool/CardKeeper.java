@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.harvesterhci.vgpu.model.Finding;
 import io.harvesterhci.vgpu.model.Fit;
 import io.harvesterhci.vgpu.model.GpuMode;
+import io.harvesterhci.vgpu.model.MigProfiles;
 import io.harvesterhci.vgpu.model.Reason;
 import io.harvesterhci.vgpu.model.Text;
 import java.util.List;
@@ -56,17 +57,29 @@ final class CardKeeper {
                     settings);
         }
         if (!settings.enabled()) {
+            PoolCard.Settings enabled = new PoolCard.Settings(true, pool.name(), settings.mode(), settings.layout());
             return Standing.halted(
-                    Reason.ENABLING.because("Enabling the GPU."),
-                    inPoolsMode(new PoolCard.Settings(true, pool.name(), settings.mode(), settings.layout())));
+                    Reason.ENABLING.because("Enabling the GPU."), surelyHasTheMode() ? inPoolsMode(enabled) : enabled);
         }
         Optional<Finding> problem = card.outage().or(this::misfit);
         if (problem.isPresent()) {
             return Standing.halted(problem.get(), settings);
         }
-        return hardware().card().mode() == pool.mode()
+        Standing standing = hardware().card().mode() == pool.mode()
                 ? new LayoutKeeper(draft).keep(inPoolsMode(settings))
                 : changeMode(inPoolsMode(settings));
+        // The other types are served meanwhile, or one misspelling would keep every VM from starting.
+        return draft.cut
+                .unknownOnDemand(hardware(), pool.mode())
+                .map(standing::with)
+                .orElse(standing);
+    }
+
+    /** Only an enabled card tells its modes, and one that it lacks would outlast the pool as a fault. */
+    private boolean surelyHasTheMode() {
+        return pool.mode() == GpuMode.EQUAL_SIZE
+                || (pool.mode() == GpuMode.MIG
+                        && !MigProfiles.of(card.identity().pciId()).isEmpty());
     }
 
     private PoolCard.Settings inPoolsMode(PoolCard.Settings settings) {
@@ -88,12 +101,9 @@ final class CardKeeper {
         return draft.cut.problemOn(hardware(), pool.mode());
     }
 
-    /** The agent makes the remaining vGPUs again in the new mode, once all are idle. */
+    /** The idle vGPUs go at once, or new VMs could hold the card up for ever. */
     private Standing changeMode(PoolCard.Settings settings) {
-        draft.remove(draft.spare());
-        if (!surviveTheChange(draft.kept().toList())) {
-            draft.remove(draft.removable());
-        }
+        draft.remove(draft.removable());
         String goal = pool.mode().code() + " mode";
         List<Place> held = card.places().stream().filter(Place::isHeld).toList();
         Finding finding = held.isEmpty()

@@ -79,6 +79,11 @@ public record CardPlan(
                 .toList();
     }
 
+    /** The pool that has had the card until now, if another takes it. */
+    public Optional<String> takenFrom() {
+        return Optional.ofNullable(card.settings().pool()).filter(last -> pool != null && !last.equals(pool.name()));
+    }
+
     /** Its pool's types, as far as the card lists them. */
     public Stream<String> types() {
         return cut.types().filter(card.identity().types()::contains);
@@ -144,7 +149,10 @@ public record CardPlan(
         return needed.counts().isEmpty()
                 ? requireNonNull(draft.card.hardware())
                         .card()
-                        .layoutFor(draft.cut.onDemand().stream().limit(1).toList())
+                        .layoutFor(draft.cut.onDemand().stream()
+                                .filter(draft.card.identity().types()::contains)
+                                .limit(1)
+                                .toList())
                 : needed;
     }
 

@@ -5,6 +5,7 @@ import io.harvesterhci.vgpu.model.Fit;
 import io.harvesterhci.vgpu.model.GpuMode;
 import io.harvesterhci.vgpu.model.Reason;
 import io.harvesterhci.vgpu.model.VgpuType;
+import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -47,22 +48,52 @@ public record Cut(Map<String, Integer> fixed, List<String> onDemand) {
         return fixed.getOrDefault(type, 0);
     }
 
-    /** Why an empty card could not be cut so. What the driver does not list outside the mode is checked once in it. */
+    /** Why an empty card could not have the fixed layout. */
     Optional<Finding> problemOn(Fit hardware, GpuMode mode) {
-        boolean mig = mode == GpuMode.MIG;
-        List<VgpuType> ofMode = hardware.types().stream()
-                .filter(type -> type.isMigBacked() == mig)
-                .toList();
-        if (hardware.card().mode() != mode
-                && (ofMode.isEmpty() || (mig && hardware.card().profiles().isEmpty()))) {
-            return Optional.empty();
+        return canBeChecked(hardware, mode)
+                ? unknownAmong(fixed.keySet(), hardware, mode).or(() -> overflowOn(hardware, mode))
+                : Optional.empty();
+    }
+
+    Optional<Finding> unknownOnDemand(Fit hardware, GpuMode mode) {
+        return canBeChecked(hardware, mode) ? unknownAmong(onDemand, hardware, mode) : Optional.empty();
+    }
+
+    /** The on-demand types of the card that the fixed layout leaves no room for, and does not have. */
+    Stream<String> shutOutOn(Fit hardware, GpuMode mode) {
+        List<String> layout = TypeNames.listed(fixed);
+        if (!canBeChecked(hardware, mode)
+                || layout.isEmpty()
+                || !emptyRoom(hardware, mode).takes(layout)) {
+            return Stream.empty();
         }
-        List<String> names = ofMode.stream().map(VgpuType::name).toList();
-        return types().filter(type -> !names.contains(type))
+        return onDemand.stream()
+                .filter(type -> floorOf(type) == 0 && typesOf(hardware, mode).contains(type))
+                .filter(type -> !emptyRoom(hardware, mode)
+                        .takes(Stream.concat(layout.stream(), Stream.of(type)).toList()));
+    }
+
+    /** What some drivers do not list outside a mode is checked once the card is in it. */
+    private static boolean canBeChecked(Fit hardware, GpuMode mode) {
+        return hardware.card().mode() == mode
+                || (!typesOf(hardware, mode).isEmpty()
+                        && (mode != GpuMode.MIG || !hardware.card().profiles().isEmpty()));
+    }
+
+    private static List<String> typesOf(Fit hardware, GpuMode mode) {
+        return hardware.types().stream()
+                .filter(type -> type.isMigBacked() == (mode == GpuMode.MIG))
+                .map(VgpuType::name)
+                .toList();
+    }
+
+    private static Optional<Finding> unknownAmong(Collection<String> wanted, Fit hardware, GpuMode mode) {
+        List<String> names = typesOf(hardware, mode);
+        return wanted.stream()
+                .filter(type -> !names.contains(type))
                 .findFirst()
                 .map(type -> Reason.UNKNOWN_TYPE.because("The card has no type \"" + type + "\" in " + mode.code()
-                        + " mode. Choose another mode, or from: " + String.join(", ", names) + "."))
-                .or(() -> overflowOn(hardware, mode));
+                        + " mode. Choose another mode, or from: " + String.join(", ", names) + "."));
     }
 
     private Optional<Finding> overflowOn(Fit hardware, GpuMode mode) {

@@ -32,6 +32,9 @@ final class Dispatcher {
     /** By node, the requests that it has no room for. Room only shrinks within a pass. */
     private final Map<String, Set<List<String>>> hopeless = new HashMap<>();
 
+    /** By node and request, why not. Many VMs may wait for the same. */
+    private final Map<Map.Entry<String, List<String>>, String> causes = new HashMap<>();
+
     Dispatcher(SortedMap<String, NodeDraft> nodes, Demand demand) {
         this.nodes = nodes;
         this.demand = demand;
@@ -128,7 +131,10 @@ final class Dispatcher {
             if (node.knows(request)) {
                 nodesByCause
                         .computeIfAbsent(
-                                demand.nodes().obstacle(request, name).orElseGet(() -> node.whyNot(request)),
+                                demand.nodes()
+                                        .obstacle(request, name)
+                                        .orElseGet(() -> causes.computeIfAbsent(
+                                                Map.entry(name, request.types()), key -> node.whyNot(request))),
                                 cause -> new ArrayList<>())
                         .add(name);
             }

@@ -91,6 +91,22 @@ final class Draft {
         return spare;
     }
 
+    /** The spare ones, and then those of the layout, which would have to be made again. */
+    List<Place> movable() {
+        return Stream.concat(spare().stream(), removable().stream()).distinct().toList();
+    }
+
+    /** The card as it would be if no VM held or counted on any of its vGPUs. */
+    Draft withoutVms() {
+        Draft idle = new Draft(
+                card.withPlaces(card.places().stream().map(Place::idle).toList()), cut, pooled);
+        idle.removed.addAll(removed);
+        added.stream()
+                .filter(addition -> addition.madeFor() == null)
+                .forEach(addition -> idle.add(addition.type(), null));
+        return idle;
+    }
+
     void remove(Collection<Place> places) {
         places.stream().filter(this::isRemovable).map(Place::name).forEach(removed::add);
     }

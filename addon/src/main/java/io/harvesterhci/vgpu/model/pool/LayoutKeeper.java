@@ -69,14 +69,10 @@ final class LayoutKeeper {
 
     /** Idle vGPUs of the layout itself go only if they lie in the way, and making them again completes it. */
     private void makeRoom() {
-        List<Place> spare = draft.spare();
-        List<Place> candidates = Stream.concat(spare.stream(), draft.removable().stream())
-                .distinct()
-                .toList();
         // Where nothing helps yet the spare ones go all the same, or new VMs could hold the card up for ever.
-        draft.remove(draft.clearedUntil(candidates, LayoutKeeper::isCompletable)
+        draft.remove(draft.clearedUntil(draft.movable(), LayoutKeeper::isCompletable)
                 .map(Draft::removals)
-                .orElse(spare));
+                .orElse(draft.spare()));
     }
 
     private List<Place> waitsFor() {

@@ -110,20 +110,31 @@ final class NodeDraft {
             boolean lacks = !copy().promise(
                             request.types().stream().filter(type::equals).toList(), "")
                     .isEmpty();
-            if (lacks && allowing.isEmpty()) {
+            if (lacks && allowing.isEmpty() && cards.stream().noneMatch(card -> isComingUpWith(card, type))) {
                 return "too few " + type + " are free, and no VGPUPool makes that type on demand there";
             }
             if (lacks && allowing.stream().noneMatch(this::isOpen)) {
-                return "its GPUs are not ready, as their VGPUPool says";
+                return "its GPUs are not ready, as the VGPUNode or their VGPUPool says";
             }
         }
-        return "no GPU has room until a VM stops";
+        return new NodeDraft(cards.stream().map(Draft::withoutVms).toList(), open)
+                        .withNew(request)
+                        .isPresent()
+                ? "no GPU has room until a VM stops"
+                : "that would not fit even without other VMs, given the GPUs' size, mode and fixed layout, and any"
+                        + " vGPUs that were enabled by hand";
     }
 
     boolean knows(Request request) {
         return request.types().stream()
                 .allMatch(type -> cards.stream()
-                        .anyMatch(card -> card.card.identity().types().contains(type)));
+                        .anyMatch(card -> card.card.identity().types().contains(type) || isComingUpWith(card, type)));
+    }
+
+    /** As after a reboot, when a card lists no types yet. */
+    private static boolean isComingUpWith(Draft card, String type) {
+        CardIdentity identity = card.card.identity();
+        return card.card.settings().enabled() && identity.types().isEmpty() && identity.mayHave(type);
     }
 
     private Optional<Option> adding(String type, String key) {
@@ -134,10 +145,14 @@ final class NodeDraft {
     }
 
     private Optional<Option> adding(Draft card, String type, String key) {
-        Predicate<Draft> hasRoom = draft -> draft.room().takes(List.of(type));
-        Optional<Draft> cleared =
-                hasRoom.test(card) ? Optional.of(card.copy()) : card.clearedUntil(card.spare(), hasRoom);
+        Predicate<Draft> hasRoom = draft -> draft.room()
+                .takes(Stream.concat(LayoutKeeper.missingOn(draft).stream(), Stream.of(type))
+                        .toList());
+        Optional<Draft> cleared = hasRoom.test(card)
+                ? Optional.of(card.copy())
+                : card.clearedUntil(card.spare(), hasRoom).or(() -> card.clearedUntil(card.movable(), hasRoom));
         return cleared.map(next -> {
+            LayoutKeeper.missingOn(next).forEach(moved -> next.add(moved, null));
             boolean fresh = next.isEmpty();
             next.add(type, key);
             return new Option(

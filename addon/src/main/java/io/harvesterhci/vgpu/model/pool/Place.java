@@ -60,6 +60,10 @@ public record Place(
         return vgpu != null && vgpu.typeName().equals(asked);
     }
 
+    Place idle() {
+        return new Place(name, asked, mark, vgpu, null, usable, offered, problem);
+    }
+
     boolean asks(String type) {
         return type.equals(asked);
     }

@@ -68,6 +68,10 @@ public record PoolCard(
         }
     }
 
+    PoolCard withPlaces(List<Place> others) {
+        return new PoolCard(name, node, identity, settings, hardware, problem, others);
+    }
+
     /** Harvester's own controller checks no holders, so on its nodes nothing is taken away. */
     boolean onlyGrows() {
         return node.role() == Role.COMPANION;

@@ -2,11 +2,14 @@ package io.harvesterhci.vgpu.model.pool;
 
 import static java.util.Comparator.comparing;
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toMap;
 
 import io.harvesterhci.vgpu.model.Finding;
+import io.harvesterhci.vgpu.model.GpuMode;
 import io.harvesterhci.vgpu.model.Reason;
 import io.harvesterhci.vgpu.model.Text;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -53,7 +56,12 @@ public record PoolPlan(
             open.add(about(card, card.finding()));
         });
         return new PoolPlan(
-                pool, summarise(open, cards.size(), lost.size()), ownProblem, cards, problems, warningsOf(cards, cold));
+                pool,
+                summarise(open, cards.size(), lost.size()),
+                ownProblem,
+                cards,
+                problems,
+                warningsOf(pool, cards, cold));
     }
 
     /** The VMs that hold up a change. */
@@ -90,7 +98,21 @@ public record PoolPlan(
                 + ". Narrow the selectors of one, or set spec.priority.");
     }
 
-    private static List<String> warningsOf(List<CardPlan> cards, Set<String> cold) {
+    private static List<String> warningsOf(Pool pool, List<CardPlan> cards, Set<String> cold) {
+        Stream<String> shutOut = cards.stream()
+                .filter(card -> card.card().hardware() != null)
+                .collect(toMap(
+                        CardPlan::cut,
+                        card -> requireNonNull(card.card().hardware()),
+                        (first, alike) -> first,
+                        LinkedHashMap::new))
+                .entrySet()
+                .stream()
+                .flatMap(model -> model.getKey().shutOutOn(model.getValue(), pool.mode()))
+                .map(type -> type + " cannot be made on demand, because it never fits beside the fixed layout. "
+                        + (pool.mode() == GpuMode.EQUAL_SIZE
+                                ? "Choose MixedSize mode, or keep fewer."
+                                : "Keep fewer."));
         Stream<String> noWarm = cards.stream()
                 .flatMap(card -> card.cut().onDemand().stream())
                 .filter(cold::contains)
@@ -104,7 +126,10 @@ public record PoolPlan(
         Stream<String> addsOnly = Stream.of("On " + Text.some(companions)
                         + " the pool only adds vGPUs, because pcidevices-controller runs there and checks no holders.")
                 .filter(warning -> !companions.isEmpty());
-        return Stream.concat(noWarm, addsOnly).distinct().toList();
+        return Stream.of(shutOut, noWarm, addsOnly)
+                .flatMap(warnings -> warnings)
+                .distinct()
+                .toList();
     }
 
     private static Finding about(CardPlan card, Finding finding) {

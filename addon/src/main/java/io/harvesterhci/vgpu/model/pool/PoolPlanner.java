@@ -94,7 +94,8 @@ public final class PoolPlanner {
         List<String> types = dispatcher
                 .drafts()
                 .filter(draft -> demand.keepsWarm() && standingOf(draft).inMode())
-                .flatMap(draft -> draft.cut.onDemand().stream())
+                .flatMap(draft -> draft.cut.onDemand().stream()
+                        .filter(draft.card.identity().types()::contains))
                 .distinct()
                 .toList();
         Set<String> cold = new HashSet<>();

@@ -17,6 +17,10 @@ record Standing(Finding finding, PoolCard.Settings settings, List<Place> waitsFo
         return new Standing(finding, settings, List.of(), false);
     }
 
+    Standing with(Finding graver) {
+        return new Standing(graver, settings, waitsFor, inMode);
+    }
+
     static Finding waitingFor(List<Place> held, String what) {
         return Reason.IN_USE.because("Waiting for "
                 + Text.some(held.stream()

@@ -163,6 +163,21 @@ class PoolIT {
     }
 
     @Test
+    void aVmOfAHigherPriorityStopsNoOtherWhileItsVgpuCanBeMade() {
+        pool.set(ONE_CARD + "onDemand: {types: [A2-8Q]}").awaitReady();
+        kubectl("create", "priorityclass", "urgent", "--value=1000");
+        Vm low = Vm.start("low", Q8);
+        String instance = low.runningInstance();
+
+        apply(manifest("high", Q8).replace("{domain:", "{priorityClassName: urgent, domain:"));
+
+        eventually(new Vm("high")::runningInstance);
+        assertThat(low.runningInstance()).isEqualTo(instance);
+        assertThat(kubectl("get", "events", "--field-selector=reason=Preempted"))
+                .isEmpty();
+    }
+
+    @Test
     void aResourceQuotaKeepsANamespaceFromMoreVgpusAndNoneIsMadeInVain() {
         pool.set("onDemand: {types: [A2-4Q]}").awaitReady();
         apply(contentOf(Lab.DIRECTORY.resolve("../deploy/examples/quota.yaml").toFile()));

@@ -114,6 +114,10 @@ class PrivilegesIT extends SharedLab {
                                 "--patch=" + json("[{'op': 'remove', 'path': '/webhooks/0/matchConditions'}]")))
                 .with(manager)
                 .isRefused("only the caBundle");
+        toPatch(node.agent(), LABEL).with(manager).isRefused("only take its own scheduling gate off");
+        new Attempt("", List.of("set", "image", SYSTEM, node.agent(), "agent=other"))
+                .with(manager)
+                .isRefused("only take its own scheduling gate off");
         assertThat(Lab.attemptKubectl(
                                 "",
                                 Lab.concat(List.of("get", "secrets", SYSTEM), manager)
