@@ -142,7 +142,7 @@ class PrivilegesIT extends SharedLab {
                         + " 'readOnlyRootFilesystem': true, 'capabilities': {'drop': ['ALL']}}"));
         assertThat(chart).contains("\"runAsNonRoot\":true");
         assertThat(roles.findValues("rules"))
-                .hasSize(11)
+                .hasSize(10)
                 .allSatisfy(rules -> assertThat(rules.toString()).doesNotContain("*"));
     }
 
