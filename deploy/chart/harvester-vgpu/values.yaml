@@ -27,6 +27,33 @@ launcher:
   # Gives SYS_RESOURCE to the compute container of VMs with vGPUs, for KubeVirt versions that cannot lock memory without.
   sysResource: false
 
+# Labels that describe each node's GPUs.
+nodeLabels:
+  enabled: true
+  # nfd: the agent writes a file for Node Feature Discovery. manager: the manager sets them. auto: the file is written,
+  # and the manager sets them on the nodes that Node Feature Discovery does not label.
+  writer: auto
+  # Where Node Feature Discovery reads such files, under agent.hostRoot.
+  featureDir: /etc/kubernetes/node-feature-discovery/features.d
+  # Adds a NodeFeatureRule for GPU families and extended resources. Node Feature Discovery must be installed.
+  rule: false
+
+# Totals in each Node's capacity and allocatable.
+nodeResources:
+  enabled: true
+  # GPU and RDMA. NAME switches one on, -NAME off, and "*" all that are not named.
+  plugins: ["*"]
+
+# RDMA NICs in each VGPUNode, VMs that ask to be near one, and a VM's vGPUs on one NUMA node.
+topology:
+  enabled: true
+
+# Pools may lend spare vGPUs to VMs that are stopped when the room is needed.
+reclaim:
+  enabled: true
+  # How long a GPU must not be shareable before its reclaimed VMs are stopped, in s or m.
+  evictAfter: 15s
+
 # The pod that runs NVIDIA's vGPU host driver. A node without one uses a driver that is installed on it.
 driver:
   namespace: harvester-system

@@ -1,4 +1,5 @@
 {{- $agent := list . "agent" -}}
+{{- $featureDir := include "vgpu.featureDir" . -}}
 apiVersion: apps/v1
 kind: DaemonSet
 metadata:
@@ -30,6 +31,11 @@ spec:
             - {{ include "vgpu.flag" (list "--driver-selector" "driver.selector" .Values.driver.selector "^[^[]*[a-zA-Z0-9][^[]*$" "a label selector as text, such as app=driver") }}
             - {{ include "vgpu.objectName" (list "--driver-container" "driver.container" .Values.driver.container) }}
             - {{ printf "--driver-ready-file=%s" (.Values.driver.readyFile | default "") | quote }}
+            - --topology={{ include "vgpu.feature" (list . "topology") }}
+            - --reclaim={{ include "vgpu.feature" (list . "reclaim") }}
+            {{- if $featureDir }}
+            - --feature-dir=/features
+            {{- end }}
             {{- /* Absent after an upgrade with --reuse-values, and the program's default then holds. */}}
             {{- if not (kindIs "invalid" .Values.agent.fatalXids) }}
             - {{ include "vgpu.flag" (list "--fatal-xids" "agent.fatalXids" (join "," .Values.agent.fatalXids) "^([0-9]{1,3}(,[0-9]{1,3})*)?$" "a list of numbers, such as [48, 79]") }}
@@ -50,7 +56,14 @@ spec:
             # Directories, because a restarting kubelet replaces the sockets in them.
             - {name: device-plugins, mountPath: /kubelet/device-plugins}
             - {name: pod-resources, mountPath: /kubelet/pod-resources, readOnly: true}
+            {{- if $featureDir }}
+            - {name: features, mountPath: /features}
+            {{- end }}
       volumes:
+        {{- with $featureDir }}
+        - name: features
+          hostPath: {path: {{ quote . }}, type: DirectoryOrCreate}
+        {{- end }}
         - name: host
           hostPath: {path: {{ clean .Values.agent.hostRoot | quote }}, type: Directory}
         - name: sys

@@ -4,6 +4,7 @@
   matchConstraints:
     resourceRules:
       - {apiGroups: [""], apiVersions: [v1], resources: [pods], operations: [UPDATE]}
+      - {apiGroups: [kubevirt.io], apiVersions: ["*"], resources: [virtualmachineinstances], operations: [DELETE]}
       - {apiGroups: [apps], apiVersions: [v1], resources: [daemonsets], operations: [UPDATE]}
       - apiGroups: [admissionregistration.k8s.io]
         apiVersions: [v1]
@@ -14,12 +15,24 @@
   validations:
     - expression: >-
         request.resource.resource != 'pods'
-        || (['labels', 'annotations', 'finalizers', 'ownerReferences'].all(k, dyn(object).metadata[?k] == dyn(oldObject).metadata[?k])
-          && {{ include "vgpu.sameBut" (list "dyn(object).spec" "dyn(oldObject).spec" "schedulingGates") }}
-          && dyn(object).spec.?schedulingGates.orValue([]).map(gate, gate.name)
-            == dyn(oldObject).spec.?schedulingGates.orValue([]).map(gate, gate.name).filter(name, name != 'vgpu.harvesterhci.io/making-vgpu'))
+        || (['labels', 'finalizers', 'ownerReferences'].all(k, dyn(object).metadata[?k] == dyn(oldObject).metadata[?k])
+          && [object, oldObject].all(pod, dyn(pod).metadata.?annotations.orValue({}).all(k,
+            k in ['vgpu.harvesterhci.io/share-gpu', 'vgpu.harvesterhci.io/near-rdma']
+            || object.metadata.?annotations[?k] == oldObject.metadata.?annotations[?k]))
+          && [object, oldObject].all(pod, dyn(pod).spec.all(k,
+            k in ['schedulingGates', 'affinity'] || dyn(object).spec[?k] == dyn(oldObject).spec[?k]))
+          && (dyn(object).spec == dyn(oldObject).spec
+            || (dyn(oldObject).spec.?schedulingGates.orValue([]).exists(gate, gate.name == 'vgpu.harvesterhci.io/making-vgpu')
+              && dyn(object).spec.?schedulingGates.orValue([]).map(gate, gate.name)
+                == dyn(oldObject).spec.schedulingGates.map(gate, gate.name).filter(name, name != 'vgpu.harvesterhci.io/making-vgpu'))))
       reason: Forbidden
-      message: The manager may only take its own scheduling gate off a pod.
+      message: The manager may only set its own annotations on a pod, and take its own scheduling gate off.
+    - expression: >-
+        request.resource.resource != 'virtualmachineinstances'
+        || ['gpus', 'hostDevices'].exists(list, dyn(oldObject).spec.domain.?devices[?list].orValue([]).exists(device,
+          device.?deviceName.orValue('').matches('^nvidia[.]com/.+-reclaimed$')))
+      reason: Forbidden
+      message: The manager may stop only a VM that has a reclaimed vGPU.
     - expression: >-
         request.resource.resource != 'daemonsets'
         || (['labels', 'finalizers', 'ownerReferences'].all(k, dyn(object).metadata[?k] == dyn(oldObject).metadata[?k])

@@ -34,6 +34,11 @@
   - apiGroups: [kubevirt.io]
     resources: [virtualmachines, virtualmachineinstances]
     verbs: [get, list, watch, patch]
+  {{- if eq (include "vgpu.feature" (list . "reclaim")) "true" }}
+  - apiGroups: [kubevirt.io]
+    resources: [virtualmachineinstances]
+    verbs: [delete]
+  {{- end }}
   - apiGroups: [apps]
     resources: [daemonsets]
     verbs: [list, watch]
@@ -49,7 +54,7 @@
     resourceNames: [harvester-vgpu-webhook]
     verbs: [get, list, watch, patch]
   {{- end }}
-  # The patch takes its own scheduling gate off, and only a policy can limit it to that.
+  # The patch is for its own scheduling gate and annotations, and only a policy can limit it to those.
   - apiGroups: [""]
     resources: [pods]
     verbs: [list, watch{{ if include "vgpu.isOn" (list . "policies") }}, get, patch{{ end }}]

@@ -31,6 +31,8 @@ spec:
       {{- end }}
       containers:
         - {{ include "vgpu.container" $manager | indent 10 | trim }}
+            - --node-labels={{ get (dict "auto" "auto" "manager" "always") (include "vgpu.labelWriter" .) | default "never" }}
+            - {{ include "vgpu.duration" (list "--evict-after" "reclaim.evictAfter" (include "vgpu.value" (list . "reclaim" "evictAfter" "15s"))) }}
             {{- with .Values.ownedNodes }}
             - {{ include "vgpu.labelSelector" (list "--owned-nodes" "ownedNodes" .) }}
             {{- end }}

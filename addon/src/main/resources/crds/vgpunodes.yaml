@@ -51,6 +51,46 @@ spec:
                   description: On a Companion node, what that controller will get wrong.
                   type: array
                   items: {type: string}
+                features:
+                  description: Of Topology and Reclaim, those that the agent has on.
+                  type: array
+                  items: {type: string}
+                driverVersion: {type: string, description: That of the loaded nvidia module.}
+                numaNodes:
+                  description: Each NUMA node's part of the resources that the add-on gives the Node.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      numaNode: {type: integer}
+                      capacity: &amounts
+                        type: object
+                        additionalProperties: {type: integer, format: int64}
+                      allocatable: *amounts
+                nics:
+                  description: Every physical function that has RDMA, in address order.
+                  type: array
+                  items:
+                    type: object
+                    required: [address]
+                    properties:
+                      address: {type: string}
+                      pciId: {type: string}
+                      numaNode: {type: integer}
+                      healthy: {type: boolean, description: "It has ports, and all are active."}
+                      problem: {type: string}
+                      ports:
+                        type: array
+                        items:
+                          type: object
+                          properties:
+                            device: {type: string}
+                            number: {type: integer}
+                            state: {type: string}
+                      vfs:
+                        description: The addresses of its virtual functions.
+                        type: array
+                        items: {type: string}
                 gpuCount: {type: integer}
                 vgpus: &counts
                   type: object
@@ -91,6 +131,27 @@ spec:
                       mode: {type: string, description: "EqualSize, MixedSize or MIG. Known while it is enabled."}
                       problem: {type: string, description: What stands between it and one more vGPU.}
                       reason: {type: string, description: The code of that problem.}
+                      card:
+                        description: What it is. Absent if it is missing, passed through, or cannot have vGPUs.
+                        type: object
+                        properties:
+                          product: {type: string}
+                          framebufferMib: {type: integer, description: That of its largest type.}
+                          migCapable: {type: boolean}
+                          healthy: {type: boolean}
+                      nics:
+                        description: The addresses of the healthy RDMA NICs on its NUMA node, the nearest first.
+                        type: array
+                        items: {type: string}
+                      sharing:
+                        description: Whether reclaimed VMs may run on it.
+                        type: object
+                        required: [reason, message]
+                        properties:
+                          shareable: {type: boolean}
+                          reason: {type: string}
+                          message: {type: string}
+                          closedSince: {type: string, description: Since when a refusal or a fault has closed it.}
                       creatable:
                         description: How many more of each type fit, if nothing else is added.
                         type: array
@@ -182,6 +243,8 @@ spec:
                                 placement: {type: integer, description: Where it starts in MixedSize mode.}
                                 instance: {type: integer, description: The id of its GPU instance.}
                                 leaving: {type: boolean, description: It is idle and about to be removed.}
+                                reclaimed: {type: boolean}
+                                closed: {type: boolean, description: "It is reclaimed, and no new VM may have it now."}
                                 healthy: {type: boolean}
                                 used: {type: boolean, description: Also true while the kubelet cannot be asked.}
                                 holder:

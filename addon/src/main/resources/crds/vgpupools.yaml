@@ -95,13 +95,13 @@ spec:
                   maxItems: 64
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys: [type]
-                  items:
+                  items: &fixed
                     type: object
                     required: [type, count]
                     properties:
                       type: *name
                       count: {type: integer, minimum: 0, maximum: 100}
-                onDemand:
+                onDemand: &onDemand
                   type: object
                   required: [types]
                   properties:
@@ -115,6 +115,18 @@ spec:
                       type: string
                       default: 10m
                       pattern: '^([0-9]{1,5}[dhms]){1,4}$'
+                reclaimed:
+                  description: Spare vGPUs, offered as RESOURCE-reclaimed to VMs that may be stopped at any time.
+                  type: object
+                  properties:
+                    vgpus:
+                      description: Kept on every selected GPU of the type's model, as far as regular vGPUs leave room.
+                      type: array
+                      maxItems: 64
+                      x-kubernetes-list-type: map
+                      x-kubernetes-list-map-keys: [type]
+                      items: *fixed
+                    onDemand: *onDemand
             status:
               type: object
               properties:

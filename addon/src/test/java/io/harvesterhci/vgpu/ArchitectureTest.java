@@ -17,7 +17,12 @@ import org.junit.jupiter.api.Test;
 class ArchitectureTest {
     private static final JavaClasses PRODUCT = new ClassFileImporter().importPath("target/classes");
     private static final String[] LOGIC = {
-        "..vgpu.model..", "..vgpu.kube..", "..vgpu.agent..", "..vgpu.manager..", "..vgpu.admission.."
+        "..vgpu.model..",
+        "..vgpu.kube..",
+        "..vgpu.features..",
+        "..vgpu.agent..",
+        "..vgpu.manager..",
+        "..vgpu.admission.."
     };
 
     @Test

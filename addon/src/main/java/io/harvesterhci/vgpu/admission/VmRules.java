@@ -5,10 +5,12 @@ import static java.util.stream.Collectors.groupingBy;
 
 import io.harvesterhci.vgpu.api.VGPUNode;
 import io.harvesterhci.vgpu.kube.Metadata;
+import io.harvesterhci.vgpu.kube.PodMarks;
 import io.harvesterhci.vgpu.kubevirt.VmDevices;
 import io.harvesterhci.vgpu.manager.Catalogue;
 import io.harvesterhci.vgpu.manager.Fleet;
 import io.harvesterhci.vgpu.manager.pool.Survey;
+import io.harvesterhci.vgpu.model.Reclaimed;
 import io.harvesterhci.vgpu.model.Text;
 import java.util.Collections;
 import java.util.List;
@@ -17,6 +19,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** Judges a VirtualMachine or an instance. Only what a request adds can be refused, so no other edit ever is. */
 final class VmRules {
@@ -40,7 +43,13 @@ final class VmRules {
     Verdict judge() {
         return isMadeFromAVm()
                 ? Verdict.ADMIT
-                : spelling().and(this::lists).and(this::ramfb).and(this::series).and(this::room);
+                : spelling()
+                        .and(this::lists)
+                        .and(this::classes)
+                        .and(this::annotations)
+                        .and(this::ramfb)
+                        .and(this::series)
+                        .and(this::room);
     }
 
     /** What holds whichever list a device ends up in. */
@@ -85,6 +94,33 @@ final class VmRules {
                 .map(resource -> Verdict.refuse(resource
                         + " is under both gpus and hostDevices, and KubeVirt would attach the"
                         + " same vGPU twice. Move all its entries into one list."))
+                .orElse(Verdict.ADMIT);
+    }
+
+    private Verdict classes() {
+        return isMixed(after) && !isMixed(before)
+                ? Verdict.refuse(
+                        "It asks for both regular and reclaimed vGPUs, and would be stopped like any reclaimed VM. Choose one kind.")
+                : Verdict.ADMIT;
+    }
+
+    private boolean isMixed(VmDevices devices) {
+        return devices.all().stream()
+                        .filter(catalogue::isVgpu)
+                        .map(Reclaimed::is)
+                        .distinct()
+                        .count()
+                > 1;
+    }
+
+    private Verdict annotations() {
+        return Stream.of("/metadata/annotations", "/spec/template/metadata/annotations")
+                .flatMap(path -> request.after().at(path).propertyStream())
+                .filter(entry -> PodMarks.WISHES.contains(entry.getKey())
+                        && !entry.getValue().asText().strip().matches("(?i)true|false"))
+                .findFirst()
+                .map(entry -> Verdict.warn(entry.getKey() + " is \""
+                        + entry.getValue().asText() + "\", which counts as false. Write \"true\"."))
                 .orElse(Verdict.ADMIT);
     }
 
@@ -153,7 +189,7 @@ final class VmRules {
     private Map<String, Long> freeOn(VGPUNode report) {
         return report.reportedGpus().stream()
                 .flatMap(VGPUNode.GpuEntry::vgpus)
-                .filter(vgpu -> vgpu.healthy() && (!vgpu.used() || isHeldByThisVm(vgpu)))
+                .filter(vgpu -> vgpu.inService() && (!vgpu.used() || isHeldByThisVm(vgpu)))
                 .collect(groupingBy(VGPUNode.VgpuEntry::resourceName, counting()));
     }
 

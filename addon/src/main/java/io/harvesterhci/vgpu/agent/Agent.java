@@ -5,12 +5,14 @@ import io.harvesterhci.vgpu.api.VGPUNode;
 import io.harvesterhci.vgpu.host.DriverCommands;
 import io.harvesterhci.vgpu.host.GpuHost;
 import io.harvesterhci.vgpu.host.OthersScripts;
+import io.harvesterhci.vgpu.host.RdmaHost;
 import io.harvesterhci.vgpu.host.VfioUsers;
 import io.harvesterhci.vgpu.kube.Events;
 import io.harvesterhci.vgpu.kube.Pass;
 import io.harvesterhci.vgpu.kube.StatusPublisher;
 import io.harvesterhci.vgpu.model.Names;
 import io.harvesterhci.vgpu.model.PciAddress;
+import io.harvesterhci.vgpu.model.Reason;
 import io.harvesterhci.vgpu.model.Role;
 import java.time.Duration;
 import java.time.InstantSource;
@@ -52,13 +54,18 @@ public final class Agent {
         events = new Events(cluster.writer(), clock, "harvester-vgpu-agent");
         host = new GpuHost(machine.files());
         objects = new DeviceObjects(settings.nodeName(), cluster, events);
+        AgentSettings.Features features = settings.features();
+        Topology topology =
+                new Topology(Optional.of(new RdmaHost(machine.files())).filter(any -> features.topology()));
+        NodeFacts facts = new NodeFacts(features, host, topology, machine.labels(), events);
         offers = new Offers(
                 host,
                 machine.xids(),
                 machine.advertiser(),
                 clock,
                 gpu -> wakeUps.gpu(objects.nameOf(gpu)),
-                cluster.neighbours());
+                cluster.neighbours(),
+                Optional.of(new Advisor(cluster, topology::isNearNic)).filter(any -> features.topology()));
         commands = new DriverCommands(
                 new OthersScripts(machine.driver(), machine.files(), settings.commandTimeout(), clock),
                 settings.commandTimeout());
@@ -68,9 +75,10 @@ public final class Agent {
                 new PermitWatch(cluster.kubeVirt(), settings.kubeVirt()),
                 offers,
                 machine.advertiser(),
-                new ResourceNames(cluster));
+                new ResourceNames(cluster),
+                features.reclaim());
         nodeReconciler = new NodeReconciler(
-                host, objects, offers, new NodeReport(cluster, newPublisher(), events, commands), entries);
+                host, objects, offers, new NodeReport(cluster, newPublisher(), events, commands, facts), entries);
     }
 
     /** Finds the node's GPUs, gives each its object, and reports them in the VGPUNode. */
@@ -108,6 +116,11 @@ public final class Agent {
         objects.gpus().keySet().stream()
                 .filter(address -> !entries.containsKey(address))
                 .forEach(address -> reasons.add("GPU " + address + " has not been looked at yet"));
+        entries.values().stream()
+                .filter(gpu -> gpu.vgpus().anyMatch(VGPUNode.VgpuEntry::reclaimed))
+                .forEach(gpu -> Optional.ofNullable(gpu.sharing())
+                        .filter(sharing -> sharing.reason().equals(Reason.LOOKUP_FAILED.code()))
+                        .ifPresent(sharing -> reasons.add("GPU " + gpu.address() + ": " + sharing.message())));
         machine.advertiser()
                 .failures()
                 .forEach((resource, cause) -> reasons.add(resource + " is not registered with the kubelet: " + cause));
@@ -125,13 +138,17 @@ public final class Agent {
     }
 
     private CardReconciler newCard(PciAddress address) {
-        CardStatus status = new CardStatus(newPublisher(), events, entry -> {
+        CardStatus status = new CardStatus(newPublisher(), events, () -> storedEntryOf(address), entry -> {
             if (!entry.equals(entries.put(address, entry))) {
                 wakeUps.node();
             }
         });
         ObjectUpkeep upkeep = new ObjectUpkeep(cluster.writer(), events, cluster.neighbours());
         return new CardReconciler(address, hardwareOf(address), objects, upkeep, lookout, offers, status);
+    }
+
+    private Optional<VGPUNode.GpuEntry> storedEntryOf(PciAddress address) {
+        return cluster.reports().get(settings.nodeName()).flatMap(report -> report.reportedGpu(address.toString()));
     }
 
     private Hardware hardwareOf(PciAddress address) {

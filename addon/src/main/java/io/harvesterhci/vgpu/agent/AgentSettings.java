@@ -1,5 +1,6 @@
 package io.harvesterhci.vgpu.agent;
 
+import io.harvesterhci.vgpu.features.NodeResources;
 import io.harvesterhci.vgpu.kube.ObjectName;
 import java.time.Duration;
 import java.util.Set;
@@ -16,4 +17,29 @@ public record AgentSettings(
         ObjectName kubeVirt,
         Duration rescanInterval,
         Duration commandTimeout,
-        Set<Integer> fatalXids) {}
+        Set<Integer> fatalXids,
+        Features features) {
+    /**
+     * What the chart switches.
+     *
+     * @param topology RDMA NICs are reported, and the kubelet is advised on which vGPUs to pick
+     * @param reclaim new VMs may have reclaimed vGPUs
+     */
+    public record Features(NodeResources resources, boolean topology, boolean reclaim) {}
+
+    /** An agent with none of those features. */
+    public AgentSettings(
+            String nodeName,
+            ObjectName kubeVirt,
+            Duration rescanInterval,
+            Duration commandTimeout,
+            Set<Integer> fatalXids) {
+        this(
+                nodeName,
+                kubeVirt,
+                rescanInterval,
+                commandTimeout,
+                fatalXids,
+                new Features(NodeResources.NONE, false, false));
+    }
+}

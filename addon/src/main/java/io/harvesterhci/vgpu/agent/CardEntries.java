@@ -20,6 +20,7 @@ import io.harvesterhci.vgpu.model.Fit;
 import io.harvesterhci.vgpu.model.Gpu;
 import io.harvesterhci.vgpu.model.MigProfile;
 import io.harvesterhci.vgpu.model.Reason;
+import io.harvesterhci.vgpu.model.Sharing;
 import io.harvesterhci.vgpu.model.Situation;
 import io.harvesterhci.vgpu.model.Slot;
 import io.harvesterhci.vgpu.model.SlotAddress;
@@ -67,12 +68,20 @@ final class CardEntries {
                         .values()),
                 conditionsFor(problem, before, now),
                 null,
-                gpu.subsystemId());
+                gpu.subsystemId(),
+                gpu.isShareable() ? CardSummary.cardOf(gpu, DriverView.UNASKED, before) : null,
+                List.of(),
+                null);
     }
 
     /** Takes the conditions of the card's objects, which Harvester's schemas do not keep. */
     static GpuEntry of(
-            CardView view, Collection<SlotEntry> slots, Optional<List<Condition>> layout, List<Condition> conditions) {
+            CardView view,
+            Collection<SlotEntry> slots,
+            Optional<List<Condition>> layout,
+            List<Condition> conditions,
+            Optional<GpuEntry> before,
+            Instant now) {
         Gpu gpu = view.gpu();
         DriverView driver = view.situation().driver();
         Optional<Finding> problem = Optional.of(view.plan().card().finding())
@@ -100,7 +109,10 @@ final class CardEntries {
                 List.copyOf(slots),
                 conditions,
                 gpu.slots().isEmpty() ? null : Geometries.of(view.situation().fit()),
-                gpu.subsystemId());
+                gpu.subsystemId(),
+                gpu.isGone() ? null : CardSummary.cardOf(gpu, driver, before),
+                List.of(),
+                CardSummary.sharingOf(view, before, now).orElse(null));
     }
 
     /** The slots that the host has, as yet without their objects. One that has a problem says so. */
@@ -116,7 +128,7 @@ final class CardEntries {
             boolean healthy = gpu.isHealthy(slot) && !outOfService.test(slot.address());
             VgpuEntry vgpu = slot.vgpu() == null
                     ? null
-                    : vgpuEntry(slot.vgpu(), healthy, leaving.test(slot.address()), surroundings);
+                    : vgpuEntry(slot.address(), slot.vgpu(), healthy, leaving.test(slot.address()), surroundings);
             String address = slot.address().function().toString();
             Integer number = slot.address().number();
             Optional<SlotEntry> last = before.stream()
@@ -182,12 +194,14 @@ final class CardEntries {
         return gpu.supportedTypes().stream().map(VgpuType::name).distinct().toList();
     }
 
-    private static VgpuEntry vgpuEntry(Vgpu vgpu, boolean healthy, boolean leaving, Surroundings surroundings) {
+    private static VgpuEntry vgpuEntry(
+            SlotAddress slot, Vgpu vgpu, boolean healthy, boolean leaving, Surroundings surroundings) {
         Usage usage = surroundings.usage();
+        Sharing sharing = surroundings.sharing();
         return new VgpuEntry(
                 vgpu.typeName(),
                 vgpu.deviceId(),
-                surroundings.resourceOf(vgpu.typeName()),
+                surroundings.resourceOf(sharing.nameOf(slot, vgpu)),
                 healthy,
                 usage.isTaken(vgpu),
                 usage.holderOf(vgpu)
@@ -196,6 +210,8 @@ final class CardEntries {
                 vgpu.iommuGroup(),
                 vgpu.placement(),
                 vgpu.instanceId(),
-                leaving);
+                leaving,
+                sharing.reclaimed().contains(slot),
+                sharing.closureOf(slot).isPresent());
     }
 }

@@ -138,5 +138,11 @@ final class CardReconciler {
         if (finding.is(Reason.NO_TYPES_OFFERED) || finding.is(Reason.DRIVER_NOT_READY)) {
             pass.retrySoon();
         }
+        // Nor does any tell that the kubelet has caught up, or answers again.
+        Finding sharing = view.sharing().finding();
+        if (!view.sharing().reclaimed().isEmpty()
+                && (sharing.is(Reason.HOLDER_UNKNOWN) || sharing.is(Reason.LOOKUP_FAILED))) {
+            pass.retrySoon();
+        }
     }
 }

@@ -28,15 +28,22 @@ import java.util.Optional;
 import java.util.SortedMap;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Supplier;
 
 /** Writes the statuses of a card's objects, and hands on the same facts for the VGPUNode. */
 final class CardStatus {
     private final StatusPublisher publisher;
     private final Events events;
+    private final Supplier<Optional<VGPUNode.GpuEntry>> storedEntry;
     private final Consumer<VGPUNode.GpuEntry> onEntry;
     private Optional<VGPUNode.GpuEntry> lastEntry = Optional.empty();
 
-    CardStatus(StatusPublisher publisher, Events events, Consumer<VGPUNode.GpuEntry> onEntry) {
+    CardStatus(
+            StatusPublisher publisher,
+            Events events,
+            Supplier<Optional<VGPUNode.GpuEntry>> storedEntry,
+            Consumer<VGPUNode.GpuEntry> onEntry) {
+        this.storedEntry = storedEntry;
         this.publisher = publisher;
         this.events = events;
         this.onEntry = onEntry;
@@ -74,7 +81,8 @@ final class CardStatus {
         List<Condition> conditions =
                 conditions(pass, view, objects.gpu(), view.plan().card().finding(), ready -> gpuStatus(view, ready));
         publisher.retain(objects.all());
-        VGPUNode.GpuEntry entry = CardEntries.of(view, slots.values(), layout, conditions);
+        VGPUNode.GpuEntry entry =
+                CardEntries.of(view, slots.values(), layout, conditions, lastEntry.or(storedEntry), pass.now());
         lastEntry = Optional.of(entry);
         onEntry.accept(entry);
     }

@@ -4,6 +4,7 @@ import io.harvesterhci.vgpu.model.CardIntent;
 import io.harvesterhci.vgpu.model.Gpu;
 import io.harvesterhci.vgpu.model.Plan;
 import io.harvesterhci.vgpu.model.Role;
+import io.harvesterhci.vgpu.model.Sharing;
 import io.harvesterhci.vgpu.model.Situation;
 import io.harvesterhci.vgpu.model.Surroundings;
 import io.harvesterhci.vgpu.model.Xids;
@@ -16,6 +17,10 @@ record CardView(Role role, Situation situation, Xids xids, CardObjects objects, 
 
     CardIntent intent() {
         return situation.intent();
+    }
+
+    Sharing sharing() {
+        return surroundings.sharing();
     }
 
     CardView with(CardObjects newer) {

@@ -90,7 +90,8 @@ final class Intents {
                         .flatMap(GpuMode::parse)
                         .orElse(GpuMode.EQUAL_SIZE),
                 invalid.orElse(null),
-                outOfService(object).orElse(null));
+                outOfService(object).orElse(null),
+                SlotMarks.loanOf(object));
     }
 
     private static Optional<VgpuIdentity> rememberedIn(VGPUDevice object, SlotAddress slot) {

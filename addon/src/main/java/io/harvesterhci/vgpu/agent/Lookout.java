@@ -8,6 +8,7 @@ import io.harvesterhci.vgpu.host.VfioUsers;
 import io.harvesterhci.vgpu.kube.Pass;
 import io.harvesterhci.vgpu.model.CardIntent;
 import io.harvesterhci.vgpu.model.Gpu;
+import io.harvesterhci.vgpu.model.Sharing;
 import io.harvesterhci.vgpu.model.Situation;
 import io.harvesterhci.vgpu.model.SlotIntent;
 import io.harvesterhci.vgpu.model.Surroundings;
@@ -27,6 +28,7 @@ final class Lookout {
     private final Offers offers;
     private final Advertiser advertiser;
     private final ResourceNames names;
+    private final boolean reclaim;
 
     Lookout(
             UsageReader usageReader,
@@ -34,7 +36,9 @@ final class Lookout {
             PermitWatch permits,
             Offers offers,
             Advertiser advertiser,
-            ResourceNames names) {
+            ResourceNames names,
+            boolean reclaim) {
+        this.reclaim = reclaim;
         this.names = names;
         this.usageReader = usageReader;
         this.vfioUsers = vfioUsers;
@@ -53,11 +57,17 @@ final class Lookout {
                         .toList();
         // Settled before the kubelet is asked, so that an idle answer is one from after the withdrawal.
         Set<String> drained = ids(unwanted, id -> offers.isDrained(pass, id));
-        Usage usage = gpu.vgpus().isEmpty() ? Usage.NONE : usage(pass, unwanted);
+        Usage usage = gpu.vgpus().isEmpty() ? Usage.NONE : usage(pass, situation, unwanted);
         Map<String, String> resources = names.of(typesOf(gpu, situation.intent()));
         PermitWatch.Verdicts verdicts = permits.judge(pass, gpu, resources);
         return new Surroundings(
-                usage, verdicts.unpermitted(), verdicts.justPermitted(), advertiser.failures(), drained, resources);
+                usage,
+                verdicts.unpermitted(),
+                verdicts.justPermitted(),
+                advertiser.failures(),
+                drained,
+                resources,
+                Sharing.of(gpu, situation.intent(), usage, reclaim));
     }
 
     /** For a card on which we take no step: only who holds what, and under which name. */
@@ -65,11 +75,22 @@ final class Lookout {
         Gpu gpu = situation.gpu();
         Usage usage = gpu.vgpus().isEmpty() ? Usage.NONE : usageReader.read(false, Set.of());
         return new Surroundings(
-                usage, Map.of(), Set.of(), Map.of(), Set.of(), names.of(typesOf(gpu, situation.intent())));
+                usage,
+                Map.of(),
+                Set.of(),
+                Map.of(),
+                Set.of(),
+                names.of(typesOf(gpu, situation.intent())),
+                Sharing.NONE);
     }
 
-    private Usage usage(Pass pass, List<Vgpu> unwanted) {
-        Usage usage = usageReader.read(!unwanted.isEmpty(), ids(unwanted, id -> offers.isJustAllocated(pass, id)));
+    /** Beside reclaimed vGPUs every allocation matters, since its VM may not share. */
+    private Usage usage(Pass pass, Situation situation, List<Vgpu> unwanted) {
+        boolean lends = situation.intent().slots().values().stream()
+                .anyMatch(slot -> slot.loan().noted());
+        Usage usage = usageReader.read(
+                !unwanted.isEmpty(),
+                ids(lends ? situation.gpu().vgpus() : unwanted, id -> offers.isJustAllocated(pass, id)));
         return usage.with(vfioUsers.of(
                 unwanted.stream().filter(vgpu -> usage.holdOn(vgpu).isEmpty()).toList()));
     }

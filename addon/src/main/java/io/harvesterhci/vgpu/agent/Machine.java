@@ -4,8 +4,20 @@ import io.harvesterhci.vgpu.deviceplugin.Advertiser;
 import io.harvesterhci.vgpu.deviceplugin.PodResources;
 import io.harvesterhci.vgpu.host.DriverLocator;
 import io.harvesterhci.vgpu.host.HostFiles;
+import io.harvesterhci.vgpu.host.LabelSink;
 import io.harvesterhci.vgpu.host.XidLog;
 
 /** The agent's view of its node: the hardware, the driver and the kubelet. */
 public record Machine(
-        HostFiles files, DriverLocator driver, XidLog xids, Advertiser advertiser, PodResources podResources) {}
+        HostFiles files,
+        DriverLocator driver,
+        XidLog xids,
+        Advertiser advertiser,
+        PodResources podResources,
+        LabelSink labels) {
+    /** A node without Node Feature Discovery. */
+    public Machine(
+            HostFiles files, DriverLocator driver, XidLog xids, Advertiser advertiser, PodResources podResources) {
+        this(files, driver, xids, advertiser, podResources, LabelSink.NONE);
+    }
+}

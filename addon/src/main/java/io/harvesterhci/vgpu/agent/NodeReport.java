@@ -30,11 +30,13 @@ final class NodeReport {
     private final StatusPublisher publisher;
     private final Events events;
     private final DriverCommands commands;
+    private final NodeFacts facts;
     private final Strays strays;
     private final StockWarnings stockWarnings;
     private Optional<VGPUNode.Status> lastAnnounced = Optional.empty();
 
-    NodeReport(Cluster cluster, StatusPublisher publisher, Events events, DriverCommands commands) {
+    NodeReport(Cluster cluster, StatusPublisher publisher, Events events, DriverCommands commands, NodeFacts facts) {
+        this.facts = facts;
         this.commands = commands;
         this.cluster = cluster;
         this.publisher = publisher;
@@ -44,9 +46,7 @@ final class NodeReport {
     }
 
     Optional<GpuEntry> lastEntry(Node node, PciAddress address) {
-        return lastEntries(node).stream()
-                .filter(entry -> entry.address().equals(address.toString()))
-                .findFirst();
+        return stored(node).flatMap(report -> report.reportedGpu(address.toString()));
     }
 
     void publish(Pass pass, Node node, List<GpuEntry> gpus) {
@@ -61,8 +61,9 @@ final class NodeReport {
         Optional<String> whyCompanion = whyCompanion(pass);
         Role role = whyCompanion.isPresent() ? Role.COMPANION : Role.OWNER;
         List<String> warnings = role == Role.OWNER ? List.of() : stockWarnings.about(gpus);
-        Function<List<Condition>, VGPUNode.Status> status = conditions -> new VGPUNode.Status(
-                gpus.size(), Totals.count(gpus), Totals.types(gpus), gpus, conditions, role.code(), warnings);
+        VGPUNode.Status known = facts.statusOf(gpus, role, warnings);
+        facts.keepLabels(pass, node, known);
+        Function<List<Condition>, VGPUNode.Status> status = conditions -> known.with(conditions, known.numaNodes());
         List<HasMetadata> written = new ArrayList<>(
                 cluster.neighbours().isOwner()
                         ? strays.flag(pass, node.getMetadata().getName(), gpus)

@@ -5,6 +5,7 @@ import io.harvesterhci.vgpu.model.Finding;
 import io.harvesterhci.vgpu.model.Gpu;
 import io.harvesterhci.vgpu.model.Holder;
 import io.harvesterhci.vgpu.model.Reason;
+import io.harvesterhci.vgpu.model.Reclaimed;
 import io.harvesterhci.vgpu.model.Slot;
 import io.harvesterhci.vgpu.model.SlotAddress;
 import io.harvesterhci.vgpu.model.Surroundings;
@@ -29,7 +30,8 @@ record Offer(
         String resourceName,
         @Nullable Vgpu usable,
         boolean healthy,
-        boolean withdrawn) {
+        boolean withdrawn,
+        boolean held) {
     /** Every vGPU on the card, and as unhealthy each lost one that is due back: the kubelet knows it by its id. */
     static List<Offer> allOf(CardView view) {
         Gpu gpu = view.gpu();
@@ -44,8 +46,11 @@ record Offer(
                                             gpu,
                                             slot,
                                             lost,
-                                            view.surroundings().resourceOf(lost.typeName()),
+                                            view.surroundings()
+                                                    .resourceOf(Reclaimed.nameIf(
+                                                            intent.loan().noted(), lost.typeName())),
                                             null,
+                                            false,
                                             false,
                                             false))));
         }
@@ -64,7 +69,11 @@ record Offer(
     }
 
     Offer failed() {
-        return new Offer(gpu, slot, identity, resourceName, null, false, withdrawn);
+        return new Offer(gpu, slot, identity, resourceName, null, false, withdrawn, held);
+    }
+
+    Offer taken() {
+        return new Offer(gpu, slot, identity, resourceName, usable, healthy, withdrawn, true);
     }
 
     Device device() {
@@ -73,10 +82,11 @@ record Offer(
 
     /** One that is out of service stays healthy while it is held, or the scheduler's count would hide a free one. */
     private static Offer of(CardView view, Slot slot, Vgpu vgpu) {
-        String resourceName = view.surroundings().resourceOf(vgpu.typeName());
+        String resourceName = view.surroundings().resourceOf(view.sharing().nameOf(slot.address(), vgpu));
         Optional<Holder> holder = view.surroundings().usage().holderOf(vgpu);
         // The kubelet counts each resource apart, and would give a vGPU that is held under another name to a second VM.
         boolean works = view.gpu().isHealthy(slot)
+                && view.sharing().closureOf(slot.address()).isEmpty()
                 && holder.map(Holder::resourceName).map(resourceName::equals).orElse(true);
         boolean inService = !view.intent().isOutOfService(slot.address());
         return new Offer(
@@ -86,7 +96,8 @@ record Offer(
                 resourceName,
                 works && inService ? vgpu : null,
                 works && (inService || holder.isPresent()),
-                view.plan().withdraws(slot.address()));
+                view.plan().withdraws(slot.address()),
+                holder.isPresent());
     }
 
     private boolean isVirtHandlers(Surroundings surroundings) {

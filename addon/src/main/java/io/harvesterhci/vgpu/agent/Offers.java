@@ -19,6 +19,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
@@ -39,6 +40,7 @@ final class Offers {
     private final Consumer<PciAddress> lookAgain;
     private final Neighbours neighbours;
     private final Withdrawals withdrawals;
+    private final Optional<Advisor> advisor;
     private final Map<PciAddress, List<Offer>> byCard = new TreeMap<>();
     private final Map<PciAddress, Xids> judgedXids = new HashMap<>();
     private final Map<String, Offer> byId = new TreeMap<>();
@@ -51,7 +53,9 @@ final class Offers {
             Advertiser advertiser,
             InstantSource clock,
             Consumer<PciAddress> lookAgain,
-            Neighbours neighbours) {
+            Neighbours neighbours,
+            Optional<Advisor> advisor) {
+        this.advisor = advisor;
         this.host = host;
         this.xidLog = xidLog;
         this.advertiser = advertiser;
@@ -128,7 +132,23 @@ final class Offers {
             }
         }
         return devices.entrySet().stream()
-                .map(entry -> new Resource(entry.getKey(), entry.getValue(), ids -> allocate(entry.getKey(), ids)))
+                .map(entry -> new Resource(
+                        entry.getKey(),
+                        entry.getValue(),
+                        ids -> allocate(entry.getKey(), ids),
+                        advisor.map(present -> present.chooserOf(entry.getKey(), this::current))
+                                .orElse(null)))
+                .toList();
+    }
+
+    /** A vGPU that has just been given away is held, though no look has shown that yet. */
+    private synchronized List<Offer> current() {
+        Instant recently = clock.instant().minus(ALLOCATION_GRACE);
+        return byId.values().stream()
+                .map(offer ->
+                        allocatedAt.getOrDefault(offer.deviceId(), Instant.MIN).isAfter(recently)
+                                ? offer.taken()
+                                : offer)
                 .toList();
     }
 

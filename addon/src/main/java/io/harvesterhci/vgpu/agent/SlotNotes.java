@@ -31,6 +31,12 @@ final class SlotNotes {
         if (vgpu.isPresent() || (intent.remembered() != null && due.isEmpty())) {
             notes.putAll(toBringBack(view, intent, vgpu));
         }
+        slot.filter(found -> found.isEmpty() || found.vgpu() != null)
+                .map(found -> found.isEmpty()
+                        ? intent.loan().asked()
+                        : view.sharing().reclaimed().contains(address))
+                .ifPresent(reclaimed -> notes.put(
+                        Keys.DEVICE_RECLAIMED_ANNOTATION, Optional.of("true").filter(value -> reclaimed)));
         notes.put(
                 Keys.RESOURCE_NAME_ANNOTATION,
                 vgpu.map(Vgpu::identity)

@@ -5,6 +5,7 @@ import io.harvesterhci.vgpu.api.VGPUNode.GpuEntry;
 import io.harvesterhci.vgpu.api.VGPUNode.NumaEntry;
 import io.harvesterhci.vgpu.api.VGPUNode.TypeEntry;
 import io.harvesterhci.vgpu.api.VGPUNode.VgpuEntry;
+import io.harvesterhci.vgpu.kube.Reports;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -21,7 +22,7 @@ final class Totals {
 
     static List<TypeEntry> types(List<GpuEntry> gpus) {
         Map<String, String> resources = new TreeMap<>();
-        vgpus(gpus).forEach(vgpu -> resources.putIfAbsent(vgpu.type(), vgpu.resourceName()));
+        vgpus(gpus).forEach(vgpu -> resources.putIfAbsent(Reports.typeOf(vgpu), vgpu.resourceName()));
         return resources.entrySet().stream()
                 .map(served -> type(gpus, served.getKey(), served.getValue()))
                 .toList();
@@ -42,13 +43,13 @@ final class Totals {
     }
 
     private static Counts count(List<GpuEntry> gpus, String type) {
-        return count(vgpus(gpus).filter(vgpu -> vgpu.type().equals(type)));
+        return count(vgpus(gpus).filter(vgpu -> Reports.typeOf(vgpu).equals(type)));
     }
 
     private static Counts count(Stream<VgpuEntry> vgpus) {
         List<VgpuEntry> all = vgpus.toList();
         return new Counts(all.size(), (int) all.stream().filter(VgpuEntry::used).count(), (int)
-                all.stream().filter(vgpu -> vgpu.healthy() && !vgpu.used()).count());
+                all.stream().filter(vgpu -> vgpu.inService() && !vgpu.used()).count());
     }
 
     private static Stream<VgpuEntry> vgpus(List<GpuEntry> gpus) {

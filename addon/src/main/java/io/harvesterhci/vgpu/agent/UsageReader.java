@@ -8,6 +8,7 @@ import io.harvesterhci.vgpu.deviceplugin.Assignment;
 import io.harvesterhci.vgpu.deviceplugin.PodResources;
 import io.harvesterhci.vgpu.kube.ObjectName;
 import io.harvesterhci.vgpu.kube.Pass;
+import io.harvesterhci.vgpu.kube.PodMarks;
 import io.harvesterhci.vgpu.kubevirt.Launchers;
 import io.harvesterhci.vgpu.model.Holder;
 import io.harvesterhci.vgpu.model.Usage;
@@ -68,7 +69,7 @@ final class UsageReader {
                 .forEach(pod -> Launchers.resourcesOf(pod)
                         .filter(resource -> !served.getOrDefault(ObjectName.of(pod), Set.of())
                                 .contains(resource))
-                        .forEach(resource -> arriving.putIfAbsent(resource, holder(pod, resource))));
+                        .forEach(resource -> arriving.merge(resource, holder(pod, resource), UsageReader::warier)));
         return new Usage(holders, arriving, Map.of(), justAllocated, null);
     }
 
@@ -77,6 +78,11 @@ final class UsageReader {
                 pod.getMetadata().getNamespace(),
                 pod.getMetadata().getName(),
                 Launchers.vmName(pod).orElse(null),
-                resourceName);
+                resourceName,
+                PodMarks.wishOf(pod).shares() ? Holder.Consent.GIVEN : Holder.Consent.REFUSED);
+    }
+
+    private static Holder warier(Holder first, Holder second) {
+        return first.consent() == Holder.Consent.GIVEN ? second : first;
     }
 }

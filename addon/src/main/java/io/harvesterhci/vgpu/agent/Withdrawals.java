@@ -11,6 +11,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.function.BiFunction;
 import java.util.function.Predicate;
@@ -49,16 +50,20 @@ final class Withdrawals {
             return;
         }
         announcedAt.putIfAbsent(id, pass.now());
-        long staying = all.stream()
+        List<Offer> staying = all.stream()
                 .filter(other -> !other.withdrawn() && other.resourceName().equals(offer.resourceName()))
-                .count();
-        boolean counted = exceeds(Amounts::allocatable, offer, staying);
+                .toList();
+        boolean counted = offer.healthy()
+                && exceeds(
+                        Amounts::allocatable,
+                        offer,
+                        staying.stream().filter(Offer::healthy).count());
         if (!counted) {
             uncountedAt.putIfAbsent(id, pass.now());
         }
         // Only the kubelet writes the capacity, so it shows whether the scheduler has ever heard of this vGPU.
         boolean safe = !counted
-                && (!exceeds(Amounts::capacity, offer, staying)
+                && (!exceeds(Amounts::capacity, offer, staying.size())
                         || pass.reached(requireNonNull(uncountedAt.get(id)).plus(BIND_TIME)));
         if (safe || pass.reached(requireNonNull(announcedAt.get(id)).plus(LONGEST_NOTICE))) {
             withdrawnAt.put(id, pass.now());

@@ -16,7 +16,7 @@ final class Absent {
         return list == null ? List.of() : list.stream().filter(Objects::nonNull).toList();
     }
 
-    static Map<String, String> asEmpty(@Nullable Map<String, String> map) {
+    static <V> Map<String, V> asEmpty(@Nullable Map<String, V> map) {
         return map == null ? Map.of() : Collections.unmodifiableMap(new TreeMap<>(map));
     }
 }

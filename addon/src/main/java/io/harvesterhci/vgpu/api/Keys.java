@@ -89,5 +89,23 @@ public final class Keys {
     /** A launcher pod's scheduling gate: its vGPU is being made, and it would otherwise preempt a VM for one. */
     public static final String SCHEDULING_GATE = "vgpu.harvesterhci.io/making-vgpu";
 
+    /** On VGPUDevice: its vGPU is to be offered to reclaimed VMs. */
+    public static final String RECLAIMED_ANNOTATION = "vgpu.harvesterhci.io/reclaimed";
+
+    /** On VGPUDevice: the vGPU that it has, or gets next, is a reclaimed one. */
+    public static final String DEVICE_RECLAIMED_ANNOTATION = "vgpu.harvesterhci.io/device-reclaimed";
+
+    /** On VGPUDevice: a regular VM needs the room of its reclaimed vGPU, so no other may get that. */
+    public static final String RECALLED_ANNOTATION = "vgpu.harvesterhci.io/recalled";
+
+    /** On a VM, its template or its instance, and from there on its pod: reclaimed VMs may run on its GPUs. */
+    public static final String SHARE_GPU_ANNOTATION = "vgpu.harvesterhci.io/share-gpu";
+
+    /** In the same places: it wants its vGPUs on GPUs that have a healthy RDMA NIC near them. */
+    public static final String NEAR_RDMA_ANNOTATION = "vgpu.harvesterhci.io/near-rdma";
+
+    /** On Node: Node Feature Discovery lists the labels that it keeps there. */
+    public static final String NFD_LABELS_ANNOTATION = "nfd.node.kubernetes.io/feature-labels";
+
     private Keys() {}
 }

@@ -7,6 +7,8 @@ import io.fabric8.kubernetes.model.annotation.Group;
 import io.fabric8.kubernetes.model.annotation.Plural;
 import io.fabric8.kubernetes.model.annotation.Version;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -15,6 +17,12 @@ import org.jspecify.annotations.Nullable;
 @Version("v1alpha1")
 @Plural("vgpunodes")
 public final class VGPUNode extends CustomResource<Void, VGPUNode.Status> {
+    /** In {@code features}: the agent reports RDMA NICs, and advises the kubelet on which vGPUs to pick. */
+    public static final String TOPOLOGY = "Topology";
+
+    /** In {@code features}: the agent serves reclaimed vGPUs. */
+    public static final String RECLAIM = "Reclaim";
+
     private static final long serialVersionUID = 1L;
 
     /**
@@ -31,18 +39,49 @@ public final class VGPUNode extends CustomResource<Void, VGPUNode.Status> {
             List<GpuEntry> gpus,
             List<Condition> conditions,
             @Nullable String role,
-            List<String> warnings)
+            List<String> warnings,
+            List<String> features,
+            @Nullable String driverVersion,
+            List<NicEntry> nics,
+            List<NumaAmounts> numaNodes)
             implements HasConditions {
         public Status {
             types = Absent.asEmpty(types);
             gpus = Absent.asEmpty(gpus);
             conditions = Absent.asEmpty(conditions);
             warnings = Absent.asEmpty(warnings);
+            features = Absent.asEmpty(features);
+            nics = Absent.asEmpty(nics);
+            numaNodes = Absent.asEmpty(numaNodes);
         }
 
         public Status(
                 int gpuCount, Counts vgpus, List<TypeEntry> types, List<GpuEntry> gpus, List<Condition> conditions) {
-            this(gpuCount, vgpus, types, gpus, conditions, null, List.of());
+            this(gpuCount, vgpus, types, gpus, conditions, null, List.of(), List.of(), null, List.of(), List.of());
+        }
+
+        public Status with(List<Condition> newConditions, List<NumaAmounts> amounts) {
+            return new Status(
+                    gpuCount,
+                    vgpus,
+                    types,
+                    gpus,
+                    newConditions,
+                    role,
+                    warnings,
+                    features,
+                    driverVersion,
+                    nics,
+                    amounts);
+        }
+    }
+
+    /** One NUMA node's part of the resources that the Node gets from us. */
+    @ApiRecord
+    public record NumaAmounts(int numaNode, Map<String, Long> capacity, Map<String, Long> allocatable) {
+        public NumaAmounts {
+            capacity = Absent.asEmpty(capacity);
+            allocatable = Absent.asEmpty(allocatable);
         }
     }
 
@@ -67,6 +106,9 @@ public final class VGPUNode extends CustomResource<Void, VGPUNode.Status> {
      * @param name its SRIOVGPUDevice, if it has one
      * @param mode as the driver reports it, which is asked only while the card is enabled
      * @param problem the first thing that stands between the card and one more vGPU, with {@code reason} as its code
+     * @param card null unless it is there, and could have vGPUs
+     * @param nics the addresses of the healthy RDMA NICs on its NUMA node, the nearest first
+     * @param sharing null unless it is enabled, and its agent serves reclaimed vGPUs
      */
     @ApiRecord
     public record GpuEntry(
@@ -86,13 +128,17 @@ public final class VGPUNode extends CustomResource<Void, VGPUNode.Status> {
             List<SlotEntry> slots,
             List<Condition> conditions,
             @Nullable Geometry geometry,
-            @Nullable String subsystemId)
+            @Nullable String subsystemId,
+            @Nullable CardEntry card,
+            List<String> nics,
+            @Nullable SharingEntry sharing)
             implements HasConditions {
         public GpuEntry {
             supportedTypes = Absent.asEmpty(supportedTypes);
             creatable = Absent.asEmpty(creatable);
             xids = Absent.asEmpty(xids);
             slots = Absent.asEmpty(slots);
+            nics = Absent.asEmpty(nics);
             conditions = Absent.asEmpty(conditions);
         }
 
@@ -129,13 +175,61 @@ public final class VGPUNode extends CustomResource<Void, VGPUNode.Status> {
                     slots,
                     conditions,
                     null,
+                    null,
+                    null,
+                    List.of(),
                     null);
+        }
+
+        public GpuEntry withNics(List<String> nearest) {
+            return new GpuEntry(
+                    address,
+                    name,
+                    pciId,
+                    numaNode,
+                    driver,
+                    hostInterface,
+                    mode,
+                    reason,
+                    problem,
+                    supportedTypes,
+                    creatable,
+                    xids,
+                    mig,
+                    slots,
+                    conditions,
+                    geometry,
+                    subsystemId,
+                    card,
+                    nearest,
+                    sharing);
         }
 
         public Stream<VgpuEntry> vgpus() {
             return slots.stream().flatMap(slot -> Stream.ofNullable(slot.vgpu()));
         }
     }
+
+    /**
+     * What a card is, and whether it works.
+     *
+     * @param framebufferMib that of its largest type
+     */
+    @ApiRecord
+    public record CardEntry(
+            @Nullable String product, @Nullable Integer framebufferMib, boolean migCapable, boolean healthy) {}
+
+    /**
+     * Whether reclaimed VMs may run on a card.
+     *
+     * @param closedSince since when a refusal or a fault has ruled that out without a break. A doubt is no such cause
+     */
+    @ApiRecord
+    public record SharingEntry(
+            boolean shareable,
+            String reason,
+            String message,
+            @Nullable String closedSince) {}
 
     /** How many more of a type fit on a card, if nothing else is added. */
     @ApiRecord
@@ -183,6 +277,7 @@ public final class VGPUNode extends CustomResource<Void, VGPUNode.Status> {
      * @param used also true, with no holder, while only the driver reports a user or the kubelet cannot be asked
      * @param instance the id of its GPU instance under MIG, if the driver says
      * @param leaving it is idle and about to be removed
+     * @param closed it is reclaimed, and no new VM may have it now
      */
     @ApiRecord
     public record VgpuEntry(
@@ -195,7 +290,9 @@ public final class VGPUNode extends CustomResource<Void, VGPUNode.Status> {
             @Nullable Integer iommuGroup,
             @Nullable Integer placement,
             @Nullable Integer instance,
-            boolean leaving) {
+            boolean leaving,
+            boolean reclaimed,
+            boolean closed) {
         public VgpuEntry(
                 String type,
                 String deviceId,
@@ -203,7 +300,12 @@ public final class VGPUNode extends CustomResource<Void, VGPUNode.Status> {
                 boolean healthy,
                 boolean used,
                 @Nullable HolderEntry holder) {
-            this(type, deviceId, resourceName, healthy, used, holder, null, null, null, false);
+            this(type, deviceId, resourceName, healthy, used, holder, null, null, null, false, false, false);
+        }
+
+        /** Whether it counts in the node's allocatable. */
+        public boolean inService() {
+            return healthy && !closed;
         }
     }
 
@@ -211,6 +313,17 @@ public final class VGPUNode extends CustomResource<Void, VGPUNode.Status> {
     @ApiRecord
     public record HolderEntry(
             String namespace, String pod, @Nullable String virtualMachine) {}
+
+    /** Whether the agent last reported that it has this feature on. One of an earlier release reports none. */
+    public boolean hasFeature(String feature) {
+        return getStatus() != null && getStatus().features().contains(feature);
+    }
+
+    public Optional<GpuEntry> reportedGpu(String address) {
+        return reportedGpus().stream()
+                .filter(gpu -> gpu.address().equals(address))
+                .findFirst();
+    }
 
     /** The cards that the agent last reported; none before its first report. */
     public List<GpuEntry> reportedGpus() {

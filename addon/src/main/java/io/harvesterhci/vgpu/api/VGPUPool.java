@@ -28,8 +28,17 @@ public final class VGPUPool extends CustomResource<VGPUPool.Spec, VGPUPool.Statu
             @Nullable Integer priority,
             @Nullable String mode,
             List<Fixed> vgpus,
-            @Nullable OnDemand onDemand) {
+            @Nullable OnDemand onDemand,
+            @Nullable Spares reclaimed) {
         public Spec {
+            vgpus = Absent.asEmpty(vgpus);
+        }
+    }
+
+    /** The vGPUs that are lent to reclaimed VMs, for as long as regular ones do not need their room. */
+    @ApiRecord
+    public record Spares(List<Fixed> vgpus, @Nullable OnDemand onDemand) {
+        public Spares {
             vgpus = Absent.asEmpty(vgpus);
         }
     }
@@ -121,6 +130,6 @@ public final class VGPUPool extends CustomResource<VGPUPool.Spec, VGPUPool.Statu
 
     @Override
     protected Spec initSpec() {
-        return new Spec(null, null, null, null, List.of(), null);
+        return new Spec(null, null, null, null, List.of(), null, null);
     }
 }

@@ -8,6 +8,8 @@ import io.harvesterhci.vgpu.runtime.Service;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
@@ -84,12 +86,41 @@ final class AgentCommand extends ServiceCommand {
             description = "The XID errors that make a GPU unhealthy. Empty for none.")
     XidCodes fatalXids;
 
+    @Option(
+            names = "--feature-dir",
+            paramLabel = "DIR",
+            description = "Where to keep a file with the node's labels for Node Feature Discovery.")
+    @Nullable
+    Path featureDirectory;
+
+    @Option(
+            names = "--topology",
+            paramLabel = "BOOL",
+            arity = "1",
+            defaultValue = "true",
+            description = "Reports RDMA NICs, and advises the kubelet on which vGPUs to pick.")
+    boolean topology;
+
+    @Option(
+            names = "--reclaim",
+            paramLabel = "BOOL",
+            arity = "1",
+            defaultValue = "true",
+            description = "Lets pools lend spare vGPUs to reclaimed VMs.")
+    boolean reclaim;
+
     @Override
     Service service(InetSocketAddress health) {
         return new AgentService(
-                new AgentSettings(nodeName, kubeVirt, rescanInterval, driverTimeout, fatalXids.codes()),
+                new AgentSettings(
+                        nodeName,
+                        kubeVirt,
+                        rescanInterval,
+                        driverTimeout,
+                        fatalXids.codes(),
+                        new AgentSettings.Features(nodeResources, topology, reclaim)),
                 new DriverPodSettings(driverNamespace, driverSelector, driverContainer, driverReadyFile),
-                new NodePaths(hostRoot, kubeletDirectory),
+                new NodePaths(hostRoot, kubeletDirectory, Optional.ofNullable(featureDirectory)),
                 health);
     }
 }

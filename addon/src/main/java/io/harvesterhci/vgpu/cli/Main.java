@@ -2,6 +2,7 @@ package io.harvesterhci.vgpu.cli;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.harvesterhci.vgpu.features.NodeResources;
 import io.harvesterhci.vgpu.kube.ObjectName;
 import io.harvesterhci.vgpu.model.Selector;
 import io.harvesterhci.vgpu.model.Text;
@@ -50,6 +51,7 @@ public final class Main {
                 .registerConverter(ObjectName.class, text -> convert(text, ObjectName::parse))
                 .registerConverter(Duration.class, text -> convert(text, Durations::parse))
                 .registerConverter(Selector.class, text -> convert(text, Selector::parse))
+                .registerConverter(NodeResources.class, text -> convert(text, NodeResources::parse))
                 .registerConverter(XidCodes.class, text -> convert(text, XidCodes::parse))
                 .setParameterExceptionHandler(Main::reportMisuse)
                 .setExecutionExceptionHandler(Main::reportFailure);

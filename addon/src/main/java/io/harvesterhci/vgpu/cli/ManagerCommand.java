@@ -1,6 +1,7 @@
 package io.harvesterhci.vgpu.cli;
 
 import io.harvesterhci.vgpu.kube.ObjectName;
+import io.harvesterhci.vgpu.manager.ManagerSettings;
 import io.harvesterhci.vgpu.model.Selector;
 import io.harvesterhci.vgpu.runtime.ManagerService;
 import io.harvesterhci.vgpu.runtime.Service;
@@ -43,13 +44,28 @@ final class ManagerCommand extends ServiceCommand {
             description = "That of their certificate, which is renewed after two thirds.")
     Duration certificateLifetime;
 
+    @Option(
+            names = "--node-labels",
+            paramLabel = "WHEN",
+            defaultValue = "auto",
+            description =
+                    "Labels nodes with their GPUs: always, never, or auto for those without Node Feature Discovery.")
+    ManagerSettings.Labelling nodeLabels;
+
+    @Option(
+            names = "--evict-after",
+            paramLabel = "TIME",
+            defaultValue = "15s",
+            description = "How long a GPU must not be shareable before its reclaimed VMs are stopped.")
+    Duration evictAfter;
+
     @Override
     Service service(InetSocketAddress health) {
         InetSocketAddress address = addressWith("--webhook-port", webhookPort);
         return new ManagerService(
                 kubeVirt,
                 health,
-                Optional.ofNullable(ownedNodes),
+                new ManagerSettings(Optional.ofNullable(ownedNodes), nodeLabels, nodeResources, evictAfter),
                 Optional.ofNullable(webhooks).map(name -> new WebhookSettings(name, address, certificateLifetime)));
     }
 }

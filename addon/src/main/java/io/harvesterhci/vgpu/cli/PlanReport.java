@@ -30,7 +30,7 @@ import org.jspecify.annotations.Nullable;
 record PlanReport(List<PoolEntry> pools) {
     record PoolEntry(String name, List<Step> steps, List<Problem> problems, List<String> warnings) {}
 
-    /** The action is take, enable, mode, instances, keep, remove, wait or create. */
+    /** The action is take, enable, mode, instances, keep, remove, evict, wait or create. */
     record Step(
             String gpu,
             String action,
@@ -109,11 +109,17 @@ record PlanReport(List<PoolEntry> pools) {
         String gpu = card.card().name();
         String later = card.room() == null ? "checked and made once the GPU is ready" : "once the GPU has room";
         Stream<Place> kept = card.untouched().stream()
-                .filter(place -> place.asked() != null && !card.waitsFor().contains(place));
+                .filter(place -> place.asked() != null
+                        && !card.waitsFor().contains(place)
+                        && !card.recalls().contains(place));
         return Stream.of(
                         settingsOf(card),
                         counted(gpu, "keep", kept.map(place -> kindOf(place, noteOn(place, card)))),
                         counted(gpu, "remove", card.removals().stream().map(place -> kindOf(place, null))),
+                        counted(
+                                gpu,
+                                "evict",
+                                card.recalls().stream().map(place -> kindOf(place, "held by " + place.use()))),
                         counted(
                                 gpu,
                                 "wait",
@@ -162,7 +168,7 @@ record PlanReport(List<PoolEntry> pools) {
     }
 
     private static Kind kindOf(Place place, @Nullable String detail) {
-        return new Kind(place.asked() == null ? requireNonNull(place.vgpu()).typeName() : place.asked(), detail);
+        return new Kind(requireNonNull(place.asked() == null ? place.served() : place.asked()), detail);
     }
 
     private static Stream<Step> counted(String gpu, String action, Stream<Kind> vgpus) {

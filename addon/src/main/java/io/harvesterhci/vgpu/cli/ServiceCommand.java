@@ -1,5 +1,6 @@
 package io.harvesterhci.vgpu.cli;
 
+import io.harvesterhci.vgpu.features.NodeResources;
 import io.harvesterhci.vgpu.kube.ObjectName;
 import io.harvesterhci.vgpu.runtime.Service;
 import java.io.IOException;
@@ -49,6 +50,13 @@ abstract class ServiceCommand implements Callable<Integer> {
             defaultValue = "info",
             description = "error, warn, info or debug.")
     LogLevel logLevel;
+
+    @Option(
+            names = "--node-resources",
+            paramLabel = "PLUGINS",
+            defaultValue = "*",
+            description = "The plugins that give Nodes resources: GPU, RDMA, -NAME and *, with commas.")
+    NodeResources nodeResources;
 
     abstract Service service(InetSocketAddress health);
 

@@ -8,9 +8,8 @@ import io.harvesterhci.vgpu.model.Gpu;
 import io.harvesterhci.vgpu.model.HostInterface;
 import io.harvesterhci.vgpu.model.PciAddress;
 import io.harvesterhci.vgpu.model.Reason;
+import io.harvesterhci.vgpu.model.Text;
 import java.io.IOException;
-import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -74,6 +73,15 @@ public final class GpuHost {
         }
     }
 
+    /** Empty while the module is not loaded, or does not say. */
+    public Optional<String> driverVersion() {
+        try {
+            return files.read("sys/module/nvidia/version").map(Text::line).filter(text -> !text.isEmpty());
+        } catch (IOException e) {
+            return Optional.empty();
+        }
+    }
+
     public VgpuBackend backendOf(Gpu gpu) {
         return backendOf(gpu.hostInterface());
     }
@@ -122,7 +130,7 @@ public final class GpuHost {
     }
 
     private Gpu read(PciAddress address, SysfsNode card, List<String> entries, Hints hints) throws IOException {
-        List<PciAddress> vfs = virtualFunctions(card, entries);
+        List<PciAddress> vfs = card.virtualFunctions(entries);
         HostInterface hostInterface = probe(entries, vfs);
         VgpuBackend.Reading reading = backendOf(hostInterface).read(address, vfs, hints);
         boolean sriov =
@@ -138,8 +146,8 @@ public final class GpuHost {
         }
         return new Gpu(
                 address,
-                "%04x:%04x".formatted(card.requireNumber("vendor"), card.requireNumber("device")),
-                card.number("numa_node").filter(node -> node >= 0).orElse(null),
+                card.pciId(),
+                card.numaNode(),
                 card.link("driver").orElse(null),
                 sriov ? card.requireNumber("sriov_numvfs") : null,
                 hostInterface,
@@ -175,17 +183,6 @@ public final class GpuHost {
 
     private static boolean isNvidia(SysfsNode function) throws IOException {
         return function.requireNumber("vendor") == NVIDIA;
-    }
-
-    private static List<PciAddress> virtualFunctions(SysfsNode card, List<String> entries) throws IOException {
-        List<PciAddress> vfs = new ArrayList<>();
-        for (String entry : entries) {
-            if (entry.startsWith("virtfn")) {
-                card.link(entry).flatMap(PciAddress::parse).ifPresent(vfs::add);
-            }
-        }
-        Collections.sort(vfs);
-        return vfs;
     }
 
     private @Nullable HostInterface probe(List<String> cardEntries, List<PciAddress> vfs) {

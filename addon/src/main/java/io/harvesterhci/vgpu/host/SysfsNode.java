@@ -3,8 +3,11 @@ package io.harvesterhci.vgpu.host;
 import io.harvesterhci.vgpu.model.PciAddress;
 import java.io.IOException;
 import java.text.ParseException;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** A directory in sysfs, and the attributes in it. */
 record SysfsNode(HostFiles files, String path) {
@@ -66,6 +69,29 @@ record SysfsNode(HostFiles files, String path) {
     Optional<Integer> numberedLink(String name) throws IOException {
         Optional<String> text = link(name);
         return text.isEmpty() ? Optional.empty() : Optional.of(parseNumber(name, text.get()));
+    }
+
+    /** Of a PCI function, such as {@code 10de:25b6}. */
+    String pciId() throws IOException {
+        return "%04x:%04x".formatted(requireNumber("vendor"), requireNumber("device"));
+    }
+
+    /** Of a PCI function. Null where the platform does not say. */
+    @Nullable
+    Integer numaNode() throws IOException {
+        return number("numa_node").filter(node -> node >= 0).orElse(null);
+    }
+
+    /** Those of a PCI function that has these entries, in address order. */
+    List<PciAddress> virtualFunctions(List<String> entries) throws IOException {
+        List<PciAddress> vfs = new ArrayList<>();
+        for (String entry : entries) {
+            if (entry.startsWith("virtfn")) {
+                link(entry).flatMap(PciAddress::parse).ifPresent(vfs::add);
+            }
+        }
+        Collections.sort(vfs);
+        return vfs;
     }
 
     void write(String name, String text) throws IOException {

@@ -27,6 +27,13 @@ public final class Pass {
         this.longestWait = longestWait;
     }
 
+    /** For calls whose failure is to have no bearing on this pass or on the time of the next. */
+    public Pass apart() {
+        Pass other = new Pass(clock, longestWait);
+        other.cutOff = cutOff;
+        return other;
+    }
+
     public Instant now() {
         return clock.instant();
     }

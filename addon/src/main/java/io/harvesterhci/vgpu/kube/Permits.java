@@ -5,6 +5,7 @@ import io.harvesterhci.vgpu.kubevirt.Permit;
 import io.harvesterhci.vgpu.kubevirt.PermitList;
 import io.harvesterhci.vgpu.model.HostInterface;
 import io.harvesterhci.vgpu.model.Names;
+import io.harvesterhci.vgpu.model.Reclaimed;
 
 /** How a vGPU type appears in KubeVirt, which depends on the interface of its card. */
 public final class Permits {
@@ -23,7 +24,7 @@ public final class Permits {
 
     public static Permit of(HostInterface hostInterface, String pciId, String typeName, String resourceName) {
         DeviceKind kind = kindOf(hostInterface);
-        return new Permit(kind, kind == DeviceKind.MEDIATED ? typeName : pciId, resourceName);
+        return new Permit(kind, kind == DeviceKind.MEDIATED ? Reclaimed.regular(typeName) : pciId, resourceName);
     }
 
     /** The upper-case name if the cluster permits the type under that alone, since its VMs then ask for that. */

@@ -2,6 +2,7 @@ package io.harvesterhci.vgpu.kube;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.toMap;
 
 import io.harvesterhci.vgpu.api.VGPUPool;
 import io.harvesterhci.vgpu.model.GpuMode;
@@ -16,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** Reads a VGPUPool, whose schema has checked the form of each field. */
 public final class PoolSpecs {
@@ -28,8 +30,7 @@ public final class PoolSpecs {
 
     public static Pool of(VGPUPool object) {
         VGPUPool.Spec spec = object.getSpec();
-        Map<String, Integer> fixed = new LinkedHashMap<>();
-        spec.vgpus().forEach(entry -> fixed.merge(entry.type(), entry.count(), Integer::sum));
+        VGPUPool.Spares spares = sparesOf(spec);
         return new Pool(
                 Metadata.nameOf(object),
                 requireNonNullElse(spec.priority(), 0),
@@ -37,13 +38,15 @@ public final class PoolSpecs {
                 filterOf(requireNonNullElse(
                         spec.gpuSelector(), new VGPUPool.GpuSelector(List.of(), List.of(), List.of(), List.of()))),
                 Optional.ofNullable(spec.mode()).flatMap(GpuMode::parse).orElse(GpuMode.EQUAL_SIZE),
-                fixed,
-                spec.onDemand() == null ? List.of() : spec.onDemand().types());
+                countsOf(spec.vgpus()),
+                typesOf(spec.onDemand()),
+                new Pool.Spares(countsOf(spares.vgpus()), typesOf(spares.onDemand())));
     }
 
-    /** How long its on-demand vGPUs may be idle. */
-    public static Duration releaseAfter(Optional<VGPUPool> pool) {
-        return pool.map(found -> found.getSpec().onDemand())
+    /** How long its regular or its reclaimed on-demand vGPUs may be idle. */
+    public static Duration releaseAfter(Optional<VGPUPool> pool, boolean reclaimed) {
+        return pool.map(VGPUPool::getSpec)
+                .map(spec -> reclaimed ? sparesOf(spec).onDemand() : spec.onDemand())
                 .map(VGPUPool.OnDemand::releaseAfter)
                 .map(text -> PART.matcher(text)
                         .results()
@@ -51,6 +54,19 @@ public final class PoolSpecs {
                                 Duration.of(Long.parseLong(part.group(1)), requireNonNull(UNITS.get(part.group(2)))))
                         .reduce(Duration.ZERO, Duration::plus))
                 .orElse(DEFAULT_RELEASE);
+    }
+
+    private static VGPUPool.Spares sparesOf(VGPUPool.Spec spec) {
+        return requireNonNullElse(spec.reclaimed(), new VGPUPool.Spares(List.of(), null));
+    }
+
+    private static Map<String, Integer> countsOf(List<VGPUPool.Fixed> entries) {
+        return entries.stream()
+                .collect(toMap(VGPUPool.Fixed::type, VGPUPool.Fixed::count, Integer::sum, LinkedHashMap::new));
+    }
+
+    private static List<String> typesOf(VGPUPool.@Nullable OnDemand onDemand) {
+        return onDemand == null ? List.of() : onDemand.types();
     }
 
     private static Selector selectorOf(VGPUPool.NodeSelector selector) {

@@ -2,6 +2,8 @@ package io.harvesterhci.vgpu.kube;
 
 import io.harvesterhci.vgpu.api.Keys;
 import io.harvesterhci.vgpu.api.VGPUDevice;
+import io.harvesterhci.vgpu.model.Loan;
+import io.harvesterhci.vgpu.model.Reclaimed;
 import java.time.Instant;
 import java.time.OffsetDateTime;
 import java.time.format.DateTimeParseException;
@@ -11,9 +13,23 @@ import java.util.Optional;
 public final class SlotMarks {
     private SlotMarks() {}
 
+    /** The type that it asks for, under its {@link Reclaimed} name if it asks for that. */
+    public static Optional<String> askedOf(VGPUDevice slot) {
+        return slot.getSpec()
+                .wantedType()
+                .map(type -> Reclaimed.nameIf(loanOf(slot).asked(), type));
+    }
+
+    public static Loan loanOf(VGPUDevice slot) {
+        return new Loan(
+                slot.getSpec().enabled() && Metadata.isSet(slot, Keys.RECLAIMED_ANNOTATION),
+                Metadata.isSet(slot, Keys.DEVICE_RECLAIMED_ANNOTATION),
+                Metadata.isSet(slot, Keys.RECALLED_ANNOTATION));
+    }
+
     /** The pool that enabled it. Whoever disables or retypes it has made it their own. */
     public static Optional<String> poolOf(VGPUDevice slot) {
-        Optional<String> type = slot.getSpec().wantedType();
+        Optional<String> type = askedOf(slot);
         return Optional.ofNullable(slot.getMetadata().getLabels().get(Keys.POOL_LABEL))
                 .filter(pool -> type.isPresent() && type.equals(Metadata.annotation(slot, Keys.POOL_TYPE_ANNOTATION)));
     }

@@ -12,8 +12,9 @@ import io.harvesterhci.vgpu.model.Role;
 import java.util.List;
 
 /**
- * Tells the scheduler of a vGPU that is about to go. The kubelet would do so only with its next status, and a VM that
- * is sent to the node before that fails admission. The kubelet's own figure replaces ours, so nothing is left behind.
+ * Tells the scheduler of a vGPU that is about to go, or is closed to reclaimed VMs. The kubelet would do so only with
+ * its next status, and a VM that is sent to the node before that fails admission. The kubelet's own figure replaces
+ * ours, so nothing is left behind.
  */
 final class AllocatableKeeper {
     private final Fleet fleet;
@@ -32,13 +33,14 @@ final class AllocatableKeeper {
                 .toList();
         ObjectNode lowered = Patches.empty();
         vgpus.stream()
-                .filter(VGPUNode.VgpuEntry::leaving)
+                .filter(vgpu -> vgpu.leaving() || vgpu.closed())
                 .map(VGPUNode.VgpuEntry::resourceName)
                 .distinct()
                 .forEach(resource -> {
                     long staying = vgpus.stream()
                             .filter(vgpu -> vgpu.resourceName().equals(resource)
                                     && !vgpu.leaving()
+                                    && !vgpu.closed()
                                     && (vgpu.healthy() || vgpu.used()))
                             .count();
                     if (Amounts.allocatable(node, resource).longValue() > staying) {

@@ -4,9 +4,11 @@ import static java.util.stream.Collectors.joining;
 
 import io.harvesterhci.vgpu.kube.Amounts;
 import io.harvesterhci.vgpu.kube.Permits;
+import io.harvesterhci.vgpu.kube.Reports;
 import io.harvesterhci.vgpu.kubevirt.PermitList;
 import io.harvesterhci.vgpu.model.HostInterface;
 import io.harvesterhci.vgpu.model.Names;
+import io.harvesterhci.vgpu.model.Reclaimed;
 import io.harvesterhci.vgpu.model.Spelling;
 import java.util.Collections;
 import java.util.HashMap;
@@ -17,9 +19,14 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
+import java.util.function.UnaryOperator;
+import java.util.regex.Pattern;
 
 /** The vGPU types of the cluster's cards, and the resources that are known to be right. */
 public final class Catalogue {
+    private static final Pattern RECLAIMED_ENDING =
+            Pattern.compile("[-_. ]?reclaim[a-z]{0,4}$", Pattern.CASE_INSENSITIVE);
+
     private final Fleet fleet;
     private final Optional<PermitList> permits;
     private final SortedSet<String> types = new TreeSet<>();
@@ -38,12 +45,13 @@ public final class Catalogue {
                 typesOfFullLists.addAll(gpu.supportedTypes());
             }
             gpu.vgpus().forEach(vgpu -> {
-                resourceByType.put(vgpu.type(), vgpu.resourceName());
-                typeByResource.put(vgpu.resourceName(), vgpu.type());
+                resourceByType.put(Reports.typeOf(vgpu), vgpu.resourceName());
+                typeByResource.put(vgpu.resourceName(), Reports.typeOf(vgpu));
             });
         });
         types.forEach(type -> resourceByType.computeIfAbsent(
                 type, key -> permits.map(list -> Permits.resourceIn(list, type)).orElse(Names.resource(type))));
+        types.stream().map(Reclaimed::of).forEach(type -> resourceByType.putIfAbsent(type, Names.resource(type)));
         resourceByType.forEach((type, resource) -> typeByResource.putIfAbsent(resource, type));
     }
 
@@ -78,12 +86,14 @@ public final class Catalogue {
         if (isOfACard(resource) || isProvidedOtherwise(resource)) {
             return Optional.empty();
         }
+        String bare = RECLAIMED_ENDING.matcher(resource).replaceFirst("");
+        UnaryOperator<String> right = type -> resourceOf(Reclaimed.nameIf(!bare.equals(resource), type));
         List<String> ofModel =
-                resource.startsWith("nvidia.com/") ? Spelling.ofSameModel(resource, typesOfFullLists) : List.of();
-        return Spelling.meant(resource, types)
-                .map(type -> "It is spelt \"" + resourceByType.get(type) + "\".")
-                .or(() -> Optional.of("That GPU has: "
-                                + ofModel.stream().map(resourceByType::get).collect(joining(", ")) + ".")
+                resource.startsWith("nvidia.com/") ? Spelling.ofSameModel(bare, typesOfFullLists) : List.of();
+        return Spelling.meant(bare, types)
+                .map(type -> "It is spelt \"" + right.apply(type) + "\".")
+                .or(() -> Optional.of(
+                                "That GPU has: " + ofModel.stream().map(right).collect(joining(", ")) + ".")
                         .filter(choices -> !ofModel.isEmpty()));
     }
 

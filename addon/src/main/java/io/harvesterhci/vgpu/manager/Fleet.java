@@ -94,13 +94,13 @@ public record Fleet(
                 .withPools(Store.of(pooling.pools().list()));
     }
 
-    /** The types that a card's pool makes on demand. */
+    /** The types that a card's pool makes on demand. Only a card that reports its sharing lends any. */
     public List<String> onDemandTypesOf(VGPUNode.GpuEntry gpu) {
         return Optional.ofNullable(gpu.name())
                 .flatMap(gpus::get)
                 .map(object -> object.getMetadata().getLabels().get(Keys.POOL_LABEL))
                 .flatMap(pooling.pools()::get)
-                .map(pool -> PoolSpecs.of(pool).onDemandAmong(gpu.supportedTypes()))
+                .map(pool -> PoolSpecs.of(pool).onDemandAmong(gpu.supportedTypes(), gpu.sharing() != null))
                 .orElse(List.of());
     }
 
@@ -126,6 +126,11 @@ public record Fleet(
 
     public Stream<VGPUNode.GpuEntry> reportedGpus() {
         return reports.list().stream().flatMap(report -> report.reportedGpus().stream());
+    }
+
+    /** Whether any agent has a feature on. The chart switches all alike. */
+    public boolean hasFeature(String feature) {
+        return reports.list().stream().anyMatch(report -> report.hasFeature(feature));
     }
 
     public Optional<PermitList> permits() {

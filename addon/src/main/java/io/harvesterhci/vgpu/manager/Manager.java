@@ -6,11 +6,9 @@ import io.harvesterhci.vgpu.kube.Events;
 import io.harvesterhci.vgpu.kube.Pass;
 import io.harvesterhci.vgpu.kubevirt.PermitList;
 import io.harvesterhci.vgpu.manager.pool.PoolReconciler;
-import io.harvesterhci.vgpu.model.Selector;
 import io.kubevirt.v1.KubeVirt;
 import java.time.Duration;
 import java.time.InstantSource;
-import java.util.Optional;
 
 /** The manager's logic. Each method makes one pass and returns how long the next may wait. */
 public final class Manager {
@@ -27,14 +25,15 @@ public final class Manager {
     private final ClaimReconciler claims;
     private final Leftovers leftovers;
     private final AllocatableKeeper allocatable;
+    private final NodeDescriber describer;
     private final PoolReconciler pools;
 
     /** A manager that takes no node from Harvester's own controller. */
     public Manager(Fleet fleet, ApiWriter writer, InstantSource clock) {
-        this(fleet, Optional.empty(), writer, clock);
+        this(fleet, ManagerSettings.PLAIN, writer, clock);
     }
 
-    public Manager(Fleet fleet, Optional<Selector> ownedNodes, ApiWriter writer, InstantSource clock) {
+    public Manager(Fleet fleet, ManagerSettings settings, ApiWriter writer, InstantSource clock) {
         this.clock = clock;
         Events events = new Events(writer, clock, "harvester-vgpu-manager");
         permits = new PermitReconciler(fleet, writer, events);
@@ -42,11 +41,12 @@ public final class Manager {
         vms = new VmReconciler(fleet, writer, events);
         waker = new InstanceWaker(fleet, writer);
         drains = new DrainWatch(fleet, events);
-        handover = new Handover(fleet, ownedNodes, writer, events);
+        handover = new Handover(fleet, settings.ownedNodes(), writer, events);
         claims = new ClaimReconciler(fleet, writer);
         leftovers = new Leftovers(fleet, writer);
         allocatable = new AllocatableKeeper(fleet, writer);
-        pools = new PoolReconciler(fleet, writer, events);
+        describer = new NodeDescriber(fleet, settings, writer);
+        pools = new PoolReconciler(fleet, settings.evictAfter(), writer, events);
     }
 
     /** Keeps our entries in {@code permittedHostDevices} equal to the types that are needed. */
@@ -56,11 +56,12 @@ public final class Manager {
         return pass.untilNext();
     }
 
-    /** Keeps the label by which Harvester runs the NVIDIA driver on a node, and VMs off its leaving vGPUs. */
+    /** Keeps a node's labels and resources, and VMs off its leaving vGPUs. */
     public Duration reconcileNode(Node node) {
         Pass pass = new Pass(clock, RESYNC);
         allocatable.reconcile(pass, node);
         driverLabel.reconcile(pass, node);
+        describer.reconcile(pass, node);
         return pass.untilNext();
     }
 
@@ -73,7 +74,7 @@ public final class Manager {
         return pass.untilNext();
     }
 
-    /** Keeps the pools' layouts, makes vGPUs for waiting VMs, and publishes the capacity. */
+    /** Keeps the pools' layouts, makes vGPUs for waiting VMs, evicts reclaimed ones, and publishes the capacity. */
     public Duration reconcilePools() {
         Pass pass = new Pass(clock, RESYNC);
         pools.reconcile(pass);

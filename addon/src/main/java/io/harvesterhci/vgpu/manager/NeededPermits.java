@@ -6,15 +6,19 @@ import static java.util.stream.Collectors.toSet;
 
 import io.harvesterhci.vgpu.api.Keys;
 import io.harvesterhci.vgpu.api.VGPUDevice;
+import io.harvesterhci.vgpu.api.VGPUNode;
 import io.harvesterhci.vgpu.api.VGPUNode.GpuEntry;
 import io.harvesterhci.vgpu.kube.Metadata;
 import io.harvesterhci.vgpu.kube.Permits;
 import io.harvesterhci.vgpu.kube.PoolSpecs;
+import io.harvesterhci.vgpu.kube.Reports;
+import io.harvesterhci.vgpu.kube.SlotMarks;
 import io.harvesterhci.vgpu.kubevirt.DeviceRequests;
 import io.harvesterhci.vgpu.kubevirt.Permit;
 import io.harvesterhci.vgpu.kubevirt.PermitList;
 import io.harvesterhci.vgpu.model.HostInterface;
 import io.harvesterhci.vgpu.model.Names;
+import io.harvesterhci.vgpu.model.Reclaimed;
 import io.harvesterhci.vgpu.model.Role;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -75,8 +79,11 @@ final class NeededPermits {
             Optional<String> noted = Metadata.annotation(slot, Keys.RESOURCE_NAME_ANNOTATION);
             // The remembered type is what comes back after a reboot if the spec cannot be followed.
             Stream.concat(
-                            slot.getSpec().wantedType().stream(),
-                            Metadata.annotation(slot, Keys.DEVICE_TYPE_ANNOTATION).stream())
+                            SlotMarks.askedOf(slot).stream(),
+                            Metadata.annotation(slot, Keys.DEVICE_TYPE_ANNOTATION)
+                                    .map(type -> Reclaimed.nameIf(
+                                            SlotMarks.loanOf(slot).noted(), type))
+                                    .stream())
                     .map(type -> new Wish(
                             type,
                             noted.filter(Names.upperCaseResource(type)::equals)
@@ -97,13 +104,13 @@ final class NeededPermits {
             return List.of();
         }
         Map<String, String> resources = new HashMap<>();
-        gpu.vgpus().forEach(vgpu -> resources.put(vgpu.type(), vgpu.resourceName()));
+        gpu.vgpus().forEach(vgpu -> resources.put(Reports.typeOf(vgpu), vgpu.resourceName()));
         Set<Wish> asked =
                 gpu.name() == null ? Set.of() : askedByGpu.getOrDefault(Names.labelValue(gpu.name()), Set.of());
         return Stream.concat(
                         resources.entrySet().stream().map(present -> new Wish(present.getKey(), present.getValue())),
                         asked.stream()
-                                .filter(wish -> gpu.supportedTypes().contains(wish.type())
+                                .filter(wish -> gpu.supportedTypes().contains(Reclaimed.regular(wish.type()))
                                         && !resources.containsKey(wish.type())))
                 .map(wish -> Permits.of(hostInterface.get(), pciId, wish.type(), wish.resourceName()))
                 .toList();
@@ -120,9 +127,12 @@ final class NeededPermits {
 
     /** A card lists no types for a while after a reboot, so these are known by their resources alone. */
     private static List<String> stillOnDemand(Fleet fleet, PermitList list) {
-        List<String> ours = list.ours().stream().map(Permit::resourceName).toList();
+        List<String> ours = list.ours().stream()
+                .map(Permit::resourceName)
+                .map(Reclaimed::regular)
+                .toList();
         return fleet.pooling().pools().list().stream()
-                .flatMap(pool -> PoolSpecs.of(pool).onDemandAmong(ours).stream())
+                .flatMap(pool -> PoolSpecs.of(pool).onDemandAmong(ours, fleet.hasFeature(VGPUNode.RECLAIM)).stream())
                 .toList();
     }
 

@@ -13,6 +13,7 @@ import io.harvesterhci.vgpu.kubevirt.Permit;
 import io.harvesterhci.vgpu.kubevirt.PermitList;
 import io.harvesterhci.vgpu.model.Names;
 import io.harvesterhci.vgpu.model.Reason;
+import io.harvesterhci.vgpu.model.Reclaimed;
 import io.harvesterhci.vgpu.model.Text;
 import io.kubevirt.v1.KubeVirt;
 import io.kubevirt.v1.VirtualMachineInstance;
@@ -60,7 +61,7 @@ final class PermitReconciler {
                 .map(Names::resource)
                 .collect(toSet());
         Predicate<String> unlisted = resource -> !permitted.contains(resource);
-        Predicate<String> foreign = unlisted.and(resource -> !offered.contains(resource));
+        Predicate<String> foreign = unlisted.and(resource -> !offered.contains(Reclaimed.regular(resource)));
         Set<String> lockedOut = new TreeSet<>();
         fleet.vms().list().forEach(vm -> note(lockedOut, vm, DeviceRequests.of(vm), foreign));
         for (VirtualMachineInstance instance : fleet.instances().list()) {

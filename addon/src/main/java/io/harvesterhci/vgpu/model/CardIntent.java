@@ -29,7 +29,9 @@ public record CardIntent(
         if (invalid != null || vgpu == null || intent == null || intent.invalid() != null) {
             return false;
         }
-        return !enabled || !vgpu.typeName().equals(intent.typeName());
+        return !enabled
+                || !vgpu.typeName().equals(intent.typeName())
+                || intent.loan().isChanging();
     }
 
     /**
@@ -43,6 +45,11 @@ public record CardIntent(
     public boolean isOutOfService(SlotAddress slot) {
         SlotIntent intent = slots.get(slot);
         return intent != null && intent.outOfService() != null;
+    }
+
+    public Loan loanOf(SlotAddress slot) {
+        SlotIntent intent = slots.get(slot);
+        return intent == null ? Loan.NONE : intent.loan();
     }
 
     public Numbering numbering() {

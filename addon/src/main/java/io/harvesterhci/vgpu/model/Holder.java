@@ -11,7 +11,19 @@ public record Holder(
         String namespace,
         String pod,
         @Nullable String vm,
-        @Nullable String resourceName) {
+        @Nullable String resourceName,
+        Consent consent) {
+    /** Whether reclaimed VMs may run beside it. They always may beside each other. */
+    public enum Consent {
+        GIVEN,
+        REFUSED,
+        UNKNOWN
+    }
+
+    public Holder(String namespace, String pod, @Nullable String vm, @Nullable String resourceName) {
+        this(namespace, pod, vm, resourceName, Consent.UNKNOWN);
+    }
+
     public Holder(String namespace, String pod, @Nullable String vm) {
         this(namespace, pod, vm, null);
     }

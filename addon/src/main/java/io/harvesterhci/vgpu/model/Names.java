@@ -15,6 +15,7 @@ public final class Names {
     private static final int HASH_LENGTH = 8;
     private static final Pattern SEPARATORS = Pattern.compile("[/.]|\\s+");
     private static final Pattern ILLEGAL = Pattern.compile("[^A-Za-z0-9_-]");
+    private static final Pattern NOT_IN_LABELS = Pattern.compile("[^A-Za-z0-9._-]+");
     private static final Pattern ILLEGAL_ENDS = Pattern.compile("^[_.-]+|[_.-]+$");
     private static final Pattern DEVICE_ID = Pattern.compile("[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}");
 
@@ -67,9 +68,16 @@ public final class Names {
 
     /** The resource that VMs ask for: {@code nvidia.com/NVIDIA_A2-4Q}. Case and hyphens are kept. */
     public static String resource(String typeName) {
-        String joined = SEPARATORS.matcher(typeName.strip()).replaceAll("_");
+        String joined = SEPARATORS.matcher(Reclaimed.regular(typeName).strip()).replaceAll("_");
         String legal = trimEnds(ILLEGAL.matcher(joined).replaceAll(""));
-        return "nvidia.com/" + (legal.isEmpty() ? hash(typeName) : shorten(legal, LABEL_LIMIT));
+        String suffix = Reclaimed.is(typeName) ? Reclaimed.SUFFIX : "";
+        return "nvidia.com/" + (legal.isEmpty() ? hash(typeName) : shorten(legal, LABEL_LIMIT - suffix.length()))
+                + suffix;
+    }
+
+    /** Any text as a label's value or as the name in its key, of whatever length. */
+    public static String labelText(String text) {
+        return trimEnds(NOT_IN_LABELS.matcher(text).replaceAll("_"));
     }
 
     /** An object that stands for a type: {@code nvidia-a2-4q}. */
@@ -80,7 +88,7 @@ public final class Names {
 
     /** Whether a resource is named like a vGPU type, which ends in a size and a series. A whole card's is not. */
     public static boolean looksLikeVgpu(String resourceName) {
-        return VGPU_RESOURCE.matcher(resourceName).matches();
+        return VGPU_RESOURCE.matcher(Reclaimed.regular(resourceName)).matches();
     }
 
     /** The name that Harvester gave the resource up to 1.5.0: {@code nvidia.com/NVIDIA_RTX5000-ADA-4Q}. */

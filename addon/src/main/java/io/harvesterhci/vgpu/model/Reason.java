@@ -11,6 +11,10 @@ public enum Reason {
     VFS_OFF("VFsOff", Severity.SETTLED),
     CARD_FULL("CardFull", Severity.SETTLED),
     OUT_OF_SERVICE("OutOfService", Severity.SETTLED),
+    SHARING_REFUSED("SharingRefused", Severity.SETTLED),
+    GPU_UNHEALTHY("GPUUnhealthy", Severity.SETTLED),
+    RECALLED("Recalled", Severity.SETTLED),
+    RECLAIM_OFF("ReclaimOff", Severity.SETTLED),
 
     ENABLING("Enabling", Severity.WAITING),
     DISABLING("Disabling", Severity.WAITING),
@@ -20,6 +24,7 @@ public enum Reason {
     DRIVER_NOT_READY("DriverNotReady", Severity.WAITING),
     WAITING_FOR_PERMIT("WaitingForPermit", Severity.WAITING),
     WAITING_FOR_STOCK("WaitingForStock", Severity.WAITING),
+    HOLDER_UNKNOWN("HolderUnknown", Severity.WAITING),
 
     IN_USE("InUse", Severity.FAULT),
     INVALID_SPEC("InvalidSpec", Severity.FAULT),
@@ -52,6 +57,7 @@ public enum Reason {
     CREATE_FAILED("CreateFailed", Severity.FAULT),
     REMOVE_FAILED("RemoveFailed", Severity.FAULT),
     UNREADABLE("Unreadable", Severity.FAULT),
+    LOOKUP_FAILED("LookupFailed", Severity.FAULT),
     NO_GPUS("NoGPUs", Severity.FAULT),
     OVERLAP("Overlap", Severity.FAULT),
     ADDS_ONLY("AddsOnly", Severity.FAULT),

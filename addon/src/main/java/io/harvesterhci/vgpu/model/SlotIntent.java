@@ -21,7 +21,19 @@ public record SlotIntent(
         @Nullable VgpuIdentity remembered,
         GpuMode rememberedMode,
         @Nullable Finding invalid,
-        @Nullable Finding outOfService) {
+        @Nullable Finding outOfService,
+        Loan loan) {
+    public SlotIntent(
+            String name,
+            @Nullable String typeName,
+            String uuid,
+            @Nullable VgpuIdentity remembered,
+            GpuMode rememberedMode,
+            @Nullable Finding invalid,
+            @Nullable Finding outOfService) {
+        this(name, typeName, uuid, remembered, rememberedMode, invalid, outOfService, Loan.NONE);
+    }
+
     /** The type of the remembered vGPU, if exactly that is still wanted. VMs may count on it. */
     Optional<String> dueType() {
         return Optional.ofNullable(remembered)
@@ -29,10 +41,12 @@ public record SlotIntent(
                 .filter(type -> outOfService == null && (invalid != null || type.equals(typeName)));
     }
 
-    /** The types that may have to be created here. */
+    /** The types that may have to be created here, also under their {@link Reclaimed} names. */
     public Stream<String> typeNames() {
         return Stream.concat(
-                Stream.ofNullable(typeName), Stream.ofNullable(remembered).map(VgpuIdentity::typeName));
+                        Stream.ofNullable(typeName),
+                        Stream.ofNullable(remembered).map(VgpuIdentity::typeName))
+                .flatMap(type -> Stream.of(type, Reclaimed.nameIf(loan.asked() || loan.noted(), type)));
     }
 
     /**

@@ -45,7 +45,7 @@ final class SlotPlanner {
                         && gpu.isHealthy(found)
                         && intent.outOfService() == null);
         return intent.toRestore(slot)
-                .filter(lost -> permitWait(lost.typeName())
+                .filter(lost -> permitWait(Reclaimed.nameIf(intent.loan().noted(), lost.typeName()))
                         .or(() -> cardWait(lost.typeName()))
                         .isEmpty())
                 .flatMap(lost -> slot.flatMap(found -> found.creatable(lost.typeName())))
@@ -75,7 +75,9 @@ final class SlotPlanner {
                 .or(() -> slot.isOpaque() ? Optional.empty() : cardWait(wanted))
                 .or(() -> Optional.ofNullable(slot.problem()))
                 .or(() -> unknownType(slot, wanted))
-                .or(() -> permitWait(wanted));
+                .or(() -> permitWait(Reclaimed.nameIf(intent.loan().asked(), wanted)))
+                .or(() -> Optional.of(Reason.ENABLING.because("Creating " + wanted + "."))
+                        .filter(wait -> intent.loan().isChanging()));
         if (obstacle.isPresent()) {
             return Decision.stay(obstacle.get());
         }
@@ -89,7 +91,7 @@ final class SlotPlanner {
 
     private Decision keepOrClear(Slot slot, Vgpu vgpu, @Nullable String wanted, SlotIntent intent) {
         if (card.rejects(slot)) {
-            return clear(slot, vgpu, wanted);
+            return clear(slot, vgpu, wanted, intent.loan());
         }
         if (recutting) {
             return withdraw(
@@ -101,7 +103,7 @@ final class SlotPlanner {
     }
 
     /** A working vGPU is not given up for a type that is misspelt or not permitted. */
-    private Decision clear(Slot slot, Vgpu vgpu, @Nullable String replacement) {
+    private Decision clear(Slot slot, Vgpu vgpu, @Nullable String replacement, Loan loan) {
         Optional<String> next = Optional.ofNullable(replacement);
         return next.flatMap(type -> unknownType(slot, type))
                 .or(() -> surroundings
@@ -109,7 +111,7 @@ final class SlotPlanner {
                         .holdOn(vgpu)
                         .map(hold -> Reason.IN_USE.because(
                                 vgpu.typeName() + " is " + hold + ". It stays as it is until it is idle.")))
-                .or(() -> next.flatMap(this::permitWait))
+                .or(() -> next.flatMap(type -> permitWait(Reclaimed.nameIf(loan.asked(), type))))
                 .map(Decision::stay)
                 .orElseGet(() -> withdraw(
                         slot,
@@ -125,12 +127,14 @@ final class SlotPlanner {
     }
 
     private Finding judge(Slot slot, Vgpu vgpu) {
-        String resource = surroundings.resourceOf(vgpu.typeName());
+        String name = surroundings.sharing().nameOf(slot.address(), vgpu);
+        String resource = surroundings.resourceOf(name);
         return Optional.ofNullable(slot.problem())
-                .or(() -> Optional.ofNullable(surroundings.unpermitted().get(vgpu.typeName())))
+                .or(() -> Optional.ofNullable(surroundings.unpermitted().get(name)))
                 .or(() -> Optional.ofNullable(surroundings.unregistered().get(resource))
                         .map(cause -> Reason.NOT_REGISTERED.because(
                                 "The kubelet does not have " + resource + ": " + cause + ". Check that it runs.")))
+                .or(() -> surroundings.sharing().closureOf(slot.address()))
                 .orElse(Reason.READY.because("VMs can ask for " + resource + "."));
     }
 

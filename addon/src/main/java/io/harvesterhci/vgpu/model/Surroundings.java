@@ -18,14 +18,15 @@ public record Surroundings(
         Set<String> justPermitted,
         Map<String, String> unregistered,
         Set<String> drained,
-        Map<String, String> resources) {
+        Map<String, String> resources,
+        Sharing sharing) {
     public Surroundings(
             Usage usage,
             Map<String, Finding> unpermitted,
             Set<String> justPermitted,
             Map<String, String> unregistered,
             Set<String> drained) {
-        this(usage, unpermitted, justPermitted, unregistered, drained, Map.of());
+        this(usage, unpermitted, justPermitted, unregistered, drained, Map.of(), Sharing.NONE);
     }
 
     public String resourceOf(String typeName) {

@@ -35,6 +35,12 @@ public record Usage(
         return Optional.ofNullable(holders.get(vgpu.deviceId()));
     }
 
+    /** A pod that is starting, and asks for a regular vGPU of its type. */
+    Optional<Holder> arrivingFor(Vgpu vgpu) {
+        return Optional.ofNullable(arriving.getOrDefault(
+                vgpu.identity().resourceName(), arriving.get(Names.upperCaseResource(vgpu.typeName()))));
+    }
+
     /** Whether a new VM could not count on getting it. */
     public boolean isTaken(Vgpu vgpu) {
         return holderOf(vgpu).isPresent() || vgpu.user() != null || unknownBecause != null;
@@ -56,15 +62,15 @@ public record Usage(
 
     /** Why it must not be removed now. Any doubt counts. */
     public Optional<String> holdOn(Vgpu vgpu) {
-        Holder next = arriving.getOrDefault(
-                vgpu.identity().resourceName(), arriving.get(Names.upperCaseResource(vgpu.typeName())));
+        Optional<Holder> next = arrivingFor(vgpu)
+                .or(() -> Optional.ofNullable(arriving.get(Names.resource(Reclaimed.of(vgpu.typeName())))));
         return holderOf(vgpu)
                 .map(holder -> "held by " + holder)
                 .or(() -> Optional.ofNullable(unknownBecause).map(cause -> "possibly held (" + cause + ")"))
                 .or(() -> Optional.ofNullable(vgpu.user()).map(user -> "open in VM " + user + ", says the driver"))
                 .or(() ->
                         Optional.ofNullable(openedBy.get(vgpu.deviceId())).map(process -> "open in process " + process))
-                .or(() -> Optional.ofNullable(next).map(holder -> "kept for " + holder + ", which is starting"))
+                .or(() -> next.map(holder -> "kept for " + holder + ", which is starting"))
                 .or(() -> Optional.of("just given to a pod").filter(hold -> justAllocated.contains(vgpu.deviceId())));
     }
 }

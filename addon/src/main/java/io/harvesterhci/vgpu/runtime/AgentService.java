@@ -19,8 +19,10 @@ import io.harvesterhci.vgpu.api.VGPUNode;
 import io.harvesterhci.vgpu.deviceplugin.DevicePlugins;
 import io.harvesterhci.vgpu.deviceplugin.PodResourcesClient;
 import io.harvesterhci.vgpu.host.DriverLocator;
+import io.harvesterhci.vgpu.host.FeatureFile;
 import io.harvesterhci.vgpu.host.HostDirectory;
 import io.harvesterhci.vgpu.host.HostInstalledDriver;
+import io.harvesterhci.vgpu.host.LabelSink;
 import io.harvesterhci.vgpu.host.Uevent;
 import io.harvesterhci.vgpu.host.XidLog;
 import io.harvesterhci.vgpu.kube.Stock;
@@ -49,6 +51,7 @@ public final class AgentService implements Service {
     private final DriverPodSettings driverPod;
     private final NodePaths paths;
     private final InetSocketAddress healthAddress;
+    private final Optional<FeatureFile> featureFile;
     private final Controllers controllers = new Controllers("harvester-vgpu-agent");
     private final ControlLoop<Node> nodeLoop;
     private final ControlLoop<SRIOVGPUDevice> gpuLoop;
@@ -61,6 +64,7 @@ public final class AgentService implements Service {
         this.driverPod = driverPod;
         this.paths = paths;
         this.healthAddress = healthAddress;
+        featureFile = paths.featureDirectory().map(FeatureFile::new);
         nodeLoop = new ControlLoop<>("node", Scope.all(Node.class).named(settings.nodeName()));
         gpuLoop = new ControlLoop<>("gpu", ofThisNode(SRIOVGPUDevice.class));
     }
@@ -77,7 +81,13 @@ public final class AgentService implements Service {
             awaitCluster();
             DriverLocator driver = new DriverPods(controllers.client(), settings.nodeName(), driverPod)
                     .orElse(new HostInstalledDriver(paths.hostRoot()));
-            Machine machine = new Machine(new HostDirectory(paths.hostRoot()), driver, xids, started, podResources);
+            Machine machine = new Machine(
+                    new HostDirectory(paths.hostRoot()),
+                    driver,
+                    xids,
+                    started,
+                    podResources,
+                    featureFile.isPresent() ? featureFile.get() : LabelSink.NONE);
             Agent logic = new Agent(settings, watchCluster(), machine, wakeUps(), InstantSource.system());
             controllers.start(List.of(nodeLoop, gpuLoop), overrider -> {});
             agent = logic;
@@ -92,9 +102,18 @@ public final class AgentService implements Service {
     @Override
     public void stop() {
         Optional.ofNullable(agent).ifPresent(Agent::halt);
+        featureFile.ifPresent(AgentService::remove);
         Optional.ofNullable(plugins).ifPresent(DevicePlugins::close);
         controllers.stop();
         LOG.info("Stopped. The vGPUs stay as they are.");
+    }
+
+    private static void remove(FeatureFile file) {
+        try {
+            file.close();
+        } catch (IOException e) {
+            LOG.warn("Could not remove the feature file, whose labels will expire: {}", e.toString());
+        }
     }
 
     /** Both readers block in the kernel, so they end only with the process. */

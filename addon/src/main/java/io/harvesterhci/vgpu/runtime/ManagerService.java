@@ -22,9 +22,9 @@ import io.harvesterhci.vgpu.kube.Store;
 import io.harvesterhci.vgpu.kubevirt.Launchers;
 import io.harvesterhci.vgpu.manager.Fleet;
 import io.harvesterhci.vgpu.manager.Manager;
+import io.harvesterhci.vgpu.manager.ManagerSettings;
 import io.harvesterhci.vgpu.manager.PoolObjects;
 import io.harvesterhci.vgpu.manager.StockObjects;
-import io.harvesterhci.vgpu.model.Selector;
 import io.javaoperatorsdk.operator.api.config.LeaderElectionConfiguration;
 import io.javaoperatorsdk.operator.api.config.LeaderElectionConfigurationBuilder;
 import io.kubevirt.v1.KubeVirt;
@@ -53,10 +53,10 @@ public final class ManagerService implements Service {
 
     private final ObjectName kubeVirt;
     private final InetSocketAddress healthAddress;
-    private final Optional<Selector> ownedNodes;
+    private final ManagerSettings settings;
     private final Controllers controllers = new Controllers(NAME);
     private final Optional<Webhooks> webhooks;
-    private final ControlLoop<Node> nodeLoop = new ControlLoop<>("driver-label", Scope.all(Node.class));
+    private final ControlLoop<Node> nodeLoop = new ControlLoop<>("nodes", Scope.all(Node.class));
     // Each of these makes one pass over the whole cluster. The KubeVirt object gives them a single key to queue on.
     private final ControlLoop<KubeVirt> permitLoop;
     private final ControlLoop<KubeVirt> vmLoop;
@@ -65,18 +65,18 @@ public final class ManagerService implements Service {
 
     /** A manager that serves no admission, and takes no node from Harvester's own controller. */
     public ManagerService(ObjectName kubeVirt, InetSocketAddress healthAddress) {
-        this(kubeVirt, healthAddress, Optional.empty(), Optional.empty());
+        this(kubeVirt, healthAddress, ManagerSettings.PLAIN, Optional.empty());
     }
 
     public ManagerService(
             ObjectName kubeVirt,
             InetSocketAddress healthAddress,
-            Optional<Selector> ownedNodes,
+            ManagerSettings settings,
             Optional<WebhookSettings> admission) {
         this.kubeVirt = kubeVirt;
         this.healthAddress = healthAddress;
-        this.ownedNodes = ownedNodes;
-        webhooks = admission.map(settings -> new Webhooks(settings, controllers.sibling()));
+        this.settings = settings;
+        webhooks = admission.map(served -> new Webhooks(served, controllers.sibling()));
         Scope<KubeVirt> theObject =
                 Scope.all(KubeVirt.class).in(kubeVirt.namespace()).named(kubeVirt.name());
         permitLoop = new ControlLoop<>("permits", theObject);
@@ -91,7 +91,7 @@ public final class ManagerService implements Service {
             awaitCluster();
             Fleet fleet = watchFleet();
             Manager logic =
-                    new Manager(fleet, ownedNodes, new ClientWriter(controllers.client()), InstantSource.system());
+                    new Manager(fleet, settings, new ClientWriter(controllers.client()), InstantSource.system());
             controllers.start(loops(), overrider -> overrider.withLeaderElectionConfiguration(election()));
             permitLoop.open(logic::reconcilePermits);
             nodeLoop.open(logic::reconcileNode);
@@ -140,7 +140,7 @@ public final class ManagerService implements Service {
                         Scope.all(VGPUDevice.class),
                         (slot, node) -> isNamed(node, slot.getSpec().nodeName()),
                         slot -> wake(permitLoop, vmLoop, stockLoop, poolLoop)),
-                vmLoop.watch(Scope.all(VirtualMachine.class), (vm, any) -> true, vm -> wake(permitLoop)),
+                vmLoop.watch(Scope.all(VirtualMachine.class), (vm, any) -> true, vm -> wake(permitLoop, poolLoop)),
                 vmLoop.watch(
                         Scope.all(VirtualMachineInstance.class),
                         (instance, any) -> true,

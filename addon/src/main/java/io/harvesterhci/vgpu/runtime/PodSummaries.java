@@ -1,6 +1,7 @@
 package io.harvesterhci.vgpu.runtime;
 
 import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.toMap;
 
 import io.fabric8.kubernetes.api.model.Container;
 import io.fabric8.kubernetes.api.model.ContainerBuilder;
@@ -11,8 +12,8 @@ import io.fabric8.kubernetes.api.model.PodSpec;
 import io.fabric8.kubernetes.api.model.PodStatus;
 import io.fabric8.kubernetes.client.informers.cache.BasicItemStore;
 import io.harvesterhci.vgpu.kube.ObjectName;
+import io.harvesterhci.vgpu.kube.PodMarks;
 import java.util.List;
-import java.util.Map;
 
 /** Keeps of each pod only what scheduling depends on. The manager watches all of the cluster's, and they are large. */
 final class PodSummaries extends BasicItemStore<Pod> {
@@ -31,7 +32,9 @@ final class PodSummaries extends BasicItemStore<Pod> {
         PodStatus status = requireNonNullElse(pod.getStatus(), new PodStatus());
         return new PodBuilder()
                 .withMetadata(metadata.edit()
-                        .withAnnotations(Map.of())
+                        .withAnnotations(PodMarks.WISHES.stream()
+                                .filter(metadata.getAnnotations()::containsKey)
+                                .collect(toMap(key -> key, metadata.getAnnotations()::get)))
                         .withManagedFields(List.of())
                         .build())
                 .withNewSpec()

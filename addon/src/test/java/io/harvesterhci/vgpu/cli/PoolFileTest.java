@@ -53,7 +53,8 @@ class PoolFileTest {
                         -5,
                         "EqualSize",
                         List.of(new VGPUPool.Fixed("L40S-4Q", 3)),
-                        new VGPUPool.OnDemand(List.of("L40S-8Q"), "10m")));
+                        new VGPUPool.OnDemand(List.of("L40S-8Q"), "10m"),
+                        null));
     }
 
     @Test

@@ -74,4 +74,14 @@ class NamesTest {
     void otherNamesStandForNoAddress(String name) {
         assertThat(Names.addressOf("node1", name)).isEmpty();
     }
+
+    @Test
+    void aReclaimedResourceKeepsItsEndingHoweverLongItsType() {
+        assertThat(Names.resource(Reclaimed.of("NVIDIA A2-4Q")))
+                .isEqualTo("nvidia.com/NVIDIA_A2-4Q-reclaimed")
+                .matches(Names::looksLikeVgpu);
+        assertThat(Names.resource(Reclaimed.of("X".repeat(70) + "-4Q")))
+                .endsWith("-reclaimed")
+                .hasSize("nvidia.com/".length() + 63);
+    }
 }

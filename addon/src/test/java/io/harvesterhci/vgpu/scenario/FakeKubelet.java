@@ -67,6 +67,11 @@ final class FakeKubelet implements Advertiser, PodResources {
                 .toList();
     }
 
+    /** What the plugin advises for a pod that wants so many. */
+    List<String> preferred(String type, int count, String... mustInclude) {
+        return resources.get(Names.resource(type)).chooser().choose(freeIds(type), List.of(mustInclude), count);
+    }
+
     Allocation allocate(String type, String... ids) throws AllocationException {
         return resources.get(Names.resource(type)).allocator().allocate(List.of(ids));
     }

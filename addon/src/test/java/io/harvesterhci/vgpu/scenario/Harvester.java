@@ -19,10 +19,12 @@ import io.harvesterhci.vgpu.api.VGPUCapacity;
 import io.harvesterhci.vgpu.api.VGPUDevice;
 import io.harvesterhci.vgpu.api.VGPUNode;
 import io.harvesterhci.vgpu.api.VGPUPool;
+import io.harvesterhci.vgpu.features.NodeResources;
 import io.harvesterhci.vgpu.kube.Metadata;
 import io.harvesterhci.vgpu.kubevirt.MergePatch;
 import io.harvesterhci.vgpu.manager.Fleet;
 import io.harvesterhci.vgpu.manager.Manager;
+import io.harvesterhci.vgpu.manager.ManagerSettings;
 import io.harvesterhci.vgpu.manager.PoolObjects;
 import io.harvesterhci.vgpu.manager.StockObjects;
 import io.harvesterhci.vgpu.manager.pool.Gates;
@@ -49,6 +51,8 @@ final class Harvester {
     private final FakeApiServer api;
     private final InstantSource clock;
     private final Fleet fleet;
+    private ManagerSettings settings = new ManagerSettings(
+            Optional.empty(), ManagerSettings.Labelling.AUTO, NodeResources.parse("*"), Duration.ofSeconds(15));
     private Manager manager;
     private int restarts;
 
@@ -71,7 +75,7 @@ final class Harvester {
                         api.store(VGPUPool.class),
                         api.store(VGPUCapacity.class),
                         api.store(Pod.class, pod -> pod.getSpec() != null)));
-        manager = new Manager(fleet, api, clock);
+        manager = new Manager(fleet, settings, api, clock);
     }
 
     FleetPlan plan(List<VGPUPool> pools) {
@@ -83,9 +87,15 @@ final class Harvester {
         return Gates.forNew(api.store(Pod.class).get(pod).orElseThrow(), fleet).isPresent();
     }
 
+    void describeNodes(ManagerSettings.Labelling labelling, String plugins) {
+        settings = new ManagerSettings(
+                settings.ownedNodes(), labelling, NodeResources.parse(plugins), settings.evictAfter());
+        restartManager();
+    }
+
     /** A new leader, which remembers nothing. */
     void restartManager() {
-        manager = new Manager(fleet, api, clock);
+        manager = new Manager(fleet, settings, api, clock);
         api.edit(KubeVirt.class, "kubevirt", "metadata: {labels: {restarted: '" + ++restarts + "'}}");
     }
 
@@ -110,7 +120,12 @@ final class Harvester {
 
     void own(String selector) {
         setAgentReady(true);
-        manager = new Manager(fleet, Optional.of(Selector.parse(selector)), api, clock);
+        settings = new ManagerSettings(
+                Optional.of(Selector.parse(selector)),
+                settings.labelling(),
+                settings.resources(),
+                settings.evictAfter());
+        manager = new Manager(fleet, settings, api, clock);
         api.edit(KubeVirt.class, "kubevirt", "metadata: {labels: {restarted: '" + selector + "'}}");
     }
 

@@ -61,7 +61,7 @@ final class Pools {
         long left = time.toSeconds();
         for (; left > 0 && !waiting.isEmpty(); left--) {
             world.run(Duration.ofSeconds(1));
-            List.copyOf(waiting.keySet()).forEach(this::tryToStart);
+            startWhatFits();
         }
         world.run(Duration.ofSeconds(left));
         return this;
@@ -156,13 +156,23 @@ final class Pools {
                 .toList();
     }
 
+    void startWhatFits() {
+        List.copyOf(waiting.keySet()).forEach(this::tryToStart);
+    }
+
     private void tryToStart(String vm) {
         List<String> types = waiting.get(vm);
-        if (types.stream().allMatch(type -> world.kubelet.freeIds(type).size() >= Collections.frequency(types, type))) {
-            String limits =
-                    api.json(Pod.class, "launcher-" + vm).at("/spec/containers").toString();
-            types.forEach(type -> world.startVm(vm, type));
-            api.edit(Pod.class, "launcher-" + vm, "spec: {nodeName: node1, containers: " + limits + "}");
+        if (api.json(Pod.class, "launcher-" + vm).at("/spec/schedulingGates").isEmpty()
+                && types.stream()
+                        .allMatch(type -> world.kubelet.freeIds(type).size() >= Collections.frequency(types, type))) {
+            JsonNode pod = api.json(Pod.class, "launcher-" + vm);
+            types.forEach(type ->
+                    world.startVm(vm, type, world.kubelet.preferred(type, 1).get(0)));
+            api.edit(
+                    Pod.class,
+                    "launcher-" + vm,
+                    "{metadata: {ownerReferences: %s}, spec: {nodeName: node1, containers: %s}, status: {startTime: '%s'}}"
+                            .formatted(pod.at("/metadata/ownerReferences"), pod.at("/spec/containers"), Instant.EPOCH));
             waiting.remove(vm);
         }
     }

@@ -19,6 +19,8 @@ import io.harvesterhci.vgpu.api.VGPUDevice;
 import io.harvesterhci.vgpu.api.VGPUNode;
 import io.harvesterhci.vgpu.deviceplugin.AllocationException;
 import io.harvesterhci.vgpu.deviceplugin.Assignment;
+import io.harvesterhci.vgpu.features.NodeResources;
+import io.harvesterhci.vgpu.host.LabelSink;
 import io.harvesterhci.vgpu.host.XidLog;
 import io.harvesterhci.vgpu.kube.ObjectName;
 import io.harvesterhci.vgpu.lab.simulator.Errno;
@@ -84,6 +86,8 @@ final class World implements WakeUps {
 
     NvidiaHost host;
     Agent agent;
+    AgentSettings.Features features = new AgentSettings.Features(NodeResources.parse("*"), true, true);
+    LabelSink labels = LabelSink.NONE;
     boolean managerUp = true;
     boolean agentUp = true;
 
@@ -195,9 +199,14 @@ final class World implements WakeUps {
         });
         agent = new Agent(
                 new AgentSettings(
-                        NODE, ObjectName.parse("harvester-system/kubevirt"), RESCAN, Duration.ofMinutes(2), FATAL_XIDS),
+                        NODE,
+                        ObjectName.parse("harvester-system/kubevirt"),
+                        RESCAN,
+                        Duration.ofMinutes(2),
+                        FATAL_XIDS,
+                        features),
                 cluster,
-                new Machine(files, driver, xids, kubelet, kubelet),
+                new Machine(files, driver, xids, kubelet, kubelet, labels),
                 this,
                 () -> now);
         host.kernelLog().forEach(xids::accept);
@@ -257,7 +266,10 @@ final class World implements WakeUps {
 
     /** Returns the id of the vGPU that the VM then has open. */
     String startVm(String vm, String type) {
-        String id = kubelet.free(type).orElseThrow();
+        return startVm(vm, type, kubelet.free(type).orElseThrow());
+    }
+
+    String startVm(String vm, String type, String id) {
         try {
             kubelet.allocate(type, id);
             openVgpus.merge(

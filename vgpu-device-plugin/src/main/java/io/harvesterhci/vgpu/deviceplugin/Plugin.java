@@ -103,7 +103,7 @@ final class Plugin {
                 .setVersion("v1beta1")
                 .setEndpoint(socket.getFileName().toString())
                 .setResourceName(resourceName)
-                .setOptions(PluginService.OPTIONS)
+                .setOptions(service.options())
                 .build();
         sockets.call(
                 kubeletSocket,

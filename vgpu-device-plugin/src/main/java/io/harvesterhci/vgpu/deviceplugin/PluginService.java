@@ -6,6 +6,8 @@ import io.grpc.stub.StreamObserver;
 import io.harvesterhci.vgpu.deviceplugin.wire.DevicePluginGrpc;
 import io.harvesterhci.vgpu.deviceplugin.wire.PluginWire.AllocateRequest;
 import io.harvesterhci.vgpu.deviceplugin.wire.PluginWire.AllocateResponse;
+import io.harvesterhci.vgpu.deviceplugin.wire.PluginWire.ContainerChoice;
+import io.harvesterhci.vgpu.deviceplugin.wire.PluginWire.ContainerPreference;
 import io.harvesterhci.vgpu.deviceplugin.wire.PluginWire.ContainerRequest;
 import io.harvesterhci.vgpu.deviceplugin.wire.PluginWire.ContainerResponse;
 import io.harvesterhci.vgpu.deviceplugin.wire.PluginWire.DeviceNode;
@@ -14,6 +16,8 @@ import io.harvesterhci.vgpu.deviceplugin.wire.PluginWire.Empty;
 import io.harvesterhci.vgpu.deviceplugin.wire.PluginWire.ListAndWatchResponse;
 import io.harvesterhci.vgpu.deviceplugin.wire.PluginWire.ListedDevice;
 import io.harvesterhci.vgpu.deviceplugin.wire.PluginWire.NumaNode;
+import io.harvesterhci.vgpu.deviceplugin.wire.PluginWire.PreferenceRequest;
+import io.harvesterhci.vgpu.deviceplugin.wire.PluginWire.PreferenceResponse;
 import io.harvesterhci.vgpu.deviceplugin.wire.PluginWire.Topology;
 import java.util.HashSet;
 import java.util.List;
@@ -25,7 +29,6 @@ import org.slf4j.LoggerFactory;
 
 /** Answers the kubelet's calls for one resource. It outlives the sockets that it is served on. */
 final class PluginService extends DevicePluginGrpc.DevicePluginImplBase {
-    static final DevicePluginOptions OPTIONS = DevicePluginOptions.getDefaultInstance();
 
     private static final Logger LOG = LoggerFactory.getLogger(PluginService.class);
 
@@ -50,7 +53,13 @@ final class PluginService extends DevicePluginGrpc.DevicePluginImplBase {
 
     /** The protocol has no way to unregister. An empty list takes the capacity away at once. */
     synchronized void withdraw() {
-        update(new Resource(resource.name(), List.of(), resource.allocator()));
+        update(new Resource(resource.name(), List.of(), resource.allocator(), resource.chooser()));
+    }
+
+    DevicePluginOptions options() {
+        return DevicePluginOptions.newBuilder()
+                .setGetPreferredAllocationAvailable(resource.chooser() != null)
+                .build();
     }
 
     synchronized boolean isWatched() {
@@ -68,7 +77,7 @@ final class PluginService extends DevicePluginGrpc.DevicePluginImplBase {
 
     @Override
     public void getDevicePluginOptions(Empty request, StreamObserver<DevicePluginOptions> response) {
-        response.onNext(OPTIONS);
+        response.onNext(options());
         response.onCompleted();
     }
 
@@ -79,6 +88,16 @@ final class PluginService extends DevicePluginGrpc.DevicePluginImplBase {
         stream.onNext(list());
         nextStream.complete(null);
         nextStream = new CompletableFuture<>();
+    }
+
+    @Override
+    public void getPreferredAllocation(PreferenceRequest request, StreamObserver<PreferenceResponse> response) {
+        PreferenceResponse.Builder preferred = PreferenceResponse.newBuilder();
+        for (ContainerChoice container : request.getContainerRequestsList()) {
+            preferred.addContainerResponses(ContainerPreference.newBuilder().addAllDeviceIds(choose(container)));
+        }
+        response.onNext(preferred.build());
+        response.onCompleted();
     }
 
     @Override
@@ -98,6 +117,19 @@ final class PluginService extends DevicePluginGrpc.DevicePluginImplBase {
         }
         response.onNext(granted.build());
         response.onCompleted();
+    }
+
+    /** An error would fail the pod, and no advice only costs it the best choice. */
+    private List<String> choose(ContainerChoice choice) {
+        Chooser chooser = resource.chooser();
+        try {
+            return chooser == null
+                    ? List.of()
+                    : chooser.choose(choice.getAvailableIdsList(), choice.getMustIncludeIdsList(), choice.getSize());
+        } catch (RuntimeException e) {
+            LOG.warn("Left the choice of {} to the kubelet", resource.name(), e);
+            return List.of();
+        }
     }
 
     private synchronized void lose(StreamObserver<ListAndWatchResponse> stream) {

@@ -69,6 +69,19 @@ class DevicePluginsTest {
     }
 
     @Test
+    void advisesOnlyWithAChooserAndAnswersEvenIfThatFails() {
+        Resource plain = resource(SMALL, healthy("a"));
+        Chooser last = (available, mustInclude, size) -> available.subList(available.size() - size, available.size());
+        plugins.advertise(List.of(plain, new Resource("x.io/advised", plain.devices(), plain.allocator(), last)));
+        awaitDevices(SMALL, "a Healthy");
+        awaitDevices("x.io/advised", "a Healthy");
+
+        assertThat(kubelet.prefer(SMALL, 1, "a", "b")).isEmpty();
+        assertThat(kubelet.prefer("x.io/advised", 1, "a", "b")).contains(List.of("b"));
+        assertThat(kubelet.prefer("x.io/advised", 3, "a", "b")).contains(List.of());
+    }
+
+    @Test
     void sendsNumaNodeZeroButLeavesOutAnUnknownOne() {
         plugins.advertise(List.of(resource(SMALL, new Device("a", true, 0), new Device("b", true, null))));
         awaitDevices(SMALL, "a Healthy", "b Healthy");

@@ -8,11 +8,13 @@ import io.grpc.StatusRuntimeException;
 import io.grpc.stub.StreamObserver;
 import io.harvesterhci.vgpu.deviceplugin.wire.DevicePluginGrpc;
 import io.harvesterhci.vgpu.deviceplugin.wire.PluginWire.AllocateRequest;
+import io.harvesterhci.vgpu.deviceplugin.wire.PluginWire.ContainerChoice;
 import io.harvesterhci.vgpu.deviceplugin.wire.PluginWire.ContainerRequest;
 import io.harvesterhci.vgpu.deviceplugin.wire.PluginWire.ContainerResponse;
 import io.harvesterhci.vgpu.deviceplugin.wire.PluginWire.Empty;
 import io.harvesterhci.vgpu.deviceplugin.wire.PluginWire.ListAndWatchResponse;
 import io.harvesterhci.vgpu.deviceplugin.wire.PluginWire.ListedDevice;
+import io.harvesterhci.vgpu.deviceplugin.wire.PluginWire.PreferenceRequest;
 import io.harvesterhci.vgpu.deviceplugin.wire.PluginWire.RegisterRequest;
 import io.harvesterhci.vgpu.deviceplugin.wire.RegistrationGrpc;
 import java.io.IOException;
@@ -113,6 +115,21 @@ final class FakeKubelet extends RegistrationGrpc.RegistrationImplBase implements
                         .addContainerRequests(ContainerRequest.newBuilder().addAllDeviceIds(List.of(ids)))
                         .build())
                 .getContainerResponses(0);
+    }
+
+    /** Empty if the plugin's options say that it has no preference. */
+    Optional<List<String>> prefer(String resource, int size, String... available) {
+        DevicePluginGrpc.DevicePluginBlockingStub plugin = DevicePluginGrpc.newBlockingStub(channels.get(resource));
+        PreferenceRequest request = PreferenceRequest.newBuilder()
+                .addContainerRequests(ContainerChoice.newBuilder()
+                        .addAllAvailableIds(List.of(available))
+                        .setSize(size))
+                .build();
+        return Optional.of(plugin.getDevicePluginOptions(Empty.getDefaultInstance()))
+                .filter(options -> options.getGetPreferredAllocationAvailable())
+                .map(options -> plugin.getPreferredAllocation(request)
+                        .getContainerResponses(0)
+                        .getDeviceIdsList());
     }
 
     void hangUp(String resource) {

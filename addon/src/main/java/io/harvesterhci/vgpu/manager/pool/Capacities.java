@@ -11,6 +11,7 @@ import io.harvesterhci.vgpu.kube.OwnWrites;
 import io.harvesterhci.vgpu.kube.Pass;
 import io.harvesterhci.vgpu.kube.Store;
 import io.harvesterhci.vgpu.model.Names;
+import io.harvesterhci.vgpu.model.Reclaimed;
 import io.harvesterhci.vgpu.model.pool.CardPlan;
 import io.harvesterhci.vgpu.model.pool.FleetPlan;
 import io.harvesterhci.vgpu.model.pool.Place;
@@ -59,11 +60,12 @@ final class Capacities {
         Set<String> types = new TreeSet<>();
         for (CardPlan card : survey.plan().cards()) {
             card.card().places().stream()
-                    .flatMap(place -> Stream.ofNullable(place.vgpu()))
-                    .forEach(vgpu -> types.add(vgpu.typeName()));
+                    .flatMap(place -> Stream.ofNullable(place.served()))
+                    .forEach(types::add);
             card.types().forEach(types::add);
         }
         survey.catalogue().types().stream()
+                .flatMap(type -> Stream.of(type, Reclaimed.of(type)))
                 .filter(type -> !tally.waitersFor(type).isEmpty())
                 .forEach(types::add);
         stored.list().stream()
@@ -79,8 +81,10 @@ final class Capacities {
                 .anyMatch(card -> card.card().places().stream().anyMatch(place -> type.equals(place.asked()))
                         || card.cut()
                                 .types()
-                                .anyMatch(text ->
-                                        TypeNames.resolve(text, List.of(type)).isPresent()));
+                                .filter(text -> Reclaimed.is(text) == Reclaimed.is(type))
+                                .anyMatch(text -> TypeNames.resolve(
+                                                Reclaimed.regular(text), List.of(Reclaimed.regular(type)))
+                                        .isPresent()));
     }
 
     private static VGPUCapacity.Status statusOf(String type, Survey survey, Tally tally) {

@@ -15,6 +15,7 @@ import io.harvesterhci.vgpu.kube.Geometries;
 import io.harvesterhci.vgpu.kube.Metadata;
 import io.harvesterhci.vgpu.kube.ModeIntents;
 import io.harvesterhci.vgpu.kube.PoolSpecs;
+import io.harvesterhci.vgpu.kube.Reports;
 import io.harvesterhci.vgpu.kube.SlotMarks;
 import io.harvesterhci.vgpu.manager.Fleet;
 import io.harvesterhci.vgpu.model.Drivers;
@@ -22,16 +23,20 @@ import io.harvesterhci.vgpu.model.Finding;
 import io.harvesterhci.vgpu.model.Fit;
 import io.harvesterhci.vgpu.model.GpuMode;
 import io.harvesterhci.vgpu.model.Holder;
+import io.harvesterhci.vgpu.model.Loan;
 import io.harvesterhci.vgpu.model.MigIntent;
 import io.harvesterhci.vgpu.model.Names;
+import io.harvesterhci.vgpu.model.Numa;
 import io.harvesterhci.vgpu.model.PciAddress;
 import io.harvesterhci.vgpu.model.Reason;
 import io.harvesterhci.vgpu.model.Role;
+import io.harvesterhci.vgpu.model.Sharing;
 import io.harvesterhci.vgpu.model.Vgpu;
 import io.harvesterhci.vgpu.model.VgpuType;
 import io.harvesterhci.vgpu.model.pool.CardIdentity;
 import io.harvesterhci.vgpu.model.pool.Place;
 import io.harvesterhci.vgpu.model.pool.PoolCard;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
@@ -42,11 +47,16 @@ import java.util.stream.Stream;
 
 /** Puts each card's objects and its agent's report together, for the planner. */
 final class Cards {
+    /** KubeVirt restarts a VM within this, its first back-off included. */
+    private static final Duration RESTART_TIME = Duration.ofSeconds(30);
+
     private final Fleet fleet;
+    private final Guests guests;
     private final Predicate<Instant> reached;
 
     /** Takes the test of whether a time has come. */
-    Cards(Fleet fleet, Predicate<Instant> reached) {
+    Cards(Fleet fleet, Guests guests, Predicate<Instant> reached) {
+        this.guests = guests;
         this.fleet = fleet;
         this.reached = reached;
     }
@@ -98,8 +108,28 @@ final class Cards {
                     settingsOf(object, hardware),
                     hardware.filter(known -> whole).orElse(null),
                     problemOf(gpu).orElse(null),
-                    places);
+                    places,
+                    siteOf(host, gpu));
         });
+    }
+
+    private PoolCard.Site siteOf(PoolCard.Host host, GpuEntry gpu) {
+        boolean lends = host.role() == Role.OWNER
+                && fleet.reports()
+                        .get(host.name())
+                        .filter(report -> report.hasFeature(VGPUNode.RECLAIM))
+                        .isPresent();
+        Optional<VGPUNode.SharingEntry> sharing =
+                Optional.ofNullable(gpu.sharing()).filter(any -> lends);
+        return new PoolCard.Site(
+                Numa.orFirst(gpu.numaNode()),
+                !gpu.nics().isEmpty(),
+                lends,
+                sharing.filter(VGPUNode.SharingEntry::shareable).isPresent(),
+                sharing.flatMap(entry -> Reason.ofCode(entry.reason())
+                                .filter(Sharing::evicts)
+                                .map(reason -> new PoolCard.Closure(reason, String.valueOf(entry.closedSince()))))
+                        .orElse(null));
     }
 
     private PoolCard.Settings settingsOf(SRIOVGPUDevice object, Optional<Fit> hardware) {
@@ -134,8 +164,7 @@ final class Cards {
                 .flatMap(fleet.slots()::get);
         Optional<VGPUNode.VgpuEntry> vgpu = Optional.ofNullable(slot.vgpu());
         Optional<Finding> problem = problemOf(slot).filter(found -> !found.is(Reason.DISABLED));
-        Optional<String> asked =
-                object.isPresent() ? object.get().getSpec().wantedType() : vgpu.map(VGPUNode.VgpuEntry::type);
+        Optional<String> asked = object.isPresent() ? SlotMarks.askedOf(object.get()) : vgpu.map(Reports::typeOf);
         boolean works = vgpu.map(VGPUNode.VgpuEntry::healthy)
                 .orElse(asked.isPresent()
                         || problem.filter(Cards::spoilsAnEmptySlot).isEmpty());
@@ -144,14 +173,19 @@ final class Cards {
                 asked.orElse(null),
                 object.flatMap(this::markOn).orElse(null),
                 vgpu.map(entry -> vgpuOf(entry, hardware)).orElse(null),
-                vgpu.filter(VGPUNode.VgpuEntry::used).map(Cards::useOf).orElse(null),
+                vgpu.filter(VGPUNode.VgpuEntry::used).map(this::useOf).orElse(null),
                 works
                         && object.filter(found -> !found.isMarkedForDeletion() && !SlotMarks.isOutOfService(found))
                                 .isPresent(),
                 object.map(VGPUDevice::getStatus)
                         .map(status -> status.availableTypes().keySet())
                         .orElse(Set.of()),
-                problem.orElse(null));
+                problem.orElse(null),
+                vgpu.filter(VGPUNode.VgpuEntry::reclaimed)
+                        .map(entry -> new Place.Lent(
+                                entry.closed(),
+                                object.map(SlotMarks::loanOf).orElse(Loan.NONE).recalled()))
+                        .orElse(null));
     }
 
     private static boolean spoilsAnEmptySlot(Finding problem) {
@@ -164,10 +198,17 @@ final class Cards {
                         pool,
                         Metadata.annotation(slot, Keys.MADE_FOR_ANNOTATION).orElse(null),
                         SlotMarks.idleSince(slot)
-                                .map(since -> since.plus(PoolSpecs.releaseAfter(
-                                        fleet.pooling().pools().get(pool))))
-                                .map(end -> reached.test(end) ? Place.Idleness.LONG_ENOUGH : Place.Idleness.NOT_LONG)
+                                .map(since -> idlenessOf(slot, pool, since))
                                 .orElse(Place.Idleness.NOT_YET)));
+    }
+
+    private Place.Idleness idlenessOf(VGPUDevice slot, String pool, Instant since) {
+        Duration allowed = PoolSpecs.releaseAfter(
+                fleet.pooling().pools().get(pool), SlotMarks.loanOf(slot).asked());
+        if (reached.test(since.plus(allowed))) {
+            return Place.Idleness.LONG_ENOUGH;
+        }
+        return reached.test(since.plus(RESTART_TIME)) ? Place.Idleness.A_WHILE : Place.Idleness.NOT_LONG;
     }
 
     private static Vgpu vgpuOf(VGPUNode.VgpuEntry entry, Optional<Fit> hardware) {
@@ -181,10 +222,11 @@ final class Cards {
                 entry.instance());
     }
 
-    private static Place.Use useOf(VGPUNode.VgpuEntry entry) {
-        VGPUNode.HolderEntry holder = entry.holder();
-        return new Place.Use(
-                holder == null ? null : new Holder(holder.namespace(), holder.pod(), holder.virtualMachine()));
+    private Place.Use useOf(VGPUNode.VgpuEntry entry) {
+        return Optional.ofNullable(entry.holder())
+                .map(holder -> new Holder(holder.namespace(), holder.pod(), holder.virtualMachine()))
+                .map(holder -> new Place.Use(holder, guests.tenureOf(holder)))
+                .orElse(new Place.Use(null, Place.Tenure.FIRM));
     }
 
     private static Optional<Finding> problemOf(HasConditions entry) {

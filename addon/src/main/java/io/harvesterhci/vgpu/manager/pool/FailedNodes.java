@@ -57,9 +57,13 @@ final class FailedNodes {
     }
 
     private boolean isOverdue(Pass pass, Survey survey, Request request, String node) {
+        if (survey.isMakingWayOn(node)) {
+            return false;
+        }
         String attempt = request.key() + " on " + node;
         return patience.hasLasted(pass, "promised " + attempt, FOR_THE_NODE)
                 || (survey.offers(node, request.types())
+                        && survey.hasMade(node, request)
                         && patience.hasLasted(pass, "offered " + attempt, FOR_THE_SCHEDULER));
     }
 }

@@ -2,7 +2,10 @@ package io.harvesterhci.vgpu.manager.pool;
 
 import static java.util.stream.Collectors.toSet;
 
+import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.fabric8.kubernetes.api.model.Affinity;
+import io.fabric8.kubernetes.api.model.NodeAffinity;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.PodSchedulingGate;
 import io.fabric8.kubernetes.api.model.PodSpec;
@@ -23,8 +26,8 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 /**
- * Keeps the scheduler from stopping a VM for a vGPU that could be made. It preempts the moment that it finds none free,
- * so a pod that could do that gets a scheduling gate, until its vGPUs are there or cannot be had.
+ * Keeps a pod from the scheduler until its vGPUs are there, where that would otherwise do harm. It preempts a VM the
+ * moment that it finds no vGPU free, though one could be made, and it takes any that is free, however far from a NIC.
  */
 public final class Gates {
     private static final PodSchedulingGate GATE = new PodSchedulingGate(Keys.SCHEDULING_GATE);
@@ -32,6 +35,8 @@ public final class Gates {
 
     /** The scheduler watches the Node as we do, and nothing tells when it has caught up. */
     private static final Duration PROPAGATION_TIME = Duration.ofSeconds(1);
+
+    private static final int HIGHEST_WEIGHT = 100;
 
     private final ApiWriter writer;
     private final Patience patience = new Patience();
@@ -43,25 +48,15 @@ public final class Gates {
     /** The gates that a new pod should have. Empty if it needs none of ours. */
     public static Optional<List<PodSchedulingGate>> forNew(Pod pod, Fleet fleet) {
         PodSpec spec = pod.getSpec();
-        if (spec.getNodeName() != null
-                || "Never".equals(spec.getPreemptionPolicy())
-                || isOn(pod)
-                || Launchers.vmName(pod).isEmpty()) {
+        if (spec.getNodeName() != null || isOn(pod) || Launchers.vmName(pod).isEmpty()) {
             return Optional.empty();
         }
         Catalogue catalogue = new Catalogue(fleet);
-        Set<String> onDemand = fleet.reportedGpus()
-                .flatMap(gpu -> fleet.onDemandTypesOf(gpu).stream())
-                .map(catalogue::resourceOf)
-                .collect(toSet());
-        Set<String> wanted =
-                Launchers.resourcesOf(pod).filter(onDemand::contains).collect(toSet());
-        boolean hasVictims = fleet.pooling().pods().list().stream()
-                .filter(other -> Launches.priorityOf(other) < Launches.priorityOf(pod) && !Launchers.isFinished(other))
-                .anyMatch(other -> Launchers.resourcesOf(other).anyMatch(wanted::contains));
+        boolean choosy = Launchers.resourcesOf(pod).anyMatch(catalogue::isOursToServe)
+                && new Guests(fleet).wishOf(pod).nearNic();
         return Optional.of(Stream.concat(spec.getSchedulingGates().stream(), Stream.of(GATE))
                         .toList())
-                .filter(gates -> hasVictims);
+                .filter(gates -> choosy || couldPreempt(pod, fleet, catalogue));
     }
 
     /** Whether ours is all that keeps the scheduler from the pod. */
@@ -70,37 +65,82 @@ public final class Gates {
     }
 
     void open(Pass pass, Survey survey) {
-        survey.unbound().stream()
-                .filter(pod -> isOn(pod) && mayPass(pass, ObjectName.of(pod).toString(), survey))
-                .forEach(pod -> {
-                    ObjectNode patch = Patches.against(pod);
-                    patch.putObject("spec")
-                            .set(
-                                    "schedulingGates",
-                                    Patches.json(pod.getSpec().getSchedulingGates().stream()
-                                            .filter(gate -> !gate.equals(GATE))
-                                            .toList()));
-                    pass.attempt("let the scheduler have pod " + ObjectName.of(pod), () -> writer.patch(pod, patch));
-                });
+        for (Pod pod : survey.unbound().stream().filter(Gates::isOn).toList()) {
+            Optional<Outcome> own = survey.plan().outcomes().stream()
+                    .filter(outcome ->
+                            outcome.request().key().equals(ObjectName.of(pod).toString()))
+                    .findFirst();
+            if (own.map(outcome -> mayPass(pass, outcome, survey)).orElse(true)) {
+                ObjectNode patch = Patches.against(pod);
+                patch.putObject("spec")
+                        .set(
+                                "schedulingGates",
+                                Patches.json(pod.getSpec().getSchedulingGates().stream()
+                                        .filter(gate -> !gate.equals(GATE))
+                                        .toList()));
+                own.filter(outcome -> outcome.request().wish().nearNic())
+                        .map(Outcome::node)
+                        .ifPresent(node -> steer(patch, pod, node));
+                pass.attempt("let the scheduler have pod " + ObjectName.of(pod), () -> writer.patch(pod, patch));
+            }
+        }
         patience.endPass();
     }
 
+    private static boolean couldPreempt(Pod pod, Fleet fleet, Catalogue catalogue) {
+        Set<String> onDemand = fleet.reportedGpus()
+                .flatMap(gpu -> fleet.onDemandTypesOf(gpu).stream())
+                .map(catalogue::resourceOf)
+                .collect(toSet());
+        Set<String> wanted =
+                Launchers.resourcesOf(pod).filter(onDemand::contains).collect(toSet());
+        return !"Never".equals(pod.getSpec().getPreemptionPolicy())
+                && fleet.pooling().pods().list().stream()
+                        .filter(other ->
+                                Launches.priorityOf(other) < Launches.priorityOf(pod) && !Launchers.isFinished(other))
+                        .anyMatch(other -> Launchers.resourcesOf(other).anyMatch(wanted::contains));
+    }
+
     /** All that is due on the node has to be there, or the pod could find that another has taken its vGPU. */
-    private boolean mayPass(Pass pass, String key, Survey survey) {
-        List<Outcome> outcomes = survey.plan().outcomes();
-        Outcome own = outcomes.stream()
-                .filter(outcome -> outcome.request().key().equals(key))
-                .findFirst()
-                .orElse(null);
-        if (own == null || own.node() == null || patience.hasLasted(pass, "held " + key, LONGEST_HOLD)) {
+    private boolean mayPass(Pass pass, Outcome own, Survey survey) {
+        String key = own.request().key();
+        String node = own.node();
+        boolean choosy = own.request().wish().nearNic();
+        if (node == null) {
+            return !choosy;
+        }
+        if (survey.isMakingWayOn(node) || choosy) {
+            if (!survey.hasMade(node, own.request())) {
+                return false;
+            }
+        } else if (patience.hasLasted(pass, "held " + key, LONGEST_HOLD)) {
             return true;
         }
-        List<String> due = outcomes.stream()
-                .filter(outcome -> own.node().equals(outcome.node()))
+        List<String> due = survey.plan().outcomes().stream()
+                .filter(outcome -> node.equals(outcome.node()))
                 .flatMap(outcome -> outcome.request().types().stream())
                 .filter(own.request().types()::contains)
                 .toList();
-        return survey.offers(own.node(), due) && patience.hasLasted(pass, "offered " + key, PROPAGATION_TIME);
+        return survey.offers(node, due) && patience.hasLasted(pass, "offered " + key, PROPAGATION_TIME);
+    }
+
+    /** Only as a preference, since nothing can be taken back once the gate is off. */
+    private static void steer(ObjectNode patch, Pod pod, String node) {
+        ArrayNode terms =
+                patch.withArray("/spec/affinity/nodeAffinity/preferredDuringSchedulingIgnoredDuringExecution");
+        Optional.ofNullable(pod.getSpec().getAffinity())
+                .map(Affinity::getNodeAffinity)
+                .map(NodeAffinity::getPreferredDuringSchedulingIgnoredDuringExecution)
+                .orElse(List.of())
+                .forEach(term -> terms.add(Patches.json(term)));
+        terms.addObject()
+                .put("weight", HIGHEST_WEIGHT)
+                .withArray("/preference/matchFields")
+                .addObject()
+                .put("key", "metadata.name")
+                .put("operator", "In")
+                .putArray("values")
+                .add(node);
     }
 
     private static boolean isOn(Pod pod) {

@@ -67,12 +67,13 @@ final class Launches {
         return waiting;
     }
 
-    List<Request> requests() {
+    List<Request> requests(Guests guests) {
         return waiting.values().stream()
                 .map(pod -> new Request(
                         keyOf(pod),
                         typesOf(pod),
-                        Gates.aloneHolds(pod) ? null : vetoOn(pod).orElse(null)))
+                        Gates.aloneHolds(pod) ? null : vetoOn(pod).orElse(null),
+                        guests.wishOf(pod)))
                 .toList();
     }
 

@@ -3,12 +3,13 @@ package io.harvesterhci.vgpu.manager.pool;
 import io.fabric8.kubernetes.api.model.ObjectMetaBuilder;
 import io.harvesterhci.vgpu.api.Keys;
 import io.harvesterhci.vgpu.api.PCIDevice;
+import io.harvesterhci.vgpu.api.VGPUNode;
 import io.harvesterhci.vgpu.kube.ApiWriter;
 import io.harvesterhci.vgpu.kube.Metadata;
 import io.harvesterhci.vgpu.kube.Pass;
-import io.harvesterhci.vgpu.kube.Stock;
 import io.harvesterhci.vgpu.manager.Fleet;
 import io.harvesterhci.vgpu.model.Names;
+import io.harvesterhci.vgpu.model.Reclaimed;
 import io.harvesterhci.vgpu.model.pool.Pool;
 import io.harvesterhci.vgpu.model.pool.PoolPlan;
 import java.util.List;
@@ -32,9 +33,9 @@ final class Placeholders {
     void keep(Pass pass, Survey survey) {
         Map<String, String> typesByName = new TreeMap<>();
         survey.plan().cards().stream()
-                .filter(card -> areNeeded())
                 .flatMap(card -> card.types().filter(card.cut().onDemand()::contains))
                 .distinct()
+                .filter(this::isNeededFor)
                 .forEach(type -> typesByName.put(nameFor(type), type));
         typesByName.forEach((name, type) -> fleet.stock()
                 .devices()
@@ -56,14 +57,15 @@ final class Placeholders {
                     }
                 }));
         // A card lists no types for a while after a reboot, and its VMs must stay editable.
-        List<Pool> pools = survey.plan().pools().stream()
-                .map(PoolPlan::pool)
-                .filter(pool -> areNeeded())
-                .toList();
+        List<Pool> pools = survey.plan().pools().stream().map(PoolPlan::pool).toList();
         for (PCIDevice device : fleet.stock().devices().list()) {
             Metadata.annotation(device, Keys.PLACEHOLDER_ANNOTATION)
-                    .filter(type -> pools.stream()
-                            .allMatch(pool -> pool.onDemandAmong(List.of(type)).isEmpty()))
+                    .filter(type -> !isNeededFor(type)
+                            || pools.stream()
+                                    .noneMatch(pool -> pool.onDemandAmong(
+                                                    List.of(Reclaimed.regular(type)),
+                                                    fleet.hasFeature(VGPUNode.RECLAIM))
+                                            .contains(type)))
                     .filter(type -> !device.isMarkedForDeletion())
                     .ifPresent(type -> pass.delete(writer, device));
         }
@@ -71,7 +73,7 @@ final class Placeholders {
 
     /** Whether a VM that asks for the type would be refused for want of one. */
     boolean isMissingFor(String type) {
-        return areNeeded()
+        return isNeededFor(type)
                 && fleet.stock()
                         .devices()
                         .get(nameFor(type))
@@ -80,8 +82,12 @@ final class Placeholders {
                         .isEmpty();
     }
 
-    private boolean areNeeded() {
-        return fleet.stock().controller().filter(Stock::usesClaims).isPresent();
+    /** Before 1.8 it knows a reclaimed vGPU in no other way, and then only as a host device. */
+    private boolean isNeededFor(String type) {
+        return fleet.stock()
+                .controller()
+                .filter(stock -> stock.usesClaims() || Reclaimed.is(type))
+                .isPresent();
     }
 
     private Optional<PCIDevice> create(Pass pass, String name, String type) {

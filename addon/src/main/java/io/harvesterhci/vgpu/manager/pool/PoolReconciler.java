@@ -5,6 +5,7 @@ import io.harvesterhci.vgpu.kube.Events;
 import io.harvesterhci.vgpu.kube.Pass;
 import io.harvesterhci.vgpu.kube.StatusPublisher;
 import io.harvesterhci.vgpu.manager.Fleet;
+import java.time.Duration;
 
 /** One pass over all pools, since they compete for cards and their cards for VMs. */
 public final class PoolReconciler {
@@ -16,15 +17,19 @@ public final class PoolReconciler {
     private final PoolStatuses statuses;
     private final Capacities capacities;
     private final VmNotices notices;
+    private final WishRelay wishes;
+    private final Evictions evictions;
 
-    public PoolReconciler(Fleet fleet, ApiWriter writer, Events events) {
+    public PoolReconciler(Fleet fleet, Duration evictAfter, ApiWriter writer, Events events) {
         this.fleet = fleet;
         specs = new SpecWriter(fleet, writer);
         gates = new Gates(writer);
         placeholders = new Placeholders(fleet, writer);
         statuses = new PoolStatuses(fleet, new StatusPublisher(writer, events), specs, placeholders);
         capacities = new Capacities(fleet.pooling().capacities(), writer);
-        notices = new VmNotices(fleet, events);
+        notices = new VmNotices(events);
+        wishes = new WishRelay(writer);
+        evictions = new Evictions(evictAfter, writer, events);
     }
 
     public void reconcile(Pass pass) {
@@ -32,6 +37,8 @@ public final class PoolReconciler {
         Survey survey = new Survey(view, pass::reached, failedNodes::includes);
         specs.write(pass, view, survey.plan().cards());
         gates.open(pass, survey);
+        wishes.relay(pass, survey);
+        evictions.carryOut(pass, survey);
         failedNodes.follow(pass, survey);
         placeholders.keep(pass, survey);
 

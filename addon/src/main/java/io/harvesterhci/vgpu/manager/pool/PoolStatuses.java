@@ -12,7 +12,6 @@ import io.harvesterhci.vgpu.kubevirt.PermitList;
 import io.harvesterhci.vgpu.manager.Fleet;
 import io.harvesterhci.vgpu.model.Finding;
 import io.harvesterhci.vgpu.model.Reason;
-import io.harvesterhci.vgpu.model.Vgpu;
 import io.harvesterhci.vgpu.model.pool.PoolPlan;
 import java.util.List;
 import java.util.Optional;
@@ -68,9 +67,7 @@ final class PoolStatuses {
         return plan.cards().stream()
                 .flatMap(card -> Stream.concat(
                         card.types(),
-                        card.card().places().stream()
-                                .flatMap(place -> Stream.ofNullable(place.vgpu()))
-                                .map(Vgpu::typeName)))
+                        card.card().places().stream().flatMap(place -> Stream.ofNullable(place.served()))))
                 .distinct()
                 .sorted()
                 .map(type -> new VGPUPool.TypeEntry(

@@ -5,9 +5,12 @@ import static java.util.Objects.requireNonNull;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.harvesterhci.vgpu.api.Keys;
 import io.harvesterhci.vgpu.api.VGPUDevice;
+import io.harvesterhci.vgpu.kube.Metadata;
 import io.harvesterhci.vgpu.kube.ModeIntents;
 import io.harvesterhci.vgpu.kube.Patches;
+import io.harvesterhci.vgpu.kube.SlotMarks;
 import io.harvesterhci.vgpu.model.MigLayout;
+import io.harvesterhci.vgpu.model.Reclaimed;
 import io.harvesterhci.vgpu.model.pool.CardPlan;
 import io.harvesterhci.vgpu.model.pool.Place;
 import io.harvesterhci.vgpu.model.pool.PoolCard;
@@ -52,26 +55,50 @@ final class SpecPatches {
 
     static ObjectNode toCreate(CardPlan plan, CardPlan.Creation creation) {
         ObjectNode patch = withoutMarks();
-        patch.putObject("spec").put("enabled", true).put("vGPUTypeName", creation.type());
+        patch.putObject("spec").put("enabled", true).put("vGPUTypeName", Reclaimed.regular(creation.type()));
         Patches.labels(patch).put(Keys.POOL_LABEL, requireNonNull(plan.pool()).name());
         Patches.annotations(patch)
                 .put(Keys.POOL_TYPE_ANNOTATION, creation.type())
-                .put(Keys.MADE_FOR_ANNOTATION, creation.madeFor());
+                .put(Keys.MADE_FOR_ANNOTATION, creation.madeFor())
+                .put(Keys.RECLAIMED_ANNOTATION, Reclaimed.is(creation.type()) ? "true" : null)
+                .putNull(Keys.RECALLED_ANNOTATION);
         return patch;
     }
 
     static ObjectNode toRemove() {
         ObjectNode patch = withoutMarks();
         patch.putObject("spec").put("enabled", false).putNull("vGPUTypeName");
+        Patches.annotations(patch).putNull(Keys.RECLAIMED_ANNOTATION);
         return patch;
     }
 
-    /** For a slot whose spec stays: which pool has it, and since when it is spare. */
+    /** For a slot whose spec stays. A recall lasts while the room is needed, and until a vGPU that is leaving has left. */
     static ObjectNode ofMarks(VGPUDevice slot, Place place, CardPlan plan, Instant now) {
         Place.Mark mark = place.mark();
-        if (mark == null) {
-            return slot.getMetadata().getLabels().containsKey(Keys.POOL_LABEL) ? withoutMarks() : Patches.empty();
+        ObjectNode patch = mark == null ? toDisown(slot) : ofOwnSlot(place, mark, plan, now);
+        boolean recalled = plan.recalls().contains(place) || (place.isRecalled() && place.asked() == null);
+        if (recalled != SlotMarks.loanOf(slot).recalled()) {
+            Patches.annotations(patch).put(Keys.RECALLED_ANNOTATION, recalled ? "true" : null);
         }
+        return patch;
+    }
+
+    /** A spare that was edited by hand is a spare no longer. */
+    private static ObjectNode toDisown(VGPUDevice slot) {
+        if (!slot.getMetadata().getLabels().containsKey(Keys.POOL_LABEL)) {
+            return Patches.empty();
+        }
+        ObjectNode patch = withoutMarks();
+        if (Metadata.annotation(slot, Keys.POOL_TYPE_ANNOTATION)
+                .filter(Reclaimed::is)
+                .isPresent()) {
+            Patches.annotations(patch).putNull(Keys.RECLAIMED_ANNOTATION);
+        }
+        return patch;
+    }
+
+    /** Which pool has it, and since when it is spare. */
+    private static ObjectNode ofOwnSlot(Place place, Place.Mark mark, CardPlan plan, Instant now) {
         ObjectNode patch = Patches.empty();
         if (plan.pool() != null && !plan.pool().name().equals(mark.pool())) {
             Patches.labels(patch).put(Keys.POOL_LABEL, plan.pool().name());

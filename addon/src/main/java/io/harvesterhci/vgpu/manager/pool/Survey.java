@@ -16,6 +16,8 @@ import io.harvesterhci.vgpu.kubevirt.PermitList;
 import io.harvesterhci.vgpu.manager.Catalogue;
 import io.harvesterhci.vgpu.manager.Fleet;
 import io.harvesterhci.vgpu.model.Text;
+import io.harvesterhci.vgpu.model.VmWish;
+import io.harvesterhci.vgpu.model.pool.CardPlan;
 import io.harvesterhci.vgpu.model.pool.Demand;
 import io.harvesterhci.vgpu.model.pool.FleetPlan;
 import io.harvesterhci.vgpu.model.pool.Pool;
@@ -23,6 +25,7 @@ import io.harvesterhci.vgpu.model.pool.PoolPlanner;
 import io.harvesterhci.vgpu.model.pool.Request;
 import io.kubevirt.v1.VirtualMachineInstance;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -35,6 +38,7 @@ import java.util.stream.Stream;
 public final class Survey {
     private final Fleet fleet;
     private final Catalogue catalogue;
+    private final Guests guests;
     private final Launches launches;
     private final Map<String, List<String>> bound;
     private final FleetPlan plan;
@@ -43,13 +47,14 @@ public final class Survey {
     Survey(Fleet fleet, Predicate<Instant> reached, BiPredicate<Request, String> refused) {
         this.fleet = fleet;
         catalogue = new Catalogue(fleet);
+        guests = new Guests(fleet);
         launches = new Launches(fleet.pooling().pods().list(), catalogue);
         bound = launches.boundTypes();
         plan = PoolPlanner.plan(
                 poolsOf(fleet),
-                new Cards(fleet, reached).all(),
+                new Cards(fleet, guests, reached).all(),
                 new Demand(
-                        launches.requests(),
+                        launches.requests(guests),
                         bound,
                         new Scheduling(fleet, catalogue, launches.waiting(), launches.bound(), refused),
                         fleet.stock()
@@ -77,8 +82,8 @@ public final class Survey {
                 // It is the only request.
             }
         };
-        Demand demand = new Demand(List.of(new Request("", types, null)), Map.of(), anywhere, false);
-        return PoolPlanner.plan(poolsOf(fleet), new Cards(fleet, time -> false).all(), demand)
+        Demand demand = new Demand(List.of(new Request("", types, null, VmWish.NONE)), Map.of(), anywhere, false);
+        return PoolPlanner.plan(poolsOf(fleet), new Cards(fleet, new Guests(fleet), time -> false).all(), demand)
                         .outcomes()
                         .get(0)
                         .node()
@@ -98,6 +103,38 @@ public final class Survey {
 
     Catalogue catalogue() {
         return catalogue;
+    }
+
+    Guests guests() {
+        return guests;
+    }
+
+    /** The unfinished pods of VMs that have or want vGPUs. */
+    List<Pod> launchers() {
+        return Stream.concat(launches.bound().stream(), launches.unbound().stream())
+                .filter(pod -> Launchers.vmName(pod).isPresent()
+                        && Launchers.resourcesOf(pod).anyMatch(catalogue::isVgpu))
+                .toList();
+    }
+
+    /** Whether the node has idle vGPUs for the request where it wants them. Its allocatable does not tell where. */
+    boolean hasMade(String node, Request request) {
+        List<String> left = new ArrayList<>(request.types());
+        plan.cards().stream()
+                .map(CardPlan::card)
+                .filter(card -> card.node().name().equals(node)
+                        && (card.site().nearNic() || !request.wish().nearNic()))
+                .flatMap(card -> card.places().stream())
+                .filter(place -> place.isFilled() && place.isInService() && !place.isHeld())
+                .forEach(place -> left.remove(place.served()));
+        return left.isEmpty();
+    }
+
+    /** Whether reclaimed VMs are being stopped there, which takes as long as their guests do. */
+    boolean isMakingWayOn(String node) {
+        return plan.cards().stream()
+                .anyMatch(card -> card.card().node().name().equals(node)
+                        && !card.recalls().isEmpty());
     }
 
     /** Whether the scheduler sees these vGPUs free on the node. */

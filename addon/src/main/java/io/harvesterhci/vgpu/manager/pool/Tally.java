@@ -31,6 +31,7 @@ final class Tally {
         SortedMap<String, Counts> counts = new TreeMap<>();
         cards.stream()
                 .filter(card -> card.card().identity().types().contains(type)
+                        || card.types().anyMatch(type::equals)
                         || vgpusOf(card, type).findAny().isPresent())
                 .forEach(card -> counts.merge(card.card().node().name(), on(card, type), Counts::plus));
         waitersFor(type).stream()
@@ -50,8 +51,7 @@ final class Tally {
     }
 
     static Stream<Place> vgpusOf(CardPlan card, String type) {
-        return card.card().places().stream()
-                .filter(place -> place.vgpu() != null && place.vgpu().typeName().equals(type));
+        return card.card().places().stream().filter(place -> type.equals(place.served()));
     }
 
     private Counts on(CardPlan card, String type) {
@@ -62,7 +62,7 @@ final class Tally {
                 (int) vgpusOf(card, type)
                         .filter(place -> open
                                 && place.isFilled()
-                                && place.usable()
+                                && place.isInService()
                                 && !place.isHeld()
                                 && !card.removals().contains(place))
                         .count(),

@@ -1,6 +1,8 @@
 package io.harvesterhci.vgpu.model.pool;
 
+import io.harvesterhci.vgpu.model.KnownModel;
 import io.harvesterhci.vgpu.model.PciAddress;
+import io.harvesterhci.vgpu.model.Reclaimed;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -19,7 +21,16 @@ public record CardIdentity(
 
     /** Usually one. None if neither the driver nor our table names it. */
     List<String> models() {
-        return types.isEmpty() ? KnownModels.of(pciId, subsystemId) : List.of(TypeNames.modelOf(types.get(0)));
+        return types.isEmpty()
+                ? KnownModel.of(pciId, subsystemId).stream()
+                        .map(KnownModel::name)
+                        .toList()
+                : List.of(TypeNames.modelOf(types.get(0)));
+    }
+
+    /** Takes a full name, which may be a {@link Reclaimed} one. */
+    public boolean lists(String type) {
+        return types.contains(Reclaimed.regular(type));
     }
 
     boolean isOfModel(String text) {
@@ -29,7 +40,7 @@ public record CardIdentity(
     /** Whether a type, right or misspelt in its size, is meant for this card or could be. */
     boolean mayHave(String typeName) {
         return models().isEmpty()
-                || isOfModel(TypeNames.modelOf(typeName))
+                || isOfModel(TypeNames.modelOf(Reclaimed.regular(typeName)))
                 || TypeNames.resolve(typeName, types).isPresent();
     }
 

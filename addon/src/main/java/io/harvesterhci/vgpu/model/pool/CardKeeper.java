@@ -50,7 +50,7 @@ final class CardKeeper {
                             + pool.mode().code() + " mode. Select the node in the chart's ownedNodes."),
                     settings);
         }
-        if (draft.cut.types().findAny().isEmpty() && pool.typeNames().findAny().isPresent()) {
+        if (!pool.hasUseFor(card)) {
             return Standing.halted(
                     Reason.UNKNOWN_TYPE.because("None of the pool's types is of this card's model, so it stays as it"
                             + " is. Correct them, or leave it out with gpuSelector."),

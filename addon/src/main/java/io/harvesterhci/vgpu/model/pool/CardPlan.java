@@ -8,6 +8,7 @@ import io.harvesterhci.vgpu.model.Finding;
 import io.harvesterhci.vgpu.model.GpuMode;
 import io.harvesterhci.vgpu.model.MigLayout;
 import io.harvesterhci.vgpu.model.Reason;
+import io.harvesterhci.vgpu.model.Reclaimed;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -23,6 +24,7 @@ import org.jspecify.annotations.Nullable;
  * @param creations the vGPUs that can be asked for now, in the order in which they fit
  * @param later the types of those that follow once the card is ready for them
  * @param spare on-demand vGPUs that go if they stay idle
+ * @param recalls the reclaimed vGPUs whose VMs have to make way for a regular one
  * @param waitsFor the held vGPUs that keep it from its layout
  * @param room what more it takes afterwards; null while it takes nothing
  */
@@ -36,6 +38,7 @@ public record CardPlan(
         List<Creation> creations,
         List<String> later,
         List<Place> spare,
+        List<Place> recalls,
         List<Place> waitsFor,
         @Nullable Room room) {
 
@@ -64,6 +67,7 @@ public record CardPlan(
                 creations,
                 later,
                 standing.inMode() ? draft.spare() : List.of(),
+                draft.recalls(),
                 standing.waitsFor(),
                 draft.card.outage().isEmpty() ? draft.room() : null);
     }
@@ -86,14 +90,16 @@ public record CardPlan(
 
     /** Its pool's types, as far as the card lists them. */
     public Stream<String> types() {
-        return cut.types().filter(card.identity().types()::contains);
+        return cut.types().filter(card.identity()::lists);
     }
 
     /** How many more of a type fit. The driver has the last word, unless a pool would cut the instances for it. */
     public int roomFor(String type) {
         boolean possible = (pool != null && pool.mode() == GpuMode.MIG)
-                || card.places().stream().anyMatch(place -> place.offered().contains(type));
-        return room != null && possible ? room.count(type) : 0;
+                || card.places().stream().anyMatch(place -> place.offered().contains(Reclaimed.regular(type)));
+        boolean allowed = !Reclaimed.is(type)
+                || (card.site().shareable() && cut.onDemand().contains(type));
+        return room != null && possible && allowed ? room.count(type) : 0;
     }
 
     /** Whether the card has all that it is to have. */
@@ -114,7 +120,7 @@ public record CardPlan(
         for (String type :
                 draft.roomNow().admit(left.stream().map(Draft.Addition::type).toList())) {
             Optional<Place> place = vacant.stream()
-                    .filter(each -> each.offered().contains(type))
+                    .filter(each -> each.offered().contains(Reclaimed.regular(type)))
                     .findFirst();
             if (place.isEmpty()) {
                 break;
@@ -150,7 +156,8 @@ public record CardPlan(
                 ? requireNonNull(draft.card.hardware())
                         .card()
                         .layoutFor(draft.cut.onDemand().stream()
-                                .filter(draft.card.identity().types()::contains)
+                                .filter(draft.card.identity()::lists)
+                                .map(Reclaimed::regular)
                                 .limit(1)
                                 .toList())
                 : needed;

@@ -4,40 +4,43 @@ import io.harvesterhci.vgpu.model.Finding;
 import io.harvesterhci.vgpu.model.Fit;
 import io.harvesterhci.vgpu.model.GpuMode;
 import io.harvesterhci.vgpu.model.Reason;
+import io.harvesterhci.vgpu.model.Reclaimed;
 import io.harvesterhci.vgpu.model.VgpuType;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.UnaryOperator;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
 /**
- * A pool's types as one card has them, by their full names.
+ * A pool's types as one card has them, by their full names. Those that it lends go by their {@link Reclaimed} names.
  *
  * @param fixed how many of each the card keeps
+ * @param spares how many of each it keeps in the room that is left
+ * @param onDemand those that are made for waiting VMs
+ * @param ceilings for some of those, up to how many: they are on demand only to turn a spare into a regular vGPU and back
  */
-public record Cut(Map<String, Integer> fixed, List<String> onDemand) {
-    static final Cut NONE = new Cut(Map.of(), List.of());
+public record Cut(
+        Map<String, Integer> fixed, Map<String, Integer> spares, List<String> onDemand, Map<String, Integer> ceilings) {
+    static final Cut NONE = new Cut(Map.of(), Map.of(), List.of(), Map.of());
 
     /** Types that the card does not list stay as they were written. Those of other models are left out. */
-    static Cut of(Pool pool, CardIdentity card) {
-        UnaryOperator<String> full =
-                text -> TypeNames.resolve(text, card.types()).orElse(text);
-        Map<String, Integer> fixed = new LinkedHashMap<>();
-        pool.fixed().forEach((text, count) -> {
-            if (card.mayHave(text)) {
-                fixed.merge(full.apply(text), count, Integer::sum);
-            }
-        });
-        return new Cut(
-                fixed,
-                pool.onDemand().stream()
-                        .filter(card::mayHave)
-                        .map(full)
-                        .distinct()
-                        .toList());
+    static Cut of(Pool pool, PoolCard card) {
+        CardIdentity identity = card.identity();
+        Function<String, Stream<String>> full = text -> Stream.of(text)
+                .filter(identity::mayHave)
+                .map(type -> TypeNames.resolve(type, identity.types()).orElse(type));
+        Map<String, Integer> fixed = counted(pool.fixed(), full);
+        Map<String, Integer> lent = card.site().lends() ? counted(pool.spares().fixed(), full) : Map.of();
+        Map<String, Integer> spares = counted(lent, type -> Stream.of(Reclaimed.of(type)));
+        Map<String, Integer> ceilings = new HashMap<>(spares);
+        lent.forEach((type, count) -> ceilings.put(type, count + fixed.getOrDefault(type, 0)));
+        pool.onDemand().stream().flatMap(full).forEach(ceilings::remove);
+        pool.spares().onDemand().stream().flatMap(full).map(Reclaimed::of).forEach(ceilings::remove);
+        return new Cut(fixed, spares, pool.askable(full, card.site().lends()), ceilings);
     }
 
     public Stream<String> types() {
@@ -45,7 +48,30 @@ public record Cut(Map<String, Integer> fixed, List<String> onDemand) {
     }
 
     public int floorOf(String type) {
-        return fixed.getOrDefault(type, 0);
+        return (Reclaimed.is(type) ? spares : fixed).getOrDefault(type, 0);
+    }
+
+    /** Whether a card that has so many of a type may get one more for a VM. */
+    boolean allowsMore(String type, int count) {
+        return onDemand.contains(type) && count < ceilings.getOrDefault(type, Integer.MAX_VALUE);
+    }
+
+    /** Whether the spares do not all fit beside the fixed layout. */
+    boolean lendsTooMuchOn(Fit hardware, GpuMode mode) {
+        return !spares.isEmpty()
+                && canBeChecked(hardware, mode)
+                && problemOn(hardware, mode)
+                        .or(() -> unknownOnDemand(hardware, mode))
+                        .isEmpty()
+                && !emptyRoom(hardware, mode)
+                        .takes(Stream.concat(TypeNames.listed(fixed).stream(), TypeNames.listed(spares).stream())
+                                .toList());
+    }
+
+    private static Map<String, Integer> counted(Map<String, Integer> written, Function<String, Stream<String>> full) {
+        Map<String, Integer> counts = new LinkedHashMap<>();
+        written.forEach((text, count) -> full.apply(text).forEach(type -> counts.merge(type, count, Integer::sum)));
+        return counts;
     }
 
     /** Why an empty card could not have the fixed layout. */
@@ -68,7 +94,9 @@ public record Cut(Map<String, Integer> fixed, List<String> onDemand) {
             return Stream.empty();
         }
         return onDemand.stream()
-                .filter(type -> floorOf(type) == 0 && typesOf(hardware, mode).contains(type))
+                .filter(type -> floorOf(type) == 0
+                        && !ceilings.containsKey(type)
+                        && typesOf(hardware, mode).contains(Reclaimed.regular(type)))
                 .filter(type -> !emptyRoom(hardware, mode)
                         .takes(Stream.concat(layout.stream(), Stream.of(type)).toList()));
     }
@@ -90,6 +118,7 @@ public record Cut(Map<String, Integer> fixed, List<String> onDemand) {
     private static Optional<Finding> unknownAmong(Collection<String> wanted, Fit hardware, GpuMode mode) {
         List<String> names = typesOf(hardware, mode);
         return wanted.stream()
+                .map(Reclaimed::regular)
                 .filter(type -> !names.contains(type))
                 .findFirst()
                 .map(type -> Reason.UNKNOWN_TYPE.because("The card has no type \"" + type + "\" in " + mode.code()

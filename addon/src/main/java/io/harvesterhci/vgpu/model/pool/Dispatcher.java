@@ -30,10 +30,10 @@ final class Dispatcher {
     private final Map<String, Outcome> outcomes = new HashMap<>();
 
     /** By node, the requests that it has no room for. Room only shrinks within a pass. */
-    private final Map<String, Set<List<String>>> hopeless = new HashMap<>();
+    private final Map<String, Set<Request>> hopeless = new HashMap<>();
 
     /** By node and request, why not. Many VMs may wait for the same. */
-    private final Map<Map.Entry<String, List<String>>, String> causes = new HashMap<>();
+    private final Map<Map.Entry<String, Request>, String> causes = new HashMap<>();
 
     Dispatcher(SortedMap<String, NodeDraft> nodes, Demand demand) {
         this.nodes = nodes;
@@ -41,10 +41,14 @@ final class Dispatcher {
     }
 
     /** Free vGPUs are promised before any is made, so that no card is re-cut under a VM that is about to land on it. */
-    List<Outcome> serve() {
-        unserved().forEach(request -> promiseFree(request, node -> node.hasVgpuMadeFor(request)));
-        unserved().forEach(request -> promiseFree(request, node -> true));
-        unserved().forEach(this::create);
+    void serve(Predicate<Request> these) {
+        unserved(these).forEach(request -> promiseFree(request, node -> node.hasVgpuMadeFor(request)));
+        unserved(these).forEach(request -> promiseFree(request, node -> true));
+        unserved(these).forEach(this::create);
+    }
+
+    /** Once all have been served. */
+    List<Outcome> outcomes() {
         return demand.waiting().stream()
                 .map(request -> requireNonNull(outcomes.get(request.key())))
                 .toList();
@@ -54,9 +58,8 @@ final class Dispatcher {
     boolean keepWarm(String type) {
         List<Draft> having = drafts().filter(card -> card.countOf(type) > 0).toList();
         if (having.isEmpty()) {
-            Optional<Map.Entry<String, NodeDraft.Option>> best = cheapest(
-                            nodes.keySet().stream(), node -> nodeCalled(node).adding(List.of(type), WARM))
-                    .filter(found -> found.getValue().removals() == 0);
+            Optional<Map.Entry<String, Option>> best =
+                    cheapest(nodes.keySet().stream(), node -> nodeCalled(node).withWarm(type, WARM));
             best.ifPresent(found -> nodes.put(found.getKey(), found.getValue().result()));
             return best.isPresent();
         }
@@ -73,9 +76,9 @@ final class Dispatcher {
         return nodes.values().stream().flatMap(node -> node.cards().stream());
     }
 
-    private List<Request> unserved() {
+    private List<Request> unserved(Predicate<Request> these) {
         return demand.waiting().stream()
-                .filter(request -> !outcomes.containsKey(request.key()))
+                .filter(request -> these.test(request) && !outcomes.containsKey(request.key()))
                 .toList();
     }
 
@@ -98,12 +101,12 @@ final class Dispatcher {
             return;
         }
         Stream<String> candidates = nodes.keySet().stream()
-                .filter(node -> !hopelessOn(node).contains(request.types()))
+                .filter(node -> !hopelessOn(node).contains(request.shape()))
                 .filter(node -> demand.nodes().obstacle(request, node).isEmpty());
         cheapest(candidates, node -> {
-                    Optional<NodeDraft.Option> option = nodeCalled(node).withNew(request);
+                    Optional<Option> option = nodeCalled(node).withNew(request);
                     if (option.isEmpty()) {
-                        hopelessOn(node).add(request.types());
+                        hopelessOn(node).add(request.shape());
                     }
                     return option;
                 })
@@ -112,11 +115,11 @@ final class Dispatcher {
                         () -> outcomes.put(request.key(), new Outcome(request, null, whyNot(request))));
     }
 
-    private static Optional<Map.Entry<String, NodeDraft.Option>> cheapest(
-            Stream<String> candidates, Function<String, Optional<NodeDraft.Option>> optionOn) {
+    private static Optional<Map.Entry<String, Option>> cheapest(
+            Stream<String> candidates, Function<String, Optional<Option>> optionOn) {
         return candidates
                 .flatMap(node -> optionOn.apply(node).map(option -> Map.entry(node, option)).stream())
-                .min(Map.Entry.comparingByValue(NodeDraft.Option.CHEAPEST));
+                .min(Map.Entry.comparingByValue(Option.CHEAPEST));
     }
 
     private void settle(Request request, String node, NodeDraft served) {
@@ -134,7 +137,7 @@ final class Dispatcher {
                                 demand.nodes()
                                         .obstacle(request, name)
                                         .orElseGet(() -> causes.computeIfAbsent(
-                                                Map.entry(name, request.types()), key -> node.whyNot(request))),
+                                                Map.entry(name, request.shape()), key -> node.whyNot(request))),
                                 cause -> new ArrayList<>())
                         .add(name);
             }
@@ -152,7 +155,7 @@ final class Dispatcher {
         return requireNonNull(nodes.get(name));
     }
 
-    private Set<List<String>> hopelessOn(String node) {
+    private Set<Request> hopelessOn(String node) {
         return hopeless.computeIfAbsent(node, key -> new HashSet<>());
     }
 }

@@ -17,7 +17,7 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** One card's plan while it is being made. Every removal goes through here, which is what keeps it from held vGPUs. */
+/** One card's plan while it is being made. Removals and recalls go through here, which keeps them from regular VMs. */
 final class Draft {
     /** The first to go: what has been spare longest, what is not made yet, what does not work, and the last slots. */
     private static final Comparator<Place> DISPENSABLE = comparing(
@@ -36,7 +36,11 @@ final class Draft {
     private final boolean pooled;
     private final Set<String> removed = new HashSet<>();
     private final Set<String> promised = new HashSet<>();
+    private final Set<String> recalled = new HashSet<>();
     private final List<Addition> added = new ArrayList<>();
+
+    /** Whether a VM that does not share is on its way here. */
+    private boolean closing;
 
     Draft(PoolCard card, Cut cut, boolean pooled) {
         this.card = card;
@@ -49,11 +53,39 @@ final class Draft {
         copy.removed.addAll(removed);
         copy.promised.addAll(promised);
         copy.added.addAll(added);
+        copy.recalled.addAll(recalled);
+        copy.closing = closing;
         return copy;
     }
 
     List<Place> removals() {
         return card.places().stream().filter(this::isRemoved).toList();
+    }
+
+    /** The reclaimed vGPUs whose VMs have to stop. */
+    List<Place> recalls() {
+        return card.places().stream()
+                .filter(place -> recalled.contains(place.name()))
+                .toList();
+    }
+
+    /** The reclaimed vGPUs of pools that could be taken from their VMs. */
+    Stream<Place> recallable() {
+        return card.places().stream().filter(place -> !recalled.contains(place.name()) && isRecallable(place));
+    }
+
+    Draft recalling(Stream<Place> places) {
+        Draft draft = copy();
+        places.filter(this::isRecallable).map(Place::name).forEach(draft.recalled::add);
+        return draft;
+    }
+
+    boolean takesReclaimedVms() {
+        return card.site().shareable() && !closing;
+    }
+
+    void close() {
+        closing = true;
     }
 
     List<Addition> additions() {
@@ -62,7 +94,7 @@ final class Draft {
 
     /** The slots that ask for a vGPU, and will go on doing so. */
     Stream<Place> kept() {
-        return card.places().stream().filter(place -> place.asked() != null && !isRemoved(place));
+        return card.places().stream().filter(place -> place.asked() != null && !isGoing(place));
     }
 
     int countOf(String type) {
@@ -91,9 +123,18 @@ final class Draft {
         return spare;
     }
 
-    /** The spare ones, and then those of the layout, which would have to be made again. */
+    /** The spare ones, and then the reclaimed ones that the pool keeps while there is room. */
+    List<Place> yielding() {
+        return Stream.concat(spare().stream(), removable().stream().filter(Place::asksReclaimed))
+                .distinct()
+                .toList();
+    }
+
+    /** Those, and then the vGPUs of the layout, which would have to be made again. */
     List<Place> movable() {
-        return Stream.concat(spare().stream(), removable().stream()).distinct().toList();
+        return Stream.concat(yielding().stream(), removable().stream())
+                .distinct()
+                .toList();
     }
 
     /** The card as it would be if no VM held or counted on any of its vGPUs. */
@@ -118,7 +159,7 @@ final class Draft {
     /** The vGPUs of a type that a new VM could get, now or once they are made. */
     Stream<Place> free(String type) {
         return kept().filter(place -> place.asks(type)
-                && place.usable()
+                && place.isInService()
                 && !place.isHeld()
                 && !promised.contains(place.name())
                 && (place.isFilled() || (!place.hasFault() && card.outage().isEmpty())));
@@ -143,15 +184,15 @@ final class Draft {
                 && card.places().stream().noneMatch(Place::isHeld);
     }
 
-    /** Whether idle vGPUs are on their way out. */
+    /** Whether vGPUs are on their way out that nothing holds for long. */
     boolean isDraining() {
         return card.places().stream()
-                .anyMatch(place -> place.vgpu() != null && !place.isHeld() && (place.isLeaving() || isRemoved(place)));
+                .anyMatch(place -> place.vgpu() != null && canLeave(place) && (place.isLeaving() || isGoing(place)));
     }
 
     /** The room once the plan so far has been carried out. */
     Room room() {
-        return room(this::isRemoved, place -> !place.isHeld(), added);
+        return room(this::isGoing, this::canLeave, added);
     }
 
     /** The room that there would be without a pool's vGPUs, held or not. */
@@ -166,20 +207,10 @@ final class Draft {
 
     /** The card without as few of the candidates as will pass the test. The last ones are the first to be spared. */
     Optional<Draft> clearedUntil(List<Place> candidates, Predicate<Draft> enough) {
-        List<Place> going = new ArrayList<>(candidates);
-        if (!enough.test(without(going))) {
-            return Optional.empty();
-        }
-        for (int index = going.size() - 1; index >= 0; index--) {
-            Place spared = going.remove(index);
-            if (!enough.test(without(going))) {
-                going.add(index, spared);
-            }
-        }
-        return Optional.of(without(going));
+        return Sparing.needed(candidates, going -> enough.test(without(going))).map(this::without);
     }
 
-    private Draft without(List<Place> places) {
+    Draft without(List<Place> places) {
         Draft draft = copy();
         draft.remove(places);
         return draft;
@@ -206,6 +237,21 @@ final class Draft {
 
     private boolean isRemoved(Place place) {
         return removed.contains(place.name());
+    }
+
+    private boolean isGoing(Place place) {
+        return isRemoved(place) || recalled.contains(place.name());
+    }
+
+    private boolean canLeave(Place place) {
+        return !place.isHeld() || recalled.contains(place.name());
+    }
+
+    private boolean isRecallable(Place place) {
+        return card.site().lends()
+                && place.lent() != null
+                && !place.isByHand()
+                && (place.isHeldBy(Place.Tenure.EVICTABLE) || place.isHeldBy(Place.Tenure.STOPPING));
     }
 
     private boolean isRemovable(Place place) {

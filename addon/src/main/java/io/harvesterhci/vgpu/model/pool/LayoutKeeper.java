@@ -72,7 +72,7 @@ final class LayoutKeeper {
         // Where nothing helps yet the spare ones go all the same, or new VMs could hold the card up for ever.
         draft.remove(draft.clearedUntil(draft.movable(), LayoutKeeper::isCompletable)
                 .map(Draft::removals)
-                .orElse(draft.spare()));
+                .orElse(draft.yielding()));
     }
 
     private List<Place> waitsFor() {
@@ -126,9 +126,7 @@ final class LayoutKeeper {
         }
         boolean draining = Stream.concat(
                         draft.removals().stream(), draft.card.places().stream().filter(Place::isLeaving))
-                .anyMatch(place -> !place.isHeld()
-                        && place.vgpu() != null
-                        && !isOnDemand(place.vgpu().typeName()));
+                .anyMatch(place -> !place.isHeld() && place.vgpu() != null && !isOnDemand(place.served()));
         return draining
                 ? Optional.of(Reason.DISABLING.because("Removing the vGPUs that its layout does not have."))
                 : setback(draft.kept()

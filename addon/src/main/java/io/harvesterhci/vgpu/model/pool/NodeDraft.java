@@ -2,38 +2,25 @@ package io.harvesterhci.vgpu.model.pool;
 
 import static java.util.Comparator.comparing;
 
+import io.harvesterhci.vgpu.model.VmWish;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** The cards of one node while VMs are served. An attempt works on copies, so that one that fails leaves nothing. */
 final class NodeDraft {
-    /**
-     * A way to serve a VM here. The cheapest takes nothing away, waits for nothing, begins no new card, and leaves the
-     * least room over, so that whole cards stay free.
-     */
-    record Option(NodeDraft result, boolean forGood, int removals, int drains, int freshCards, int roomLeft) {
-        static final Comparator<Option> CHEAPEST = comparing(Option::forGood)
-                .thenComparingInt(Option::removals)
-                .thenComparingInt(Option::drains)
-                .thenComparingInt(Option::freshCards)
-                .thenComparingInt(Option::roomLeft);
-
-        Option then(Option next) {
-            return new Option(
-                    next.result,
-                    forGood || next.forGood,
-                    removals + next.removals,
-                    drains + next.drains,
-                    freshCards + next.freshCards,
-                    next.roomLeft);
-        }
+    /** What may be made on a card for a VM. */
+    enum Access {
+        NONE,
+        /** Only what its layout still lacks. */
+        LAYOUT,
+        ON_DEMAND
     }
 
     /** The vGPUs that no pool would release are promised first, so that the others can go. */
@@ -41,13 +28,11 @@ final class NodeDraft {
             comparing((Place place) -> place.madeFor().isPresent()).thenComparing(place -> !place.isFilled());
 
     private final List<Draft> cards;
+    private final Map<String, Access> access;
 
-    /** The cards that may get vGPUs on demand. */
-    private final Set<String> open;
-
-    NodeDraft(List<Draft> cards, Set<String> open) {
+    NodeDraft(List<Draft> cards, Map<String, Access> access) {
         this.cards = cards;
-        this.open = open;
+        this.access = access;
     }
 
     List<Draft> cards() {
@@ -55,69 +40,47 @@ final class NodeDraft {
     }
 
     boolean hasVgpuMadeFor(Request request) {
-        return cards.stream().flatMap(Draft::kept).anyMatch(place -> isFor(place, request.key()));
+        return cards.stream().flatMap(Draft::kept).anyMatch(place -> isFor(place, request));
     }
 
-    /** The types for which the node has no free vGPU left, after promising those that it has. */
-    List<String> promise(List<String> types, String key) {
-        List<String> lacking = new ArrayList<>();
-        for (String type : types) {
-            Optional<Map.Entry<Draft, Place>> free = cards.stream()
-                    .flatMap(card -> card.free(type).map(place -> Map.entry(card, place)))
-                    .min(Map.Entry.<Draft, Place>comparingByValue(
-                            comparing((Place place) -> !isFor(place, key)).thenComparing(SUREST)));
-            free.ifPresent(found -> found.getKey().promise(found.getValue()));
-            if (free.isEmpty() && cards.stream().noneMatch(card -> card.promiseAddition(type))) {
-                lacking.add(type);
-            }
-        }
-        return lacking;
+    /** Keeps vGPUs for pods that have this node. */
+    void keepFor(List<String> types) {
+        promise(new Request("", types, null, new VmWish(true, false)), card -> true);
     }
 
     /** The node with the VM's vGPUs promised, if it has all of them free. */
     Optional<NodeDraft> withFree(Request request) {
-        NodeDraft next = copy();
-        return Optional.of(next)
-                .filter(node -> node.promise(request.types(), request.key()).isEmpty());
+        return Optional.of(copy())
+                .filter(node -> node.promise(request, suits(request)).isEmpty());
     }
 
-    /** The node with the VM's vGPUs promised or added. Each is placed for good, so a second order gets its chance. */
+    /** The node with the VM's vGPUs promised or added, on one NUMA node if that stops no more VMs. */
     Optional<Option> withNew(Request request) {
-        NodeDraft next = copy();
-        List<String> lacking = next.promise(request.types(), request.key());
-        List<String> reversed = new ArrayList<>(lacking);
-        Collections.reverse(reversed);
-        return Stream.of(lacking, reversed)
+        Stream<Option> together = cards.stream()
+                .filter(card -> request.types().size() > 1)
+                .map(card -> card.card.site().numaNode())
                 .distinct()
-                .flatMap(types -> next.adding(types, request.key()).stream())
+                .flatMap(numaNode -> optionsFor(
+                        request, suits(request).and(card -> card.card.site().numaNode() == numaNode), false));
+        return Stream.concat(
+                        together,
+                        optionsFor(request, suits(request), request.types().size() > 1))
                 .min(Option.CHEAPEST);
-    }
-
-    Optional<Option> adding(List<String> types, String key) {
-        Optional<Option> sum = Optional.of(new Option(this, false, 0, 0, 0, 0));
-        for (String type : types) {
-            sum = sum.flatMap(before -> before.result.adding(type, key).map(before::then));
-        }
-        return sum;
     }
 
     /** Why the node cannot serve a VM that could run on it. */
     String whyNot(Request request) {
         for (String type : request.types()) {
-            List<Draft> allowing = cards.stream()
-                    .filter(card -> card.cut.onDemand().contains(type))
-                    .toList();
-            boolean lacks = !copy().promise(
-                            request.types().stream().filter(type::equals).toList(), "")
-                    .isEmpty();
-            if (lacks && allowing.isEmpty() && cards.stream().noneMatch(card -> isComingUpWith(card, type))) {
-                return "too few " + type + " are free, and no VGPUPool makes that type on demand there";
-            }
-            if (lacks && allowing.stream().noneMatch(this::isOpen)) {
-                return "its GPUs are not ready, as the VGPUNode or their VGPUPool says";
+            Request part = new Request(
+                    "", request.types().stream().filter(type::equals).toList(), null, request.wish());
+            Optional<String> cause = Optional.of(part)
+                    .filter(lacking -> withFree(lacking).isEmpty())
+                    .flatMap(lacking -> whyNoneIsMade(type, lacking));
+            if (cause.isPresent()) {
+                return cause.get();
             }
         }
-        return new NodeDraft(cards.stream().map(Draft::withoutVms).toList(), open)
+        return new NodeDraft(cards.stream().map(Draft::withoutVms).toList(), access)
                         .withNew(request)
                         .isPresent()
                 ? "no GPU has room until a VM stops"
@@ -128,7 +91,29 @@ final class NodeDraft {
     boolean knows(Request request) {
         return request.types().stream()
                 .allMatch(type -> cards.stream()
-                        .anyMatch(card -> card.card.identity().types().contains(type) || isComingUpWith(card, type)));
+                        .anyMatch(card -> card.card.identity().lists(type) || isComingUpWith(card, type)));
+    }
+
+    private Optional<String> whyNoneIsMade(String type, Request request) {
+        List<Draft> allowing = cards.stream()
+                .filter(card -> card.cut.onDemand().contains(type))
+                .toList();
+        if (allowing.isEmpty() && cards.stream().noneMatch(card -> isComingUpWith(card, type))) {
+            return Optional.of("too few " + type + " are free" + (request.wish().nearNic() ? " near an RDMA NIC" : "")
+                    + ", and no VGPUPool makes that type on demand there");
+        }
+        List<Draft> open = allowing.stream()
+                .filter(card -> accessTo(card) == Access.ON_DEMAND)
+                .toList();
+        if (open.isEmpty()) {
+            return Optional.of("its GPUs are not ready, as the VGPUNode or their VGPUPool says");
+        }
+        if (request.wish().nearNic()
+                && open.stream().noneMatch(card -> card.card.site().nearNic())) {
+            return Optional.of("no GPU with that type has a healthy RDMA NIC near it");
+        }
+        return Optional.of("no GPU with that type is shareable now")
+                .filter(cause -> open.stream().noneMatch(suits(request)));
     }
 
     /** As after a reboot, when a card lists no types yet. */
@@ -137,47 +122,112 @@ final class NodeDraft {
         return card.card.settings().enabled() && identity.types().isEmpty() && identity.mayHave(type);
     }
 
-    private Optional<Option> adding(String type, String key) {
-        return cards.stream()
-                .filter(card -> isOpen(card) && card.cut.onDemand().contains(type))
-                .flatMap(card -> adding(card, type, key).stream())
-                .min(Option.CHEAPEST);
+    private static Predicate<Draft> suits(Request request) {
+        return card -> (!request.wish().nearNic() || card.card.site().nearNic())
+                && (!request.isReclaimed() || card.takesReclaimedVms());
     }
 
-    private Optional<Option> adding(Draft card, String type, String key) {
-        Predicate<Draft> hasRoom = draft -> draft.room()
-                .takes(Stream.concat(LayoutKeeper.missingOn(draft).stream(), Stream.of(type))
-                        .toList());
-        Optional<Draft> cleared = hasRoom.test(card)
-                ? Optional.of(card.copy())
-                : card.clearedUntil(card.spare(), hasRoom).or(() -> card.clearedUntil(card.movable(), hasRoom));
-        return cleared.map(next -> {
-            LayoutKeeper.missingOn(next).forEach(moved -> next.add(moved, null));
-            boolean fresh = next.isEmpty();
-            next.add(type, key);
-            return new Option(
-                    new NodeDraft(
-                            cards.stream()
-                                    .map(each -> each.equals(card) ? next : each)
-                                    .toList(),
-                            open),
-                    card.card.onlyGrows(),
-                    next.removals().size() - card.removals().size(),
-                    next.isDraining() && !next.roomNow().takes(List.of(type)) ? 1 : 0,
-                    fresh ? 1 : 0,
-                    next.room().count(type));
+    /** The types for which the node has no free vGPU left, after promising those that it has. */
+    private List<String> promise(Request request, Predicate<Draft> eligible) {
+        List<String> lacking = new ArrayList<>();
+        for (String type : request.types()) {
+            Optional<Map.Entry<Draft, Place>> free = cards.stream()
+                    .filter(eligible)
+                    .flatMap(card -> card.free(type).map(place -> Map.entry(card, place)))
+                    .min(Map.Entry.<Draft, Place>comparingByValue(
+                            comparing((Place place) -> !isFor(place, request)).thenComparing(SUREST)));
+            free.ifPresent(found -> {
+                found.getKey().promise(found.getValue());
+                expect(request, found.getKey());
+            });
+            if (free.isEmpty() && cards.stream().filter(eligible).noneMatch(card -> card.promiseAddition(type))) {
+                lacking.add(type);
+            }
+        }
+        return lacking;
+    }
+
+    /** Each vGPU is placed for good, so a second order gets its chance. */
+    private Stream<Option> optionsFor(Request request, Predicate<Draft> eligible, boolean split) {
+        NodeDraft next = copy();
+        List<String> lacking = next.promise(request, eligible);
+        List<String> reversed = new ArrayList<>(lacking);
+        Collections.reverse(reversed);
+        return Stream.of(lacking, reversed).distinct().flatMap(types -> {
+            Optional<Option> sum = Optional.of(Option.start(next, split));
+            for (String type : types) {
+                sum = sum.flatMap(before ->
+                        before.result().adding(type, request, eligible).map(before::then));
+            }
+            return sum.stream();
         });
     }
 
-    private boolean isOpen(Draft card) {
-        return open.contains(card.card.name());
+    /** A vGPU that is only to exist. */
+    Optional<Option> withWarm(String type, String key) {
+        return adding(type, new Request(key, List.of(type), null, new VmWish(true, false)), card -> true)
+                .filter(option -> option.removals() == 0 && option.result().recallCount() == recallCount());
+    }
+
+    private long recallCount() {
+        return cards.stream().mapToLong(card -> card.recalls().size()).sum();
+    }
+
+    private Optional<Option> adding(String type, Request request, Predicate<Draft> eligible) {
+        return cards.stream()
+                .filter(card -> eligible.test(card) && mayGet(card, type))
+                .flatMap(card -> adding(card, type, request).stream())
+                .min(Option.CHEAPEST);
+    }
+
+    private Optional<Option> adding(Draft card, String type, Request request) {
+        List<String> missing = LayoutKeeper.missingOn(card);
+        Function<Draft, List<String>> moved = draft -> {
+            List<String> types = new ArrayList<>(LayoutKeeper.missingOn(draft));
+            missing.forEach(types::remove);
+            return types;
+        };
+        Predicate<Draft> hasRoom = draft -> draft.room()
+                .takes(Stream.concat(moved.apply(draft).stream(), Stream.of(type))
+                        .toList());
+        Optional<Draft> cleared =
+                request.isReclaimed() ? Clearing.forReclaimedVm(card, hasRoom) : Clearing.forRegularVm(card, hasRoom);
+        return cleared.map(next -> {
+            moved.apply(next).forEach(again -> next.add(again, null));
+            boolean fresh = next.isEmpty();
+            next.add(type, request.key());
+            expect(request, next);
+            NodeDraft result = new NodeDraft(
+                    cards.stream().map(each -> each.equals(card) ? next : each).toList(), access);
+            return Option.of(result, card, next, type, fresh);
+        });
+    }
+
+    private boolean mayGet(Draft card, String type) {
+        return switch (accessTo(card)) {
+            case NONE -> false;
+            case LAYOUT ->
+                card.recallable().findAny().isPresent()
+                        && LayoutKeeper.missingOn(card).contains(type);
+            case ON_DEMAND -> card.cut.allowsMore(type, card.countOf(type));
+        };
+    }
+
+    private Access accessTo(Draft card) {
+        return access.getOrDefault(card.card.name(), Access.NONE);
     }
 
     private NodeDraft copy() {
-        return new NodeDraft(cards.stream().map(Draft::copy).toList(), open);
+        return new NodeDraft(cards.stream().map(Draft::copy).toList(), access);
     }
 
-    private static boolean isFor(Place place, String key) {
-        return place.madeFor().filter(key::equals).isPresent();
+    private static void expect(Request request, Draft card) {
+        if (!request.wish().shares()) {
+            card.close();
+        }
+    }
+
+    private static boolean isFor(Place place, Request request) {
+        return place.madeFor().filter(request.key()::equals).isPresent();
     }
 }

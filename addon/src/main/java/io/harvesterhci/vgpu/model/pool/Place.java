@@ -3,6 +3,7 @@ package io.harvesterhci.vgpu.model.pool;
 import io.harvesterhci.vgpu.model.Finding;
 import io.harvesterhci.vgpu.model.Holder;
 import io.harvesterhci.vgpu.model.Reason;
+import io.harvesterhci.vgpu.model.Reclaimed;
 import io.harvesterhci.vgpu.model.Vgpu;
 import java.util.Optional;
 import java.util.Set;
@@ -12,11 +13,12 @@ import org.jspecify.annotations.Nullable;
  * A slot as pools see it.
  *
  * @param name that of its VGPUDevice
- * @param asked the type in its spec; null while that is disabled
+ * @param asked the type in its spec, under its {@link Reclaimed} name if it asks for that; null while that is disabled
  * @param mark null unless a pool enabled it, and nobody has edited it since
  * @param use null unless a vGPU exists here and is taken
  * @param usable whether a VM could get a vGPU here: it is healthy and in service
  * @param offered the types that the driver would make here now
+ * @param lent null unless its vGPU is a reclaimed one
  * @param problem why its agent does not call it ready
  */
 public record Place(
@@ -27,7 +29,8 @@ public record Place(
         @Nullable Use use,
         boolean usable,
         Set<String> offered,
-        @Nullable Finding problem) {
+        @Nullable Finding problem,
+        @Nullable Lent lent) {
 
     /**
      * What a pool has noted on a slot of its own.
@@ -39,12 +42,33 @@ public record Place(
     /** For how long an on-demand vGPU has been spare. */
     public enum Idleness {
         LONG_ENOUGH,
+        /** Long enough that its VM is not merely restarting. */
+        A_WHILE,
         NOT_LONG,
         NOT_YET
     }
 
+    /**
+     * The state of a reclaimed vGPU.
+     *
+     * @param closed its agent lets no new VM have it
+     * @param recalled we have asked for that, because a regular VM needs its room
+     */
+    public record Lent(boolean closed, boolean recalled) {}
+
+    /** How a holder stands to the others on its GPU. */
+    public enum Tenure {
+        /** It stays, and has nothing against reclaimed VMs, or is not known. */
+        FIRM,
+        /** It stays, and does not share. */
+        REFUSING,
+        /** A reclaimed VM, which can be stopped. */
+        EVICTABLE,
+        STOPPING
+    }
+
     /** A vGPU is taken, by a holder that may be unknown. */
-    public record Use(@Nullable Holder holder) {
+    public record Use(@Nullable Holder holder, Tenure tenure) {
         @Override
         public String toString() {
             return holder == null ? "an unknown holder" : holder.toString();
@@ -57,11 +81,37 @@ public record Place(
 
     /** Whether it has the vGPU that its spec asks for. */
     public boolean isFilled() {
-        return vgpu != null && vgpu.typeName().equals(asked);
+        return asked != null && asked.equals(served());
+    }
+
+    /** The type that its vGPU is served as, if it has one. */
+    public @Nullable String served() {
+        return vgpu == null ? null : Reclaimed.nameIf(lent != null, vgpu.typeName());
+    }
+
+    /** Whether a new VM could have its vGPU, if no other had. */
+    public boolean isInService() {
+        return usable && (lent == null || !(lent.closed() || lent.recalled()));
+    }
+
+    public boolean isHeldBy(Tenure tenure) {
+        return use != null && use.tenure() == tenure;
+    }
+
+    public boolean isRecalled() {
+        return lent != null && lent.recalled();
+    }
+
+    public int sizeMib() {
+        return vgpu == null ? 0 : vgpu.type().sizeMib().orElse(0);
+    }
+
+    boolean asksReclaimed() {
+        return asked != null && Reclaimed.is(asked);
     }
 
     Place idle() {
-        return new Place(name, asked, mark, vgpu, null, usable, offered, problem);
+        return new Place(name, asked, mark, vgpu, null, usable, offered, problem, lent);
     }
 
     boolean asks(String type) {

@@ -3,11 +3,13 @@ package io.harvesterhci.vgpu.model.pool;
 import static java.util.Comparator.comparingInt;
 
 import io.harvesterhci.vgpu.model.GpuMode;
+import io.harvesterhci.vgpu.model.Reclaimed;
 import io.harvesterhci.vgpu.model.Selector;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
 /**
@@ -22,20 +24,36 @@ public record Pool(
         GpuFilter gpus,
         GpuMode mode,
         Map<String, Integer> fixed,
-        List<String> onDemand) {
+        List<String> onDemand,
+        Spares spares) {
+    /** What it lends to reclaimed VMs. */
+    public record Spares(Map<String, Integer> fixed, List<String> onDemand) {
+        Stream<String> typeNames() {
+            return Stream.concat(fixed.keySet().stream(), onDemand.stream());
+        }
+    }
 
     /** The winner of an overlap comes first. Age plays no part, so the order of applying them does not either. */
     static final Comparator<Pool> PRECEDENCE =
             comparingInt(Pool::priority).reversed().thenComparing(Pool::name);
 
     public Stream<String> typeNames() {
-        return Stream.concat(fixed.keySet().stream(), onDemand.stream()).distinct();
+        return Stream.of(fixed.keySet().stream(), onDemand.stream(), spares.typeNames())
+                .flatMap(names -> names)
+                .distinct();
     }
 
-    /** Its on-demand types that a card with these types has, by their full names. */
-    public List<String> onDemandAmong(Collection<String> cardTypes) {
-        return onDemand.stream()
-                .flatMap(text -> TypeNames.resolve(text, cardTypes).stream())
+    /** What VMs may ask of a card with these types though no such vGPU exists, by the full names. */
+    public List<String> onDemandAmong(Collection<String> cardTypes, boolean lends) {
+        return askable(text -> TypeNames.resolve(text, cardTypes).stream(), lends);
+    }
+
+    /** A fixed spare is only lent, so a regular VM may ask for it as well. Takes the way to a type's full name. */
+    List<String> askable(Function<String, Stream<String>> full, boolean lends) {
+        Stream<String> lent = Stream.concat(
+                spares.fixed().keySet().stream().flatMap(full),
+                spares.typeNames().flatMap(full).map(Reclaimed::of));
+        return Stream.concat(onDemand.stream().flatMap(full), lent.filter(type -> lends))
                 .distinct()
                 .toList();
     }

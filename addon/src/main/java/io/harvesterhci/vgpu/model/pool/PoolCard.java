@@ -26,7 +26,8 @@ public record PoolCard(
         Settings settings,
         @Nullable Fit hardware,
         @Nullable Finding problem,
-        List<Place> places) {
+        List<Place> places,
+        Site site) {
 
     /** A card has these while it works, between two layouts or two modes. */
     private static final Set<Reason> PASSING = Set.of(
@@ -38,6 +39,26 @@ public record PoolCard(
             Reason.MODE_UNSUPPORTED,
             Reason.MODE_FAILED,
             Reason.LAYOUT_FAILED);
+
+    /**
+     * Where the card sits, and whether reclaimed VMs may run there.
+     *
+     * @param lends whether its agent serves reclaimed vGPUs at all
+     * @param closure null unless a refusal or a fault rules them out
+     */
+    public record Site(
+            int numaNode,
+            boolean nearNic,
+            boolean lends,
+            boolean shareable,
+            @Nullable Closure closure) {}
+
+    /**
+     * A time in which a card is not shareable.
+     *
+     * @param since tells one such time from the next
+     */
+    public record Closure(Reason reason, String since) {}
 
     /** The node that a card is in. */
     public record Host(String name, Map<String, String> labels, Role role, boolean ready) {}
@@ -69,7 +90,7 @@ public record PoolCard(
     }
 
     PoolCard withPlaces(List<Place> others) {
-        return new PoolCard(name, node, identity, settings, hardware, problem, others);
+        return new PoolCard(name, node, identity, settings, hardware, problem, others, site);
     }
 
     /** Harvester's own controller checks no holders, so on its nodes nothing is taken away. */

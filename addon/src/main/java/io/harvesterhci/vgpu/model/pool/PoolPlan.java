@@ -2,20 +2,15 @@ package io.harvesterhci.vgpu.model.pool;
 
 import static java.util.Comparator.comparing;
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.toMap;
 
 import io.harvesterhci.vgpu.model.Finding;
-import io.harvesterhci.vgpu.model.GpuMode;
 import io.harvesterhci.vgpu.model.Reason;
 import io.harvesterhci.vgpu.model.Text;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
-import java.util.stream.Stream;
 
 /**
  * Where one pool stands.
@@ -37,9 +32,9 @@ public record PoolPlan(
      *
      * @param lost the cards that it wants and another pool has
      * @param strays its types that are of no selected card's model
-     * @param cold its on-demand types of which a vGPU has to exist, and cannot
      */
-    static PoolPlan of(Pool pool, List<CardPlan> cards, List<CardPlan> lost, List<String> strays, Set<String> cold) {
+    static PoolPlan of(
+            Pool pool, List<CardPlan> cards, List<CardPlan> lost, List<String> strays, PoolWarnings warnings) {
         SortedMap<String, Finding> problems = new TreeMap<>();
         Optional<Finding> ownProblem = ownProblem(strays, cards.size() + lost.size());
         List<Finding> open = new ArrayList<>(ownProblem.stream().toList());
@@ -56,12 +51,7 @@ public record PoolPlan(
             open.add(about(card, card.finding()));
         });
         return new PoolPlan(
-                pool,
-                summarise(open, cards.size(), lost.size()),
-                ownProblem,
-                cards,
-                problems,
-                warningsOf(pool, cards, cold));
+                pool, summarise(open, cards.size(), lost.size()), ownProblem, cards, problems, warnings.about(cards));
     }
 
     /** The VMs that hold up a change. */
@@ -96,40 +86,6 @@ public record PoolPlan(
         return Reason.OVERLAP.because("Pool " + winner.name() + " also selects it, and has it because "
                 + (winner.priority() > loser.priority() ? "its priority is higher" : "its name comes first")
                 + ". Narrow the selectors of one, or set spec.priority.");
-    }
-
-    private static List<String> warningsOf(Pool pool, List<CardPlan> cards, Set<String> cold) {
-        Stream<String> shutOut = cards.stream()
-                .filter(card -> card.card().hardware() != null)
-                .collect(toMap(
-                        CardPlan::cut,
-                        card -> requireNonNull(card.card().hardware()),
-                        (first, alike) -> first,
-                        LinkedHashMap::new))
-                .entrySet()
-                .stream()
-                .flatMap(model -> model.getKey().shutOutOn(model.getValue(), pool.mode()))
-                .map(type -> type + " cannot be made on demand, because it never fits beside the fixed layout. "
-                        + (pool.mode() == GpuMode.EQUAL_SIZE
-                                ? "Choose MixedSize mode, or keep fewer."
-                                : "Keep fewer."));
-        Stream<String> noWarm = cards.stream()
-                .flatMap(card -> card.cut().onDemand().stream())
-                .filter(cold::contains)
-                .map(type -> "pcidevices-controller refuses a VM that asks for " + type + " until a vGPU of that type"
-                        + " exists, and no GPU has room to keep one warm. Add a GPU, or choose MixedSize mode.");
-        List<String> companions = cards.stream()
-                .filter(card -> card.card().onlyGrows())
-                .map(card -> card.card().node().name())
-                .distinct()
-                .toList();
-        Stream<String> addsOnly = Stream.of("On " + Text.some(companions)
-                        + " the pool only adds vGPUs, because pcidevices-controller runs there and checks no holders.")
-                .filter(warning -> !companions.isEmpty());
-        return Stream.of(shutOut, noWarm, addsOnly)
-                .flatMap(warnings -> warnings)
-                .distinct()
-                .toList();
     }
 
     private static Finding about(CardPlan card, Finding finding) {

@@ -3,8 +3,10 @@ package io.harvesterhci.vgpu.model.pool;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.partitioningBy;
+import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
+import io.harvesterhci.vgpu.model.Reason;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -17,8 +19,8 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 
 /**
- * Decides what pools ask of every card. In order: pods that have a node keep their vGPUs, layouts are kept, waiting VMs
- * are served, and what nobody needs is released. It keeps nothing between calls.
+ * Decides what pools ask of every card. In order: pods that have a node keep their vGPUs, layouts are kept, regular VMs
+ * are served, what is left is lent, and what nobody needs is released. It keeps nothing between calls.
  */
 public final class PoolPlanner {
     private final Demand demand;
@@ -40,8 +42,14 @@ public final class PoolPlanner {
                 .forEach((node, ofNode) -> nodes.put(node, planner.keepLayouts(node, ofNode)));
 
         Dispatcher dispatcher = new Dispatcher(nodes, demand);
-        List<Outcome> outcomes = dispatcher.serve();
+        dispatcher.serve(request -> !request.isReclaimed());
         Set<String> cold = planner.keepWarm(dispatcher);
+        dispatcher
+                .drafts()
+                .filter(draft -> planner.accessTo(draft) == NodeDraft.Access.ON_DEMAND)
+                .forEach(SpareKeeper::topUp);
+        dispatcher.serve(Request::isReclaimed);
+        List<Outcome> outcomes = dispatcher.outcomes();
         List<CardPlan> plans = planner.finish(dispatcher, outcomes);
         return new FleetPlan(
                 pools.stream()
@@ -55,7 +63,7 @@ public final class PoolPlanner {
     private NodeDraft keepLayouts(String node, List<PoolCard> cards) {
         List<Draft> drafts = cards.stream()
                 .map(card -> poolOf(card)
-                        .map(pool -> new Draft(card, Cut.of(pool, card.identity()), true))
+                        .map(pool -> new Draft(card, Cut.of(pool, card), true))
                         .orElseGet(() -> new Draft(card, Cut.NONE, false)))
                 .toList();
 
@@ -64,8 +72,8 @@ public final class PoolPlanner {
         cards.stream()
                 .flatMap(card -> card.places().stream())
                 .filter(Place::isHeld)
-                .forEach(place -> arriving.remove(requireNonNull(place.vgpu()).typeName()));
-        new NodeDraft(drafts, Set.of()).promise(arriving, "");
+                .forEach(place -> arriving.remove(place.served()));
+        new NodeDraft(drafts, Map.of()).keepFor(arriving);
 
         for (Draft draft : drafts) {
             standings.put(
@@ -74,19 +82,16 @@ public final class PoolPlanner {
                             .map(pool -> CardKeeper.keep(draft, pool))
                             .orElseGet(() -> CardKeeper.release(draft)));
         }
-        return new NodeDraft(
-                drafts,
-                drafts.stream()
-                        .filter(this::isOpen)
-                        .map(draft -> draft.card.name())
-                        .collect(toSet()));
+        return new NodeDraft(drafts, drafts.stream().collect(toMap(draft -> draft.card.name(), this::accessTo)));
     }
 
     /** The layout comes first, and a card that fails to make one vGPU is not asked for more. */
-    private boolean isOpen(Draft draft) {
-        return standingOf(draft).inMode()
-                && LayoutKeeper.missingOn(draft).isEmpty()
-                && draft.kept().noneMatch(place -> place.mark() != null && place.isAwaited() && place.hasFault());
+    private NodeDraft.Access accessTo(Draft draft) {
+        if (!standingOf(draft).inMode()
+                || draft.kept().anyMatch(place -> place.mark() != null && place.isAwaited() && place.hasFault())) {
+            return NodeDraft.Access.NONE;
+        }
+        return LayoutKeeper.missingOn(draft).isEmpty() ? NodeDraft.Access.ON_DEMAND : NodeDraft.Access.LAYOUT;
     }
 
     /** Returns the types for which that fails. */
@@ -95,7 +100,8 @@ public final class PoolPlanner {
                 .drafts()
                 .filter(draft -> demand.keepsWarm() && standingOf(draft).inMode())
                 .flatMap(draft -> draft.cut.onDemand().stream()
-                        .filter(draft.card.identity().types()::contains))
+                        .filter(type -> draft.card.identity().types().contains(type)
+                                && !draft.cut.ceilings().containsKey(type)))
                 .distinct()
                 .toList();
         Set<String> cold = new HashSet<>();
@@ -119,7 +125,14 @@ public final class PoolPlanner {
                         .filter(place -> isOver(draft, place, served))
                         .toList());
             }
-            plans.add(CardPlan.of(draft, poolOf(draft.card).orElse(null), standingOf(draft)));
+            Standing standing = standingOf(draft);
+            plans.add(CardPlan.of(
+                    draft,
+                    poolOf(draft.card).orElse(null),
+                    SpareKeeper.progressOn(draft)
+                            .filter(wait -> standing.finding().is(Reason.READY))
+                            .map(standing::with)
+                            .orElse(standing)));
         }
         return plans;
     }
@@ -138,7 +151,11 @@ public final class PoolPlanner {
                 .filter(plan -> contendersFor(plan.card()).contains(pool))
                 .collect(partitioningBy(plan -> pool.equals(plan.pool())));
         return PoolPlan.of(
-                pool, requireNonNull(won.get(true)), requireNonNull(won.get(false)), ownership.straysOf(pool), cold);
+                pool,
+                requireNonNull(won.get(true)),
+                requireNonNull(won.get(false)),
+                ownership.straysOf(pool),
+                new PoolWarnings(pool, cold, demand.keepsWarm()));
     }
 
     private Optional<Pool> poolOf(PoolCard card) {

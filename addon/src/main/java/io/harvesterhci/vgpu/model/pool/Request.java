@@ -1,5 +1,7 @@
 package io.harvesterhci.vgpu.model.pool;
 
+import io.harvesterhci.vgpu.model.Reclaimed;
+import io.harvesterhci.vgpu.model.VmWish;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -11,4 +13,13 @@ import org.jspecify.annotations.Nullable;
  * @param veto why a new vGPU would not help it now
  */
 public record Request(
-        String key, List<String> types, @Nullable String veto) {}
+        String key, List<String> types, @Nullable String veto, VmWish wish) {
+    boolean isReclaimed() {
+        return types.stream().anyMatch(Reclaimed::is);
+    }
+
+    /** Equal for VMs to which every card would give the same answer. */
+    Request shape() {
+        return new Request("", types, null, wish);
+    }
+}

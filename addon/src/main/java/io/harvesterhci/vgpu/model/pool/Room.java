@@ -6,6 +6,7 @@ import io.harvesterhci.vgpu.model.GpuMode;
 import io.harvesterhci.vgpu.model.MigInstance;
 import io.harvesterhci.vgpu.model.MigLayout;
 import io.harvesterhci.vgpu.model.MigSolver;
+import io.harvesterhci.vgpu.model.Reclaimed;
 import io.harvesterhci.vgpu.model.Vgpu;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -33,7 +34,7 @@ public final class Room {
     int count(String type) {
         return cutsInstances
                 ? admit(Collections.nCopies(vacancies, type)).size()
-                : Math.min(vacancies, fit.after(coming).room(type));
+                : Math.min(vacancies, fit.after(regular(coming)).room(Reclaimed.regular(type)));
     }
 
     boolean takes(List<String> types) {
@@ -55,10 +56,24 @@ public final class Room {
 
     /** The GPU instances that all of its vGPUs need. */
     MigLayout instances() {
-        return instancesWith(coming);
+        return instancesWith(regular(coming));
     }
 
-    private List<String> order(List<String> types) {
+    /** The card does not know which of its vGPUs are reclaimed. Where it takes only some of a type, the earlier win. */
+    private List<String> order(List<String> names) {
+        List<String> left = new ArrayList<>(names);
+        List<String> order = new ArrayList<>();
+        for (String type : orderOnCard(regular(names))) {
+            order.add(left.remove(regular(left).indexOf(type)));
+        }
+        return order;
+    }
+
+    private static List<String> regular(List<String> names) {
+        return names.stream().map(Reclaimed::regular).toList();
+    }
+
+    private List<String> orderOnCard(List<String> types) {
         if (!cutsInstances) {
             return fit.order(types);
         }

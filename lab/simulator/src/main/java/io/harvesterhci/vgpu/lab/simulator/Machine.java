@@ -9,6 +9,7 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -16,6 +17,12 @@ import java.util.stream.Stream;
 /** The state of one boot, which the simulator's parts share. The host's lock guards it. */
 final class Machine {
     final List<Card> cards;
+    /** Those that are in their slots in this boot. */
+    final List<Nic> nics;
+
+    /** The addresses of the GPUs and NICs that the next boot goes without. */
+    final Set<String> pulled = new TreeSet<>();
+
     final Set<Fault> faults = EnumSet.noneOf(Fault.class);
     final Set<Quirk> quirks = EnumSet.noneOf(Quirk.class);
     final KernelLog kernelLog = new KernelLog();
@@ -30,13 +37,19 @@ final class Machine {
     Kernel nextKernel;
     private long revision;
 
-    Machine(List<CardModel> models, Persistent kept, Consumer<String> journal) {
+    Machine(List<CardModel> models, List<NicModel> nicModels, Persistent kept, Consumer<String> journal) {
         this.journal = journal;
         nextKernel = kept.kernel();
         quirks.addAll(kept.quirks());
         cards = IntStream.range(0, models.size())
                 .mapToObj(i -> new Card(
                         i, models.get(i), kept.kernel(), kept.migCards().contains(i)))
+                .toList();
+        pulled.addAll(kept.pulled());
+        cards.forEach(card -> card.onBus = !pulled.contains(card.address()));
+        nics = IntStream.range(0, nicModels.size())
+                .mapToObj(i -> new Nic(i, nicModels.get(i)))
+                .filter(nic -> !pulled.contains(nic.address()))
                 .toList();
     }
 
@@ -60,6 +73,10 @@ final class Machine {
         return find(address).orElseThrow(() -> new IllegalArgumentException("there is no card at " + address));
     }
 
+    Optional<Nic> findNic(String address) {
+        return nics.stream().filter(nic -> nic.address().equals(address)).findFirst();
+    }
+
     Stream<Vgpu> vgpus() {
         return cards.stream().flatMap(card -> card.vgpus.stream());
     }
@@ -78,7 +95,8 @@ final class Machine {
                 cards.stream()
                         .filter(this::bootsInMigMode)
                         .map(card -> card.index)
-                        .collect(toSet()));
+                        .collect(toSet()),
+                Set.copyOf(pulled));
     }
 
     long revision() {

@@ -22,6 +22,7 @@ public final class NvidiaHost {
     public static final String VIOLATION = "VIOLATION";
 
     private static final int MAX_CARDS = 16;
+    private static final int MAX_NICS = 8;
     /** The kernel cuts a command's name to 15 characters. */
     private static final String QEMU = "qemu-system-x86";
 
@@ -47,17 +48,30 @@ public final class NvidiaHost {
     private @Nullable Directory tree;
     private long treeRevision;
 
-    /** The cards sit at 0000:08:00.0, 0000:18:00.0 and so on, on NUMA nodes 0 and 1 in turn. */
+    /**
+     * GPUs sit at 0000:08:00.0, 0000:18:00.0 and so on, and NICs at 0000:05:00.0, 0000:15:00.0 and so on. Each kind is on
+     * NUMA nodes 0 and 1 in turn.
+     */
     public NvidiaHost(List<String> models, Consumer<String> journal) {
         this(models, Persistent.FACTORY, journal);
     }
 
     NvidiaHost(List<String> models, Persistent kept, Consumer<String> journal) {
-        if (models.size() > MAX_CARDS) {
-            throw new IllegalArgumentException("a simulated node takes at most " + MAX_CARDS + " GPUs");
+        List<NicModel> nics =
+                models.stream().flatMap(name -> NicModel.named(name).stream()).toList();
+        if (models.size() - nics.size() > MAX_CARDS || nics.size() > MAX_NICS) {
+            throw new IllegalArgumentException(
+                    "a simulated node takes at most " + MAX_CARDS + " GPUs and " + MAX_NICS + " NICs");
         }
         this.models = List.copyOf(models);
-        machine = new Machine(models.stream().map(Catalogue::named).toList(), kept, journal);
+        machine = new Machine(
+                models.stream()
+                        .filter(name -> NicModel.named(name).isEmpty())
+                        .map(Catalogue::named)
+                        .toList(),
+                nics,
+                kept,
+                journal);
         manager = new VgpuManager(machine, this);
         bus = new PciBus(machine, manager);
     }
@@ -95,6 +109,27 @@ public final class NvidiaHost {
 
     public synchronized void setOnBus(String address, boolean onBus) {
         bus.setOnBus(machine.card(address), onBus);
+    }
+
+    /** Takes a GPU or a NIC out of its slot, or puts it back, from the next boot on. */
+    public synchronized void setPulled(String address, boolean pulled) {
+        if (!machine.pulled.remove(address)
+                && machine.find(address).isEmpty()
+                && machine.findNic(address).isEmpty()) {
+            throw new IllegalArgumentException("there is no card at " + address);
+        }
+        if (pulled) {
+            machine.pulled.add(address);
+        }
+        machine.changed((pulled ? "pull " : "refit ") + address);
+    }
+
+    /** Sets the state of a NIC's last port. As on real kernels, no uevent tells of it. */
+    public synchronized void setLink(String address, boolean up) {
+        machine.findNic(address)
+                .orElseThrow(() -> new IllegalArgumentException("there is no NIC at " + address))
+                .linkUp = up;
+        machine.changed("link " + address + (up ? " on" : " off"));
     }
 
     /** Logs an XID, and does nothing to the card. */

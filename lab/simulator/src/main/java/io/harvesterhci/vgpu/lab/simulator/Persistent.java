@@ -3,7 +3,7 @@ package io.harvesterhci.vgpu.lab.simulator;
 import io.harvesterhci.vgpu.lab.simulator.NvidiaHost.Kernel;
 import java.util.Set;
 
-/** What one boot hands to the next. Cards are named by their position. */
-record Persistent(Kernel kernel, Set<Quirk> quirks, Set<Integer> migCards) {
-    static final Persistent FACTORY = new Persistent(Kernel.DEFAULT, Set.of(), Set.of());
+/** What one boot hands to the next. MIG cards are named by their position, and pulled ones by their address. */
+record Persistent(Kernel kernel, Set<Quirk> quirks, Set<Integer> migCards, Set<String> pulled) {
+    static final Persistent FACTORY = new Persistent(Kernel.DEFAULT, Set.of(), Set.of(), Set.of());
 }

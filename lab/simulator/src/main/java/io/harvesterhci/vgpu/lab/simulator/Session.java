@@ -23,6 +23,8 @@ final class Session implements AutoCloseable {
             kernel default|mdev|vendor-vfio
             bind ADDRESS DRIVER|none
             plug|unplug ADDRESS
+            pull|refit ADDRESS
+            link ADDRESS on|off
             xid ADDRESS CODE
             fall ADDRESS [no-xid]
             vgpus
@@ -101,6 +103,8 @@ final class Session implements AutoCloseable {
             case "bind/2" -> host.bind(first, second.equals("none") ? null : second);
             case "plug/1" -> host.setOnBus(first, true);
             case "unplug/1" -> host.setOnBus(first, false);
+            case "pull/1", "refit/1" -> host.setPulled(first, form.equals("pull/1"));
+            case "link/2" -> host.setLink(first, isOn(second));
             case "xid/2" -> host.xid(first, xidCode(second));
             case "fall/1" -> host.fallOffBus(first, true);
             case "fall/2" -> host.fallOffBus(first, constant(FallOption.class, second) != FallOption.NO_XID);

@@ -26,7 +26,8 @@ final class StateFile {
             saved = new Persistent(
                     values(lines, "kernel ").map(Kernel::valueOf).findFirst().orElse(Kernel.DEFAULT),
                     values(lines, "quirk ").map(Quirk::valueOf).collect(toSet()),
-                    values(lines, "mig ").map(Integer::valueOf).collect(toSet()));
+                    values(lines, "mig ").map(Integer::valueOf).collect(toSet()),
+                    values(lines, "pulled ").collect(toSet()));
         }
         return saved;
     }
@@ -39,6 +40,7 @@ final class StateFile {
         List<String> lines = new ArrayList<>(List.of("kernel " + state.kernel()));
         state.quirks().forEach(quirk -> lines.add("quirk " + quirk));
         state.migCards().forEach(card -> lines.add("mig " + card));
+        state.pulled().forEach(address -> lines.add("pulled " + address));
         Path draft = Files.write(file.resolveSibling(file.getFileName() + ".new"), lines);
         Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
         saved = state;

@@ -41,6 +41,7 @@ final class SysfsLayout {
                 CONSOLE.address(),
                 console -> new PciAttributes("102b", "0533", "030000", 0).fill(console, machine, CONSOLE));
         cards.forEach(layout -> directory.directory(layout.card.bridge, layout::fillBridge));
+        machine.nics.forEach(nic -> directory.directory(nic.bridge, bridge -> nic.fillBridge(bridge, machine)));
     }
 
     private void buses(Directory buses) {
@@ -76,6 +77,11 @@ final class SysfsLayout {
 
     /** A host with vendor VFIO has the class too, though empty. */
     private void classes(Directory classes) {
+        if (machine.nics.stream().flatMap(Nic::rdmaDevices).findAny().isPresent()) {
+            classes.directory(
+                    "infiniband",
+                    devices -> machine.nics.stream().flatMap(Nic::rdmaDevices).forEach(devices::linkTo));
+        }
         if (mdevParents().findAny().isPresent() || cards.stream().anyMatch(layout -> layout.card.vfsOn)) {
             classes.directory("mdev_bus", parents -> mdevParents().forEach(parent -> parents.linkTo(parent.path())));
         }
@@ -90,7 +96,10 @@ final class SysfsLayout {
 
     private void modules(Directory modules) {
         if (machine.isDriverLoaded()) {
-            modules.directory("nvidia", module -> module.text("initstate", "live"));
+            modules.directory("nvidia", module -> {
+                module.text("initstate", "live");
+                module.text("version", KernelLog.DRIVER_VERSION);
+            });
         }
         if (machine.modules == DriverState.READY) {
             modules.directory("nvidia_vgpu_vfio", module -> module.text("initstate", "live"));
@@ -102,7 +111,11 @@ final class SysfsLayout {
     }
 
     private Stream<PciFunction> functions() {
-        return Stream.concat(Stream.of(HOST_BRIDGE, CONSOLE), cards.stream().flatMap(CardLayout::functions));
+        return Stream.of(
+                        Stream.of(HOST_BRIDGE, CONSOLE),
+                        cards.stream().flatMap(CardLayout::functions),
+                        machine.nics.stream().flatMap(nic -> nic.functions.stream()))
+                .flatMap(functions -> functions);
     }
 
     private Stream<PciFunction> mdevParents() {

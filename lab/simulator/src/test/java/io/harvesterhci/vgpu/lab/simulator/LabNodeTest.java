@@ -20,11 +20,13 @@ class LabNodeTest {
     void theNextBootFindsWhatTheLastOneSaved() throws IOException {
         Bench bench = new Bench("a100", Quirk.WIDE_COLUMNS).inMigMode();
         bench.host.setNextKernel(Kernel.VENDOR_VFIO);
+        bench.host.setPulled("0000:08:00.0", true);
 
         new StateFile(disk.resolve("state")).save(bench.host.persistent());
 
         assertThat(new StateFile(disk.resolve("state")).load())
-                .isEqualTo(new Persistent(Kernel.VENDOR_VFIO, Set.of(Quirk.WIDE_COLUMNS), Set.of(0)));
+                .isEqualTo(new Persistent(
+                        Kernel.VENDOR_VFIO, Set.of(Quirk.WIDE_COLUMNS), Set.of(0), Set.of("0000:08:00.0")));
     }
 
     @Test

@@ -1,0 +1,27 @@
+package io.harvesterhci.vgpu.manager;
+
+import io.harvesterhci.vgpu.features.NodeResources;
+import io.harvesterhci.vgpu.model.Selector;
+import java.time.Duration;
+import java.util.Optional;
+
+/**
+ * What a manager is told at its start.
+ *
+ * @param ownedNodes those that Harvester's own controller is kept off
+ * @param evictAfter how long a GPU must not be shareable before its reclaimed VMs are stopped
+ */
+public record ManagerSettings(
+        Optional<Selector> ownedNodes, Labelling labelling, NodeResources resources, Duration evictAfter) {
+    /** A manager that takes no node from that controller, and describes none. */
+    public static final ManagerSettings PLAIN =
+            new ManagerSettings(Optional.empty(), Labelling.NEVER, NodeResources.NONE, Duration.ofSeconds(15));
+
+    /** When the manager itself sets the labels that describe a node's GPUs. */
+    public enum Labelling {
+        /** Unless Node Feature Discovery labels that node. */
+        AUTO,
+        ALWAYS,
+        NEVER
+    }
+}

@@ -1,0 +1,107 @@
+package io.harvesterhci.vgpu.manager.pool;
+
+import static java.util.Comparator.comparingInt;
+import static java.util.Objects.requireNonNull;
+
+import io.harvesterhci.vgpu.kube.ApiWriter;
+import io.harvesterhci.vgpu.kube.Events;
+import io.harvesterhci.vgpu.kube.Pass;
+import io.harvesterhci.vgpu.kube.Patience;
+import io.harvesterhci.vgpu.kubevirt.Lifecycle;
+import io.harvesterhci.vgpu.model.Holder;
+import io.harvesterhci.vgpu.model.Reason;
+import io.harvesterhci.vgpu.model.pool.CardPlan;
+import io.harvesterhci.vgpu.model.pool.Place;
+import io.harvesterhci.vgpu.model.pool.PoolCard;
+import io.kubevirt.v1.VirtualMachine;
+import io.kubevirt.v1.VirtualMachineInstance;
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.BiConsumer;
+import java.util.function.ToIntFunction;
+
+/** Stops reclaimed VMs, by deleting their instances, which KubeVirt shuts down gracefully. */
+final class Evictions {
+    private static final String MAKING_WAY = "a regular VM needs the room of its vGPU";
+
+    private final Duration evictAfter;
+    private final ApiWriter writer;
+    private final Events events;
+    private final Patience patience = new Patience();
+
+    Evictions(Duration evictAfter, ApiWriter writer, Events events) {
+        this.evictAfter = evictAfter;
+        this.writer = writer;
+        this.events = events;
+    }
+
+    void carryOut(Pass pass, Survey survey) {
+        Set<Holder> tried = new HashSet<>();
+        for (CardPlan plan : survey.plan().cards()) {
+            PoolCard card = plan.card();
+            BiConsumer<Place, String> stop = (place, cause) -> Optional.ofNullable(place.use())
+                    .map(Place.Use::holder)
+                    .filter(holder -> place.isHeldBy(Place.Tenure.EVICTABLE) && tried.add(holder))
+                    .ifPresent(holder -> evict(
+                            pass,
+                            survey.guests(),
+                            holder,
+                            cause + " on node " + card.node().name()));
+            // Until its agent has closed a vGPU, the VM could start again on the very same.
+            plan.recalls().stream()
+                    .filter(place ->
+                            place.isRecalled() && requireNonNull(place.lent()).closed())
+                    .forEach(place -> stop.accept(place, MAKING_WAY));
+            causeOn(pass, card).ifPresent(cause -> nextOn(card).ifPresent(place -> stop.accept(place, cause)));
+        }
+        patience.endPass();
+    }
+
+    /** The time is counted here, from the first report, since the node's clock may differ. */
+    private Optional<String> causeOn(Pass pass, PoolCard card) {
+        PoolCard.Closure closure = card.site().closure();
+        if (closure == null || !card.node().ready()) {
+            return Optional.empty();
+        }
+        boolean refused = closure.reason() == Reason.SHARING_REFUSED;
+        boolean holds = !refused || card.places().stream().anyMatch(place -> place.isHeldBy(Place.Tenure.REFUSING));
+        return Optional.of(refused ? "a VM that does not share runs on its GPU" : "its GPU is unhealthy")
+                .filter(cause -> holds && patience.hasLasted(pass, card.name() + " " + closure.since(), evictAfter));
+    }
+
+    /** The VM with the most of the card's framebuffer, once the one before it has let go. */
+    private static Optional<Place> nextOn(PoolCard card) {
+        List<Place> held = card.places().stream()
+                .filter(place -> place.lent() != null && place.isHeld())
+                .toList();
+        ToIntFunction<Place> share = place -> held.stream()
+                .filter(other -> Objects.equals(other.use(), place.use()))
+                .mapToInt(Place::sizeMib)
+                .sum();
+        return held.stream()
+                .filter(place -> place.isHeldBy(Place.Tenure.EVICTABLE))
+                .max(comparingInt(share))
+                .filter(next -> held.stream().noneMatch(place -> place.isHeldBy(Place.Tenure.STOPPING)));
+    }
+
+    private void evict(Pass pass, Guests guests, Holder holder, String cause) {
+        VirtualMachineInstance instance =
+                guests.podOf(holder).flatMap(guests::instanceOf).orElse(null);
+        if (instance == null || !pass.delete(writer, instance)) {
+            return;
+        }
+        Optional<VirtualMachine> vm = guests.vmOf(instance);
+        String sequel = vm.map(found -> Lifecycle.startsAgain(found, Optional.empty())
+                        ? " It starts again when there is room."
+                        : " Its run strategy " + Lifecycle.runStrategy(found) + " leaves it off.")
+                .orElse("");
+        events.warning(
+                vm.isPresent() ? vm.get() : instance,
+                "Evicted",
+                "Stopping this reclaimed VM, because " + cause + "." + sequel);
+    }
+}

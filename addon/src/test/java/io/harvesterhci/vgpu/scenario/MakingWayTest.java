@@ -1,0 +1,202 @@
+package io.harvesterhci.vgpu.scenario;
+
+import static io.harvesterhci.vgpu.scenario.Guests.R4;
+import static io.harvesterhci.vgpu.scenario.Guests.R8;
+import static io.harvesterhci.vgpu.scenario.Guests.SHARES;
+import static io.harvesterhci.vgpu.scenario.World.Q4;
+import static io.harvesterhci.vgpu.scenario.World.Q8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.harvesterhci.vgpu.deviceplugin.Device;
+import io.harvesterhci.vgpu.model.Reclaimed;
+import java.util.List;
+import java.util.Random;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Reclaimed VMs and a regular one that needs their room. */
+class MakingWayTest {
+    private static final String Q2 = "NVIDIA A2-2Q";
+    private static final String R2 = Reclaimed.of(Q2);
+    private static final String BOTH =
+            "onDemand: {types: [A2-2Q, A2-4Q, A2-8Q]}, reclaimed: {onDemand: {types: [A2-2Q, A2-4Q, A2-8Q]}}";
+
+    @Test
+    void oneMakesWayWaitsForRoomAndDoesNotWinItBack() {
+        Guests guests = filled(new Guests(BOTH, "a2"), R4, R4, R4, R4);
+
+        guests.launch("desk", SHARES, Q4).run(60);
+
+        assertThat(guests.evicted).containsExactly("spot0");
+        assertThat(guests.running()).containsExactly("spot1", "spot2", "spot3", "desk");
+        assertThat(guests.pools.eventsOf("spot0"))
+                .filteredOn(event -> event.contains("Evicted"))
+                .singleElement()
+                .asString()
+                .contains("a regular VM needs the room")
+                .doesNotContain("desk");
+
+        // The regular VM may only be restarting.
+        assertThat(guests.stop("desk").run(25).running()).doesNotContain("spot0");
+        assertThat(guests.run(15).running()).contains("spot0");
+        assertThat(guests.world.journal).noneMatch(line -> line.startsWith("VIOLATION"));
+    }
+
+    @Test
+    void aFixedSpareIsTakenBackAndReturnsButRegularVmsGetNoMoreThanThat() {
+        Guests guests = filled(
+                new Guests("vgpus: [{type: A2-8Q, count: 1}], reclaimed: {vgpus: [{type: A2-8Q, count: 1}]}", "a2"),
+                R8);
+
+        guests.start("first", SHARES, Q8).start("second", SHARES, Q8).run(30);
+        assertThat(guests.running()).containsExactly("first", "second");
+
+        assertThat(guests.stop("second").run(45).running()).containsExactly("first", "spot0");
+        assertThat(guests.evicted).containsExactly("spot0");
+
+        Guests roomy = new Guests("reclaimed: {vgpus: [{type: A2-4Q, count: 1}]}", "a2");
+        assertThat(roomy.start("first", SHARES, Q4).start("second", SHARES, Q4).running())
+                .containsExactly("first");
+    }
+
+    @Test
+    void idleSparesAndOtherCardsComeBeforeAnyEviction() {
+        Guests guests = filled(
+                new Guests("onDemand: {types: [A2-8Q]}, reclaimed: {vgpus: [{type: A2-8Q, count: 2}]}", "a2", "a2"),
+                R8,
+                R8);
+
+        guests.start("shy", "", Q8).start("open", SHARES, Q8).run(40);
+
+        assertThat(guests.running()).hasSize(4);
+        assertThat(guests.evicted).isEmpty();
+    }
+
+    @Test
+    void theCardWithTheFewestVictimsIsChosen() {
+        Guests guests = filled(new Guests(BOTH, "a2", "a2"), R4, R4, R4, R4, R8, R8);
+
+        guests.launch("desk", SHARES, Q2).run(60);
+
+        assertThat(guests.evicted).containsExactlyInAnyOrder("spot4", "spot5");
+        assertThat(guests.running()).contains("desk");
+    }
+
+    /** Sparing the smallest first would keep the last VM, and cost the card's other half all four of its own. */
+    @Test
+    void withMixedSizesTheStretchWithTheFewestVictimsIsChosen() {
+        Guests guests = new Guests("mode: MixedSize, " + BOTH.replace("A2-2Q", "A2-1Q, A2-2Q"), "a2");
+        String r1 = Reclaimed.of("NVIDIA A2-1Q");
+        filled(guests, R2, R2, R2, R2, R4, R2, r1);
+        assertThat(guests.running()).hasSize(7);
+
+        guests.launch("desk", SHARES, Q8).run(60);
+
+        assertThat(guests.evicted).containsExactlyInAnyOrder("spot4", "spot5", "spot6");
+        assertThat(guests.running()).contains("desk");
+    }
+
+    @Test
+    void nobodyGoesIfARegularVmWouldStillBeInTheWay() {
+        Guests guests = filled(new Guests(BOTH, "a2"), R4, R4).start("desk", SHARES, Q4);
+
+        guests.launch("big", SHARES, Q8).run(60);
+
+        assertThat(guests.evicted).isEmpty();
+        assertThat(guests.pools.waiting()).containsExactly("big");
+    }
+
+    @Test
+    void aReclaimedVmMakesNoWayForAnother() {
+        assertThat(filled(new Guests(BOTH, "a2"), R8, R8, R4).run(60).evicted).isEmpty();
+    }
+
+    @Test
+    void aSlowShutdownAndANewLeaderCostNoSecondVictim() {
+        Guests guests = filled(new Guests(BOTH, "a2"), R8, R8);
+        guests.shutdownSeconds = 240;
+
+        guests.launch("desk", SHARES, Q8).run(10).world.harvester.restartManager();
+
+        assertThat(guests.run(260).running()).containsExactly("spot1", "desk");
+        assertThat(guests.evicted).containsExactly("spot0");
+    }
+
+    @Test
+    void aRecallIsTakenBackIfTheRegularVmGoesBeforeAnyoneWasStopped() {
+        Guests guests = filled(new Guests(BOTH, "a2"), R8, R8);
+        guests.world.agentUp = false;
+        guests.launch("desk", SHARES, Q8).run(5).stop("desk").run(1);
+        guests.world.agentUp = true;
+
+        assertThat(guests.run(30).evicted).isEmpty();
+        assertThat(guests.world.kubelet.healthy(R8)).hasSize(2);
+    }
+
+    @Test
+    void aNewLayoutWaitsForReclaimedVmsUntilARegularVmWaitsForIt() {
+        Guests guests = filled(new Guests("reclaimed: {vgpus: [{type: A2-4Q, count: 2}]}", "a2"), R4);
+        guests.pools.apply("p", "vgpus: [{type: A2-8Q, count: 2}]");
+        assertThat(guests.run(40).pools.state("p")).contains("Waiting for VM default/spot0");
+
+        guests.launch("desk", "", Q8).run(40);
+
+        assertThat(guests.running()).containsExactly("desk");
+        assertThat(guests.pools.state("p")).startsWith("Ready");
+    }
+
+    @Test
+    void underMigTheInstancesAreCutAnew() {
+        Guests guests = new Guests(
+                        "mode: MIG, onDemand: {types: [A100-7-40C]}, reclaimed: {onDemand: {types: [A100-3-20C]}}",
+                        "a100")
+                .run(30);
+        guests.launch("spot", "", Reclaimed.of("GRID A100-3-20C")).run(30);
+        assertThat(guests.running()).containsExactly("spot");
+
+        assertThat(guests.launch("desk", "", "GRID A100-7-40C").run(60).running())
+                .containsExactly("desk");
+        assertThat(guests.evicted).containsExactly("spot");
+    }
+
+    /** Whatever starts and stops, a vGPU has one name, only reclaimed VMs are evicted, and it all comes to rest. */
+    @ParameterizedTest
+    @ValueSource(longs = {1, 2, 3, 4, 5, 6})
+    void noHistoryEvictsARegularVmOrOffersAVgpuTwice(long seed) {
+        Random random = new Random(seed);
+        Guests guests = new Guests(
+                (seed % 2 == 0 ? "mode: MixedSize, " : "")
+                        + BOTH.replace("reclaimed: {", "reclaimed: {vgpus: [{type: A2-4Q, count: 1}], "),
+                "a2",
+                "a2");
+        for (int step = 0; step < 24; step++) {
+            List<String> running = guests.running();
+            boolean spot = random.nextInt(5) < 3;
+            if (!running.isEmpty() && random.nextInt(4) == 0) {
+                guests.stop(running.get(random.nextInt(running.size())));
+            } else {
+                guests.launch(
+                        (spot ? "spot" : "desk") + step,
+                        random.nextBoolean() ? SHARES : "",
+                        Reclaimed.nameIf(spot, random.nextBoolean() ? Q4 : Q8));
+            }
+            guests.run(1 + random.nextInt(6));
+            assertThat(guests.world.kubelet.resources.values().stream()
+                            .flatMap(resource -> resource.devices().stream())
+                            .map(Device::id))
+                    .doesNotHaveDuplicates();
+        }
+        guests.run(120).api.writes.clear();
+
+        assertThat(guests.run(60).api.writes).isEmpty();
+        assertThat(guests.evicted).isNotEmpty().allMatch(vm -> vm.startsWith("spot"));
+        assertThat(guests.world.journal).noneMatch(line -> line.startsWith("VIOLATION"));
+    }
+
+    private static Guests filled(Guests guests, String... types) {
+        IntStream.range(0, types.length).forEach(index -> guests.start("spot" + index, "", types[index]));
+        return guests;
+    }
+}
