@@ -99,8 +99,8 @@ final class VmRules {
 
     private Verdict classes() {
         return isMixed(after) && !isMixed(before)
-                ? Verdict.refuse(
-                        "It asks for both regular and reclaimed vGPUs, and would be stopped like any reclaimed VM. Choose one kind.")
+                ? Verdict.refuse("It asks for both regular and reclaimed vGPUs, and would be"
+                        + " stopped like any reclaimed VM. Choose one kind.")
                 : Verdict.ADMIT;
     }
 

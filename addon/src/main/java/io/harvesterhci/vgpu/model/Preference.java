@@ -55,7 +55,9 @@ public final class Preference {
                 .best(mustInclude, size).stream().map(Candidate::id).toList();
     }
 
-    /** Each NUMA node gets a turn to come first, in the order of their best vGPUs, so that a tie goes to the fullest. */
+    /**
+     * Each NUMA node gets a turn to come first, in the order of their best vGPUs, so that a tie goes to the fullest.
+     */
     private List<Candidate> best(Set<String> mustInclude, int size) {
         Stream<List<Candidate>> byNumaNode = ranked.stream()
                 .map(Candidate::numaNode)

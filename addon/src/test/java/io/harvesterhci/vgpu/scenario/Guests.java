@@ -12,7 +12,9 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
-/** VMs with instances in a {@link Pools} world. One whose instance is deleted takes a while to stop, and starts again. */
+/**
+ * VMs with instances in a {@link Pools} world. One whose instance is deleted takes a while to stop, and starts again.
+ */
 final class Guests {
     static final String SHARES = Keys.SHARE_GPU_ANNOTATION;
     static final String NEAR = Keys.NEAR_RDMA_ANNOTATION;

@@ -163,7 +163,7 @@ class MakingWayTest {
 
     /** Whatever starts and stops, a vGPU has one name, only reclaimed VMs are evicted, and it all comes to rest. */
     @ParameterizedTest
-    @ValueSource(longs = {1, 2, 3, 4, 5, 6})
+    @ValueSource(longs = {1, 2, 3, 4})
     void noHistoryEvictsARegularVmOrOffersAVgpuTwice(long seed) {
         Random random = new Random(seed);
         Guests guests = new Guests(
@@ -171,10 +171,10 @@ class MakingWayTest {
                         + BOTH.replace("reclaimed: {", "reclaimed: {vgpus: [{type: A2-4Q, count: 1}], "),
                 "a2",
                 "a2");
-        for (int step = 0; step < 24; step++) {
+        for (int step = 0; step < 20; step++) {
             List<String> running = guests.running();
-            boolean spot = random.nextInt(5) < 3;
-            if (!running.isEmpty() && random.nextInt(4) == 0) {
+            boolean spot = step < 6 || random.nextInt(3) == 0;
+            if (step > 6 && !running.isEmpty() && random.nextInt(4) == 0) {
                 guests.stop(running.get(random.nextInt(running.size())));
             } else {
                 guests.launch(

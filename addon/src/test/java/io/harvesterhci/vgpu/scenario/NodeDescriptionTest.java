@@ -93,8 +93,9 @@ class NodeDescriptionTest {
 
         Stream.of("0000:18:00.0", "0000:15:00.0").forEach(address -> world.host.setPulled(address, true));
         world.reboot().settle();
-        assertThat(world.api.json(Node.class, World.NODE).toString().replace(Keys.DRIVER_LABEL_OWNED_ANNOTATION, ""))
-                .doesNotContain(PREFIX);
+        assertThat(Stream.of("/metadata/labels", "/status/capacity", "/status/allocatable")
+                        .map(this::ours))
+                .allMatch(List::isEmpty);
     }
 
     @Test

@@ -166,12 +166,13 @@ final class Pools {
                 && types.stream()
                         .allMatch(type -> world.kubelet.freeIds(type).size() >= Collections.frequency(types, type))) {
             JsonNode pod = api.json(Pod.class, "launcher-" + vm);
+            api.edit(Pod.class, "launcher-" + vm, "spec: {nodeName: node1}");
             types.forEach(type ->
                     world.startVm(vm, type, world.kubelet.preferred(type, 1).get(0)));
             api.edit(
                     Pod.class,
                     "launcher-" + vm,
-                    "{metadata: {ownerReferences: %s}, spec: {nodeName: node1, containers: %s}, status: {startTime: '%s'}}"
+                    "{metadata: {ownerReferences: %s}, spec: {containers: %s}, status: {startTime: '%s'}}"
                             .formatted(pod.at("/metadata/ownerReferences"), pod.at("/spec/containers"), Instant.EPOCH));
             waiting.remove(vm);
         }

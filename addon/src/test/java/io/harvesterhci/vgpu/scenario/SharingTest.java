@@ -18,7 +18,8 @@ import org.junit.jupiter.api.Test;
 /** When a GPU is shareable, and what becomes of its reclaimed VMs when it is not. */
 class SharingTest {
     private final Guests guests = new Guests(
-            "mode: MixedSize, vgpus: [{type: A2-4Q, count: 1}], reclaimed: {vgpus: [{type: A2-8Q, count: 1}, {type: A2-4Q, count: 1}]}",
+            "mode: MixedSize, vgpus: [{type: A2-4Q, count: 1}], reclaimed: {vgpus:"
+                    + " [{type: A2-8Q, count: 1}, {type: A2-4Q, count: 1}]}",
             "a2");
     private final FakeKubelet kubelet = guests.world.kubelet;
 
@@ -58,7 +59,8 @@ class SharingTest {
         assertThat(guests.running()).containsExactly("desk");
         assertThat(guests.pools.eventsOf("small"))
                 .containsExactly(
-                        "Warning Evicted small: Stopping this reclaimed VM, because a VM that does not share runs on its GPU"
+                        "Warning Evicted small: Stopping this reclaimed VM, because"
+                                + " a VM that does not share runs on its GPU"
                                 + " on node node1. It starts again when there is room.",
                         "Warning NoVGPU small: No node can give it 1 x " + R4
                                 + ". On node1, no GPU with that type is shareable now.");

@@ -23,6 +23,7 @@ import io.harvesterhci.vgpu.features.NodeResources;
 import io.harvesterhci.vgpu.host.LabelSink;
 import io.harvesterhci.vgpu.host.XidLog;
 import io.harvesterhci.vgpu.kube.ObjectName;
+import io.harvesterhci.vgpu.kube.Store;
 import io.harvesterhci.vgpu.lab.simulator.Errno;
 import io.harvesterhci.vgpu.lab.simulator.NvidiaHost;
 import io.harvesterhci.vgpu.lab.simulator.NvidiaHost.DriverState;
@@ -183,14 +184,19 @@ final class World implements WakeUps {
         kubelet.resources.clear();
         Predicate<HasMetadata> own =
                 object -> NODE.equals(object.getMetadata().getLabels().get(Keys.NODE_LABEL));
+        // An agent does not see the pods that wait for a node.
+        Store<Pod> pods = api.store(
+                Pod.class,
+                pod -> pod.getMetadata().getCreationTimestamp() == null
+                        || pod.getSpec().getNodeName() != null);
         Cluster cluster = new Cluster(
                 api.store(SRIOVGPUDevice.class, own::test),
                 api.store(VGPUDevice.class, own::test),
                 api.store(MigConfiguration.class),
                 api.store(VGPUNode.class),
                 api.store(KubeVirt.class),
-                api.store(Pod.class),
-                api.store(Pod.class)::list,
+                pods,
+                pods::list,
                 api,
                 harvester.neighbours());
         xids = new XidLog(FATAL_XIDS, () -> {

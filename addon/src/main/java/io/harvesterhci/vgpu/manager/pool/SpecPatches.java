@@ -72,7 +72,9 @@ final class SpecPatches {
         return patch;
     }
 
-    /** For a slot whose spec stays. A recall lasts while the room is needed, and until a vGPU that is leaving has left. */
+    /**
+     * For a slot whose spec stays. A recall lasts while the room is needed, and until a vGPU that is leaving has left.
+     */
     static ObjectNode ofMarks(VGPUDevice slot, Place place, CardPlan plan, Instant now) {
         Place.Mark mark = place.mark();
         ObjectNode patch = mark == null ? toDisown(slot) : ofOwnSlot(place, mark, plan, now);

@@ -32,7 +32,9 @@ final class Clearing {
                         .flatMap(victims -> recalling(card, victims).clearedUntil(card.movable(), hasRoom)));
     }
 
-    /** It gets a regular vGPU's room only once that has been idle for a while, so never what was just made for another. */
+    /**
+     * It gets a regular vGPU's room only once that has been idle for a while, so never what was just made for another.
+     */
     static Optional<Draft> forReclaimedVm(Draft card, Predicate<Draft> hasRoom) {
         List<Place> idle = card.spare().stream()
                 .filter(place -> place.asksReclaimed()

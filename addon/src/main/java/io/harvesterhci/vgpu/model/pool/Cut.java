@@ -21,7 +21,8 @@ import java.util.stream.Stream;
  * @param fixed how many of each the card keeps
  * @param spares how many of each it keeps in the room that is left
  * @param onDemand those that are made for waiting VMs
- * @param ceilings for some of those, up to how many: they are on demand only to turn a spare into a regular vGPU and back
+ * @param ceilings for some of those, up to how many: they are on demand only to turn a spare into a regular vGPU and
+ *     back
  */
 public record Cut(
         Map<String, Integer> fixed, Map<String, Integer> spares, List<String> onDemand, Map<String, Integer> ceilings) {

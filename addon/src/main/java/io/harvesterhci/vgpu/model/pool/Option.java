@@ -33,7 +33,9 @@ record Option(
         return new Option(node, false, 0, split, 0, 0, 0, 0);
     }
 
-    /** Takes a card before and after it got a vGPU of the type. A VM that does not share costs it all reclaimed ones. */
+    /**
+     * Takes a card before and after it got a vGPU of the type. A VM that does not share costs it all reclaimed ones.
+     */
     static Option of(NodeDraft result, Draft before, Draft after, String type, boolean fresh) {
         int evictions = before.takesReclaimedVms() && !after.takesReclaimedVms()
                 ? Clearing.vmsLost(before.recallable())

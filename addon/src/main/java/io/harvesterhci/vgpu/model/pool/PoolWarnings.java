@@ -34,7 +34,8 @@ record PoolWarnings(Pool pool, Set<String> cold, boolean besideOldStock) {
                         on(
                                 cards,
                                 PoolCard::onlyGrows,
-                                " the pool only adds vGPUs, because pcidevices-controller runs there and checks no holders."),
+                                " the pool only adds vGPUs, because"
+                                        + " pcidevices-controller runs there and checks no holders."),
                         lending(cards))
                 .flatMap(warnings -> warnings)
                 .distinct()
@@ -68,9 +69,10 @@ record PoolWarnings(Pool pool, Set<String> cold, boolean besideOldStock) {
                 on(
                         cards,
                         card -> !card.site().lends(),
-                        " the pool lends nothing. That takes the chart's reclaim.enabled, and a node without pcidevices-controller."),
-                Stream.of(
-                                "This pcidevices-controller refuses a reclaimed vGPU under a VM's gpus. List it under hostDevices.")
+                        " the pool lends nothing. That takes the chart's"
+                                + " reclaim.enabled, and a node without pcidevices-controller."),
+                Stream.of("This pcidevices-controller refuses a reclaimed vGPU under"
+                                + " a VM's gpus. List it under hostDevices.")
                         .filter(warning -> besideOldStock));
     }
 

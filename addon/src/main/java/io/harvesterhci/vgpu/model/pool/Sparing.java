@@ -9,7 +9,9 @@ import java.util.function.Predicate;
 final class Sparing {
     private Sparing() {}
 
-    /** Enough of the candidates to pass the test, and none that could be spared. The last are the first to be spared. */
+    /**
+     * Enough of the candidates to pass the test, and none that could be spared. The last are the first to be spared.
+     */
     static <T> Optional<List<T>> needed(List<T> candidates, Predicate<List<T>> enough) {
         List<T> going = new ArrayList<>(candidates);
         if (!enough.test(going)) {

@@ -103,6 +103,29 @@ record GpuNode(String name, int card) {
                 .asText();
     }
 
+    /** "NAME=VALUE" for the Node's keys under our prefix, in one of its maps. */
+    List<String> ours(String path) {
+        String prefix = "vgpu.harvesterhci.io/";
+        return get("node", name)
+                .at(path)
+                .propertyStream()
+                .filter(entry -> entry.getKey().startsWith(prefix))
+                .map(entry -> entry.getKey().substring(prefix.length()) + "="
+                        + entry.getValue().asText())
+                .toList();
+    }
+
+    /** The indexes of the cards on which a VM has its vGPUs, once its agent has seen that. */
+    List<Integer> cardsOf(Vm vm) {
+        JsonNode gpus = report().path("gpus");
+        return IntStream.range(0, gpus.size())
+                .boxed()
+                .flatMap(index -> gpus.get(index).findValuesAsText("virtualMachine").stream()
+                        .filter(vm.name()::equals)
+                        .map(holder -> index))
+                .toList();
+    }
+
     void awaitRole(String role) {
         eventually(() -> assertThat(report().path("role").asText()).isEqualTo(role));
     }

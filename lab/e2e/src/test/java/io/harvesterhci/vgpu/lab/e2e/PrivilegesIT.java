@@ -15,6 +15,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Function;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -114,16 +115,37 @@ class PrivilegesIT extends SharedLab {
                                 "--patch=" + json("[{'op': 'remove', 'path': '/webhooks/0/matchConditions'}]")))
                 .with(manager)
                 .isRefused("only the caBundle");
-        toPatch(node.agent(), LABEL).with(manager).isRefused("only take its own scheduling gate off");
+        toPatch(node.agent(), LABEL).with(manager).isRefused("may only set its own annotations");
         new Attempt("", List.of("set", "image", SYSTEM, node.agent(), "agent=other"))
                 .with(manager)
-                .isRefused("only take its own scheduling gate off");
+                .isRefused("may only set its own annotations");
+        toPatch(node.agent(), "{'metadata': {'annotations': {'other': 'true'}}}")
+                .with(manager)
+                .isRefused("may only set its own annotations");
         assertThat(Lab.attemptKubectl(
                                 "",
                                 Lab.concat(List.of("get", "secrets", SYSTEM), manager)
                                         .toArray(String[]::new))
                         .errors())
                 .contains("cannot list resource \"secrets\"");
+    }
+
+    @Test
+    void theManagerCanStopOnlyAVmThatHasAReclaimedVgpu() {
+        String[] manager = asPod("manager", managerPod());
+        Map.of("regular", "", "spot", "-reclaimed")
+                .forEach((name, ending) -> apply("""
+                apiVersion: kubevirt.io/v1
+                kind: VirtualMachineInstance
+                metadata: {name: %s}
+                spec: {domain: {devices: {hostDevices: [{name: a, deviceName: %s%s}]}}}
+                """.formatted(name, GpuNode.resourceOf(Q4), ending)));
+
+        new Attempt("", List.of("delete", "vmi/regular"))
+                .with(manager)
+                .isRefused("only a VM that has a reclaimed vGPU");
+        assertThat(new Attempt("", List.of("delete", "vmi/spot")).with(manager).isAdmitted())
+                .contains("deleted");
     }
 
     @Test

@@ -24,6 +24,15 @@ record Vm(String name) {
         return new Vm(name);
     }
 
+    /** One that always runs, and whose template has an annotation of ours on. It is not waited for. */
+    static Vm wishing(String name, String annotation, String type) {
+        apply(manifest(name, "Always", "gpus: [{name: device0, deviceName: " + GpuNode.resourceOf(type) + "}]")
+                .replace(
+                        "template: {",
+                        "template: {metadata: {annotations: {vgpu.harvesterhci.io/" + annotation + ": 'true'}}, "));
+        return new Vm(name);
+    }
+
     /** Takes the entries of {@code devices}, in YAML's flow style. */
     static String manifest(String name, String runStrategy, String devices) {
         return """

@@ -49,8 +49,8 @@ public final class NvidiaHost {
     private long treeRevision;
 
     /**
-     * GPUs sit at 0000:08:00.0, 0000:18:00.0 and so on, and NICs at 0000:05:00.0, 0000:15:00.0 and so on. Each kind is on
-     * NUMA nodes 0 and 1 in turn.
+     * GPUs sit at 0000:08:00.0, 0000:18:00.0 and so on, and NICs at 0000:05:00.0, 0000:15:00.0 and so on. Each kind is
+     * on NUMA nodes 0 and 1 in turn.
      */
     public NvidiaHost(List<String> models, Consumer<String> journal) {
         this(models, Persistent.FACTORY, journal);
