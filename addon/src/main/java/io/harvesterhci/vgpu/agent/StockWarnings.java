@@ -2,9 +2,11 @@ package io.harvesterhci.vgpu.agent;
 
 import io.harvesterhci.vgpu.api.Keys;
 import io.harvesterhci.vgpu.api.SRIOVGPUDevice;
+import io.harvesterhci.vgpu.api.VGPUDevice;
 import io.harvesterhci.vgpu.api.VGPUNode.GpuEntry;
 import io.harvesterhci.vgpu.kube.Metadata;
 import io.harvesterhci.vgpu.kube.ModeIntents;
+import io.harvesterhci.vgpu.kube.SlotMarks;
 import io.harvesterhci.vgpu.kube.Stock;
 import io.harvesterhci.vgpu.model.Drivers;
 import io.harvesterhci.vgpu.model.GpuMode;
@@ -26,7 +28,12 @@ final class StockWarnings {
     List<String> about(List<GpuEntry> gpus) {
         return gpus.stream()
                 .filter(gpu -> !Drivers.isPassthrough(gpu.driver()))
-                .flatMap(gpu -> Stream.of(ofInterface(gpu).stream(), ofMode(gpu).stream(), ofSlots(gpu), ofHeld(gpu))
+                .flatMap(gpu -> Stream.of(
+                                ofInterface(gpu).stream(),
+                                ofMode(gpu).stream(),
+                                ofSlots(gpu),
+                                ofHeld(gpu),
+                                ofReclaimed(gpu))
                         .flatMap(warnings -> warnings)
                         .map(warning -> Text.line("GPU " + gpu.address() + " " + warning
                                 + ". To avoid that, select the node in the chart's ownedNodes.")))
@@ -78,9 +85,20 @@ final class StockWarnings {
                         + " pcidevices-controller will do without waiting for the VM");
     }
 
-    private Stream<String> ofSlots(GpuEntry gpu) {
+    private Stream<String> ofReclaimed(GpuEntry gpu) {
+        return objectsOf(gpu)
+                .filter(slot -> SlotMarks.loanOf(slot).asked())
+                .map(slot ->
+                        "has reclaimed vGPUs, which pcidevices-controller serves as regular ones, even to a second VM");
+    }
+
+    private Stream<VGPUDevice> objectsOf(GpuEntry gpu) {
         return gpu.slots().stream()
-                .flatMap(slot -> Optional.ofNullable(slot.name()).flatMap(cluster.slots()::get).stream())
+                .flatMap(slot -> Optional.ofNullable(slot.name()).flatMap(cluster.slots()::get).stream());
+    }
+
+    private Stream<String> ofSlots(GpuEntry gpu) {
+        return objectsOf(gpu)
                 .flatMap(slot -> Stream.concat(
                         Metadata.annotation(slot, Keys.RESOURCE_NAME_ANNOTATION)
                                 .map(name -> "has vGPUs that were served as " + name

@@ -104,17 +104,29 @@ final class Handover {
         if (!isLabelled(node)) {
             return null;
         }
-        Optional<String> pending = PendingDisables.on(fleet, Set.of(Metadata.nameOf(node)));
-        if (pending.isPresent()) {
+        Optional<String> harm = PendingDisables.on(fleet, Set.of(Metadata.nameOf(node)))
+                .map(slots -> "remove " + slots + ". Stop the VMs, or undo the disable.")
+                .or(() -> harmToReclaimedOn(Metadata.nameOf(node)));
+        if (harm.isPresent()) {
             warn(
                     pass,
                     node,
                     "HandBackBlocked",
-                    "pcidevices-controller is still kept off this node, because it would remove " + pending.get()
-                            + ". Stop the VMs, or undo the disable.");
+                    "pcidevices-controller is still kept off this node, because it would " + harm.get());
             return TRUE;
         }
         return fleet.stock().controller().isEmpty() || agentHasLetGo(pass, node, hasAgent) ? null : Stock.HANDING_BACK;
+    }
+
+    /** The kubelet counts each name apart, so it would give a held one to a second VM. */
+    private Optional<String> harmToReclaimedOn(String node) {
+        List<String> slots = ReportedVgpu.on(fleet, List.of(node)).stream()
+                .filter(vgpu -> vgpu.entry().reclaimed())
+                .map(ReportedVgpu::name)
+                .toList();
+        return Optional.of("serve the reclaimed vGPUs " + Text.some(slots)
+                        + " as regular ones. Stop their VMs, and have no pool lend any here.")
+                .filter(harm -> !slots.isEmpty());
     }
 
     /** An agent that is not ready may still be writing, so only its word or its absence will do. */

@@ -105,6 +105,21 @@ class HandoverTest {
     }
 
     @Test
+    void aNodeIsNotHandedBackWhileItHasAReclaimedVgpu() {
+        takeOver();
+        world.annotate(VGPUDevice.class, World.slot(1), Keys.RECLAIMED_ANNOTATION, "true")
+                .ask(World.Q4, 1)
+                .settle();
+
+        unselect();
+
+        assertThat(role()).isEqualTo("Owner");
+        assertThat(world.api.events).anyMatch(event -> event.matches("Warning HandBackBlocked .*reclaimed vGPUs.*"));
+        world.disable(1);
+        assertThat(role()).isEqualTo("Companion");
+    }
+
+    @Test
     void aHandBackStaysBlockedWhileTheHolderIsUnknown() {
         takeOver();
         holdAndDisable(false);

@@ -120,6 +120,19 @@ class LendingTest {
     }
 
     @Test
+    void whereStockLandsNobodyIsEvictedAndTheNodeWarns() {
+        Guests guests = new Guests(HALF_AND_HALF, "a2").start("spot", "", R4).start("desk", "", Q4);
+
+        guests.world.harvester.installStock("v1.7.1", "");
+
+        assertThat(guests.run(40).evicted).isEmpty();
+        assertThat(guests.world.report().path("warnings"))
+                .singleElement()
+                .asString()
+                .contains("has reclaimed vGPUs");
+    }
+
+    @Test
     void aPoolSaysWhenItsSparesNeverFitOrAreMisspelt() {
         Pools pools = new Pools("a2")
                 .apply("p", "vgpus: [{type: A2-4Q, count: 3}], reclaimed: {vgpus: [{type: A2-4Q, count: 2}]}")
