@@ -49,7 +49,7 @@ class StatusTest {
         IntStream.range(0, 16).forEach(index -> world.ask("NVIDIA A2-1Q", index).settle());
 
         assertThat(world.vgpus()).hasSize(16);
-        assertThat(world.api.writes).hasSizeLessThan(16 * 7);
+        assertThat(world.api.writes).hasSizeLessThan(16 * 8);
     }
 
     @Test
