@@ -2,7 +2,6 @@ package io.harvesterhci.vgpu.lab.e2e;
 
 import static io.harvesterhci.vgpu.lab.e2e.Lab.ctl;
 import static io.harvesterhci.vgpu.lab.e2e.Lab.eventually;
-import static io.harvesterhci.vgpu.lab.e2e.Lab.get;
 import static io.harvesterhci.vgpu.lab.e2e.Lab.kubectl;
 import static io.harvesterhci.vgpu.lab.e2e.SharedLab.Q4;
 import static io.harvesterhci.vgpu.lab.e2e.SharedLab.Q8;
@@ -102,22 +101,16 @@ class NodeFeaturesIT {
                 .map(amounts -> amounts.path("vgpu.harvesterhci.io/rdma").asInt())
                 .containsExactly(0, 100);
 
-        // A kubelet that starts without its checkpoint zeroes every extended resource, also those of the lab.
-        JsonNode before = get("node", "node1").at(CAPACITY);
-        Lab.onNode("node1", "rm", "/var/lib/kubelet/device-plugins/kubelet_internal_checkpoint");
-        ctl("restart-kubelet", "node1");
-        eventually(() -> assertThat(get("node", "node1")
-                        .at(CAPACITY)
-                        .path("devices.kubevirt.io/kvm")
-                        .asText())
-                .isEqualTo("0"));
-        awaitAmounts(CAPACITY, "rdma=200");
+        // The kubelet has been resetting the allocatable all along. This is what it does on a node that was made anew.
+        String zero = "{'vgpu.harvesterhci.io/rdma': '0', 'vgpu.harvesterhci.io/gpu-core': null}";
         kubectl(
                 "patch",
                 "node/node1",
                 "--subresource=status",
                 "--type=merge",
-                "--patch={\"status\": {\"capacity\": " + before + "}}");
+                "--patch=" + Lab.json("{'status': {'capacity': " + zero + "}}"));
+        awaitAmounts(CAPACITY, "rdma=200");
+        awaitAmounts(ALLOCATABLE, "rdma=100");
     }
 
     /** The first NIC is down, so of the cluster's three GPUs only one has a NIC near it. */
