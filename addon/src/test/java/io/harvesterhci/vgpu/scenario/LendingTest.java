@@ -91,7 +91,10 @@ class LendingTest {
 
     @Test
     void anAgentThatIsKilledRightAfterMakingASpareDoesNotServeItAsRegular() {
-        Pools pools = new Pools("a2").apply("p", "").settle();
+        // Permitted in advance, so that nothing but the note holds the vGPU up.
+        Pools pools = new Pools("a2")
+                .apply("p", "reclaimed: {onDemand: {types: [A2-4Q]}}")
+                .settle();
         pools.world.afterHardwareChange = line -> {
             pools.world.afterHardwareChange = next -> {};
             throw new World.Killed();
