@@ -35,7 +35,7 @@ labels:
 
 {{/* Takes (list FLAG NAME VALUE). */}}
 {{- define "vgpu.duration" -}}
-{{ include "vgpu.flag" (concat . (list "^[1-9][0-9]{0,4}[sm]$" "seconds or minutes, such as 30s or 2m")) }}
+{{ include "vgpu.flag" (concat . (list "^[1-9][0-9]{0,4}[sm]$" "1 to 99999 seconds or minutes, such as 30s or 2m")) }}
 {{- end }}
 
 {{/* Takes (list FLAG NAME VALUE). */}}

@@ -22,7 +22,8 @@ spec:
             class: {op: In, value: ["0300", "0302"]}
             device: {op: InRegexp, value: ["^({{ $ids }})"]}
     {{- end }}
-    {{- /* Named apart from the plugins' resources, so that each has one writer. */}}
+    {{- /* These read the feature file. They are named apart from the plugins' resources, so that each has one writer. */}}
+    {{- if include "vgpu.featureDir" . }}
     {{- range $resource, $label := dict "gpus" "gpu.count" "framebuffer-mib" "gpu.framebuffer-total" }}
     - name: harvester-vgpu {{ $resource }}
       extendedResources:
@@ -31,5 +32,6 @@ spec:
         - feature: local.label
           matchExpressions:
             vgpu.harvesterhci.io/{{ $label }}: {op: Exists}
+    {{- end }}
     {{- end }}
 {{- end }}

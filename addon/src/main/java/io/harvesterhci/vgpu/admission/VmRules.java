@@ -182,7 +182,9 @@ final class VmRules {
                 .filter(wanted::containsKey)
                 .map(resource -> catalogue.typeOf(resource).orElse(resource))
                 .toList();
-        return fleet.reportedGpus().anyMatch(gpu -> !Collections.disjoint(fleet.onDemandTypesOf(gpu), types))
+        return fleet.reportedGpus()
+                        .anyMatch(gpu -> !Collections.disjoint(fleet.onDemandTypesOf(gpu), types)
+                                || gpu.vgpus().anyMatch(VGPUNode.VgpuEntry::reclaimed))
                 && Survey.couldServe(fleet, types);
     }
 

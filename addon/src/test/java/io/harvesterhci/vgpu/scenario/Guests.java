@@ -61,6 +61,10 @@ final class Guests {
                                 marks,
                                 vm,
                                 api.json(VirtualMachineInstance.class, vm).at("/metadata/uid")));
+        api.edit(
+                Pod.class,
+                "launcher-" + vm,
+                "metadata: {creationTimestamp: '" + world.harvester.clock.instant() + "'}");
         if (world.harvester.wouldGate("launcher-" + vm)) {
             api.edit(Pod.class, "launcher-" + vm, "spec: {schedulingGates: [{name: " + Keys.SCHEDULING_GATE + "}]}");
         }

@@ -49,7 +49,7 @@ final class Harvester {
     private static final String STOCK = "harvester-pcidevices-controller";
 
     private final FakeApiServer api;
-    private final InstantSource clock;
+    final InstantSource clock;
     private final Fleet fleet;
     private ManagerSettings settings = new ManagerSettings(
             Optional.empty(), ManagerSettings.Labelling.AUTO, NodeResources.parse("*"), Duration.ofSeconds(15));

@@ -116,6 +116,10 @@ class LendingTest {
 
         assertThat(guests.running()).containsExactly("spot", "desk");
         assertThat(guests.evicted).isEmpty();
+        assertThat(guests.start("late", "", R4).pools.eventsOf("late"))
+                .singleElement()
+                .asString()
+                .contains("lending is switched off");
         assertThat(guests.world.kubelet.devices(R4)).hasSize(1).noneMatch(Device::healthy);
         assertThat(guests.pools.status("p").path("warnings").toString()).contains("On node1 the pool lends nothing");
         assertThat(guests.stop("spot").run(20).world.permitList().findValuesAsText("resourceName"))

@@ -7,13 +7,22 @@ import static io.harvesterhci.vgpu.scenario.World.Q4;
 import static io.harvesterhci.vgpu.scenario.World.Q8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.fabric8.kubernetes.api.model.Node;
+import io.fabric8.kubernetes.api.model.Pod;
+import io.harvesterhci.vgpu.api.VGPUDevice;
+import io.harvesterhci.vgpu.api.VGPUNode;
 import io.harvesterhci.vgpu.deviceplugin.Device;
+import io.harvesterhci.vgpu.kube.SlotMarks;
+import io.harvesterhci.vgpu.model.Names;
 import io.harvesterhci.vgpu.model.Reclaimed;
+import io.kubevirt.v1.VirtualMachine;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Reclaimed VMs and a regular one that needs their room. */
@@ -59,6 +68,7 @@ class MakingWayTest {
         Guests roomy = new Guests("reclaimed: {vgpus: [{type: A2-4Q, count: 1}]}", "a2");
         assertThat(roomy.start("first", SHARES, Q4).start("second", SHARES, Q4).running())
                 .containsExactly("first");
+        assertThat(roomy.pools.eventsOf("second")).last().asString().contains("it makes no more on demand");
     }
 
     @Test
@@ -109,6 +119,50 @@ class MakingWayTest {
     }
 
     @Test
+    void nobodyGoesForAVmWhoseOwnCardIsStillComingUpUnlessThatTakesTooLong() {
+        Guests guests = new Guests(BOTH, "a2", "a2").start("desk", "", Q8).start("other", "", Q8);
+        filled(guests, R8, R8).world.agentUp = false;
+        guests.stop("desk").stop("other");
+        // The first card waits for its turn at sriov-manage, as after a reboot.
+        ObjectNode report = guests.world.report().deepCopy();
+        ObjectNode card = report.withObject("/gpus/0");
+        card.remove(List.of("geometry", "supportedTypes"));
+        card.path("slots").forEach(slot -> ((ObjectNode) slot).remove("vgpu"));
+        card.withObject("/conditions/0").put("reason", "Enabling").put("status", "False");
+        guests.api.edit(VGPUNode.class, World.NODE, "status: " + report);
+        guests.world.kubelet.resources.remove(Names.resource(Q8));
+
+        guests.launch("desk", "", Q8).run(110);
+        assertThat(guests.api.store(VGPUDevice.class).list())
+                .noneMatch(slot -> SlotMarks.loanOf(slot).recalled());
+
+        assertThat(guests.run(20).api.store(VGPUDevice.class).list())
+                .filteredOn(slot -> SlotMarks.loanOf(slot).recalled())
+                .hasSize(1);
+    }
+
+    @Test
+    void nobodyGoesWhileARegularVmIsAboutToFreeTheRoom() {
+        Guests guests = filled(new Guests(BOTH, "a2"), R8).start("old", SHARES, Q8);
+        guests.api.edit(Pod.class, "launcher-old", "metadata: {deletionTimestamp: '2030-01-01T00:00:00Z'}");
+
+        guests.launch("desk", SHARES, Q8).run(40).stop("old").run(10);
+
+        assertThat(guests.running()).containsExactly("spot0", "desk");
+        assertThat(guests.evicted).isEmpty();
+    }
+
+    @ParameterizedTest
+    @CsvSource({"2Gi, 1", "1Gi, 0"})
+    void theMemoryOfThoseThatMakeWayCountsAsFreeAndNobodyGoesIfThatIsTooLittle(String memory, int evictions) {
+        Guests guests = filled(new Guests(BOTH, "a2"), R8, R8);
+        guests.api.edit(Node.class, World.NODE, "status: {allocatable: {memory: " + memory + "}}");
+
+        assertThat(guests.launch("desk", SHARES, Q8).run(40).evicted).hasSize(evictions);
+        assertThat(guests.running().contains("desk")).isEqualTo(evictions > 0);
+    }
+
+    @Test
     void aReclaimedVmMakesNoWayForAnother() {
         assertThat(filled(new Guests(BOTH, "a2"), R8, R8, R4).run(60).evicted).isEmpty();
     }
@@ -141,6 +195,10 @@ class MakingWayTest {
         guests.pools.apply("p", "vgpus: [{type: A2-8Q, count: 2}]");
         assertThat(guests.run(40).pools.state("p")).contains("Waiting for VM default/spot0");
 
+        String devices = "{gpus: [{name: a, deviceName: " + Names.resource(Q8) + "}]}";
+        assertThat(guests.world.harvester.judge(
+                        VirtualMachine.class, "desk", "spec: {template: {spec: {domain: {devices: " + devices + "}}}}"))
+                .isEqualTo("admitted");
         guests.launch("desk", "", Q8).run(40);
 
         assertThat(guests.running()).containsExactly("desk");

@@ -15,6 +15,7 @@ import io.harvesterhci.vgpu.kubevirt.Lifecycle;
 import io.harvesterhci.vgpu.kubevirt.PermitList;
 import io.harvesterhci.vgpu.manager.Catalogue;
 import io.harvesterhci.vgpu.manager.Fleet;
+import io.harvesterhci.vgpu.model.Holder;
 import io.harvesterhci.vgpu.model.Text;
 import io.harvesterhci.vgpu.model.VmWish;
 import io.harvesterhci.vgpu.model.pool.CardPlan;
@@ -30,6 +31,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.BiPredicate;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -56,7 +58,7 @@ public final class Survey {
                 new Demand(
                         launches.requests(guests),
                         bound,
-                        new Scheduling(fleet, catalogue, launches.waiting(), launches.bound(), refused),
+                        new Scheduling(fleet, catalogue, launches.waiting(), launches.bound(), refused, reached),
                         fleet.stock()
                                 .controller()
                                 .filter(stock -> stock.hasPods() && !stock.usesClaims())
@@ -73,8 +75,13 @@ public final class Survey {
     public static boolean couldServe(Fleet fleet, List<String> types) {
         Demand.Nodes anywhere = new Demand.Nodes() {
             @Override
-            public Optional<String> obstacle(Request request, String node) {
+            public Optional<String> obstacle(Request request, String node, Set<Holder> leaving) {
                 return Optional.empty();
+            }
+
+            @Override
+            public boolean isPatient(Request request) {
+                return false;
             }
 
             @Override

@@ -1,8 +1,10 @@
 package io.harvesterhci.vgpu.model.pool;
 
+import io.harvesterhci.vgpu.model.Holder;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
 /**
  * What VMs want of the pools.
@@ -14,8 +16,13 @@ import java.util.Optional;
 public record Demand(List<Request> waiting, Map<String, List<String>> bound, Nodes nodes, boolean keepsWarm) {
     /** The scheduler's rules, apart from vGPUs. */
     public interface Nodes {
-        /** Why the VM could not run on the node, in words that name no other VM. */
-        Optional<String> obstacle(Request request, String node);
+        /** Why the VM could not run on the node once these others have left it, in words that name no other VM. */
+        Optional<String> obstacle(Request request, String node, Set<Holder> leaving);
+
+        /**
+         * Whether the VM may still wait for vGPUs that are about to be free, before reclaimed VMs pay for its haste.
+         */
+        boolean isPatient(Request request);
 
         /** Counts the VM as being there from now on. */
         void assume(Request request, String node);

@@ -3,6 +3,7 @@ package io.harvesterhci.vgpu.model.pool;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
+import io.harvesterhci.vgpu.model.Holder;
 import io.harvesterhci.vgpu.model.Text;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -83,15 +84,32 @@ final class Dispatcher {
     }
 
     private void promiseFree(Request request, Predicate<NodeDraft> eligible) {
+        promise(request, node -> eligible.test(node) ? node.withFree(request) : Optional.empty());
+    }
+
+    /** Settles on the first node that serves it so, and says whether there was one. */
+    private boolean promise(Request request, Function<NodeDraft, Optional<NodeDraft>> serving) {
         for (String name : nodes.keySet()) {
-            Optional<NodeDraft> served = Optional.of(nodeCalled(name))
-                    .filter(eligible)
-                    .flatMap(node -> node.withFree(request))
-                    .filter(node -> demand.nodes().obstacle(request, name).isEmpty());
+            Optional<NodeDraft> served =
+                    serving.apply(nodeCalled(name)).filter(node -> canRun(request, name, node.leaving()));
             if (served.isPresent()) {
                 settle(request, name, served.get());
-                return;
+                return true;
             }
+        }
+        return false;
+    }
+
+    private boolean canRun(Request request, String node, Set<Holder> leaving) {
+        return demand.nodes().obstacle(request, node, leaving).isEmpty();
+    }
+
+    /** No reclaimed vGPU is taken away for a VM whose own are about to be free. */
+    private void take(Request request, String node, NodeDraft served) {
+        if (served.reclaimedLost() == nodeCalled(node).reclaimedLost()
+                || !demand.nodes().isPatient(request)
+                || !promise(request, other -> other.withFreeSoon(request))) {
+            settle(request, node, served);
         }
     }
 
@@ -102,16 +120,17 @@ final class Dispatcher {
         }
         Stream<String> candidates = nodes.keySet().stream()
                 .filter(node -> !hopelessOn(node).contains(request.shape()))
-                .filter(node -> demand.nodes().obstacle(request, node).isEmpty());
+                .filter(node -> canRun(request, node, nodeCalled(node).dispensable()));
         cheapest(candidates, node -> {
                     Optional<Option> option = nodeCalled(node).withNew(request);
                     if (option.isEmpty()) {
                         hopelessOn(node).add(request.shape());
                     }
-                    return option;
+                    return option.filter(
+                            found -> canRun(request, node, found.result().leaving()));
                 })
                 .ifPresentOrElse(
-                        best -> settle(request, best.getKey(), best.getValue().result()),
+                        best -> take(request, best.getKey(), best.getValue().result()),
                         () -> outcomes.put(request.key(), new Outcome(request, null, whyNot(request))));
     }
 
@@ -135,7 +154,7 @@ final class Dispatcher {
                 nodesByCause
                         .computeIfAbsent(
                                 demand.nodes()
-                                        .obstacle(request, name)
+                                        .obstacle(request, name, node.leaving())
                                         .orElseGet(() -> causes.computeIfAbsent(
                                                 Map.entry(name, request.shape()), key -> node.whyNot(request))),
                                 cause -> new ArrayList<>())

@@ -3,6 +3,7 @@ package io.harvesterhci.vgpu.model.pool;
 import static java.util.Comparator.comparing;
 import static java.util.Objects.requireNonNull;
 
+import io.harvesterhci.vgpu.model.Reason;
 import io.harvesterhci.vgpu.model.Vgpu;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -163,6 +164,22 @@ final class Draft {
                 && !place.isHeld()
                 && !promised.contains(place.name())
                 && (place.isFilled() || (!place.hasFault() && card.outage().isEmpty())));
+    }
+
+    /**
+     * Those, and the ones that will be free soon: their VM is stopping, or their card is coming up, as after a reboot.
+     */
+    Stream<Place> freeSoon(String type) {
+        boolean comingUp = card.outage()
+                .filter(outage -> outage.reason().severity() != Reason.Severity.FAULT
+                        || outage.waitsForDriver()
+                        || outage.is(Reason.NO_TYPES_OFFERED))
+                .isPresent();
+        Stream<Place> due = kept().filter(place -> place.asks(type) && !promised.contains(place.name()))
+                .filter(place -> place.isHeld()
+                        ? place.isHeldBy(Place.Tenure.STOPPING) && place.usable()
+                        : comingUp && place.isAwaited());
+        return Stream.concat(free(type), due);
     }
 
     void promise(Place place) {

@@ -1,7 +1,11 @@
 package io.harvesterhci.vgpu.model.pool;
 
 import static java.util.Comparator.comparing;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
 
+import io.harvesterhci.vgpu.model.Holder;
+import io.harvesterhci.vgpu.model.Reclaimed;
 import io.harvesterhci.vgpu.model.VmWish;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -9,6 +13,8 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -45,13 +51,39 @@ final class NodeDraft {
 
     /** Keeps vGPUs for pods that have this node. */
     void keepFor(List<String> types) {
-        promise(new Request("", types, null, new VmWish(true, false)), card -> true);
+        promise(new Request("", types, null, new VmWish(true, false)), card -> true, Draft::free);
     }
 
     /** The node with the VM's vGPUs promised, if it has all of them free. */
     Optional<NodeDraft> withFree(Request request) {
         return Optional.of(copy())
-                .filter(node -> node.promise(request, suits(request)).isEmpty());
+                .filter(node ->
+                        node.promise(request, suits(request), Draft::free).isEmpty());
+    }
+
+    /** The same, if it will have them free soon without anything being done. */
+    Optional<NodeDraft> withFreeSoon(Request request) {
+        return Optional.of(copy())
+                .filter(node ->
+                        node.promise(request, suits(request), Draft::freeSoon).isEmpty());
+    }
+
+    /** The reclaimed VMs that are to stop. */
+    Set<Holder> leaving() {
+        return holdersOf(cards.stream().flatMap(card -> card.recalls().stream()));
+    }
+
+    /** Those, and all that could be stopped. */
+    Set<Holder> dispensable() {
+        return holdersOf(cards.stream().flatMap(card -> Stream.concat(card.recalls().stream(), card.recallable())));
+    }
+
+    /** How many reclaimed vGPUs it loses, idle or not. */
+    long reclaimedLost() {
+        return cards.stream()
+                .flatMap(card -> Stream.concat(
+                        card.recalls().stream(), card.removals().stream().filter(Place::asksReclaimed)))
+                .count();
     }
 
     /** The node with the VM's vGPUs promised or added, on one NUMA node if that stops no more VMs. */
@@ -98,6 +130,10 @@ final class NodeDraft {
         List<Draft> allowing = cards.stream()
                 .filter(card -> card.cut.onDemand().contains(type))
                 .toList();
+        if (Reclaimed.is(type)
+                && cards.stream().noneMatch(card -> card.card.site().lends())) {
+            return Optional.of("lending is switched off, or pcidevices-controller runs there");
+        }
         if (allowing.isEmpty() && cards.stream().noneMatch(card -> isComingUpWith(card, type))) {
             return Optional.of("too few " + type + " are free" + (request.wish().nearNic() ? " near an RDMA NIC" : "")
                     + ", and no VGPUPool makes that type on demand there");
@@ -111,6 +147,10 @@ final class NodeDraft {
         if (request.wish().nearNic()
                 && open.stream().noneMatch(card -> card.card.site().nearNic())) {
             return Optional.of("no GPU with that type has a healthy RDMA NIC near it");
+        }
+        if (open.stream().noneMatch(card -> card.cut.allowsMore(type, card.countOf(type)))) {
+            return Optional.of(
+                    "all the " + type + " that the VGPUPool counts are taken, and it makes no more on demand");
         }
         return Optional.of("no GPU with that type is shareable now")
                 .filter(cause -> open.stream().noneMatch(suits(request)));
@@ -128,12 +168,13 @@ final class NodeDraft {
     }
 
     /** The types for which the node has no free vGPU left, after promising those that it has. */
-    private List<String> promise(Request request, Predicate<Draft> eligible) {
+    private List<String> promise(
+            Request request, Predicate<Draft> eligible, BiFunction<Draft, String, Stream<Place>> source) {
         List<String> lacking = new ArrayList<>();
         for (String type : request.types()) {
             Optional<Map.Entry<Draft, Place>> free = cards.stream()
                     .filter(eligible)
-                    .flatMap(card -> card.free(type).map(place -> Map.entry(card, place)))
+                    .flatMap(card -> source.apply(card, type).map(place -> Map.entry(card, place)))
                     .min(Map.Entry.<Draft, Place>comparingByValue(
                             comparing((Place place) -> !isFor(place, request)).thenComparing(SUREST)));
             free.ifPresent(found -> {
@@ -150,7 +191,7 @@ final class NodeDraft {
     /** Each vGPU is placed for good, so a second order gets its chance. */
     private Stream<Option> optionsFor(Request request, Predicate<Draft> eligible, boolean split) {
         NodeDraft next = copy();
-        List<String> lacking = next.promise(request, eligible);
+        List<String> lacking = next.promise(request, eligible, Draft::free);
         List<String> reversed = new ArrayList<>(lacking);
         Collections.reverse(reversed);
         return Stream.of(lacking, reversed).distinct().flatMap(types -> {
@@ -166,11 +207,7 @@ final class NodeDraft {
     /** A vGPU that is only to exist. */
     Optional<Option> withWarm(String type, String key) {
         return adding(type, new Request(key, List.of(type), null, new VmWish(true, false)), card -> true)
-                .filter(option -> option.removals() == 0 && option.result().recallCount() == recallCount());
-    }
-
-    private long recallCount() {
-        return cards.stream().mapToLong(card -> card.recalls().size()).sum();
+                .filter(option -> option.removals() == 0 && option.result().reclaimedLost() == reclaimedLost());
     }
 
     private Optional<Option> adding(String type, Request request, Predicate<Draft> eligible) {
@@ -219,6 +256,12 @@ final class NodeDraft {
 
     private NodeDraft copy() {
         return new NodeDraft(cards.stream().map(Draft::copy).toList(), access);
+    }
+
+    private static Set<Holder> holdersOf(Stream<Place> places) {
+        return places.flatMap(
+                        place -> Stream.ofNullable(requireNonNull(place.use()).holder()))
+                .collect(toSet());
     }
 
     private static void expect(Request request, Draft card) {
