@@ -148,12 +148,11 @@ final class NodeDraft {
                 && open.stream().noneMatch(card -> card.card.site().nearNic())) {
             return Optional.of("no GPU with that type has a healthy RDMA NIC near it");
         }
-        if (open.stream().noneMatch(card -> card.cut.allowsMore(type, card.countOf(type)))) {
-            return Optional.of(
-                    "all the " + type + " that the VGPUPool counts are taken, and it makes no more on demand");
+        if (open.stream().noneMatch(suits(request))) {
+            return Optional.of("no GPU with that type is shareable now");
         }
-        return Optional.of("no GPU with that type is shareable now")
-                .filter(cause -> open.stream().noneMatch(suits(request)));
+        return Optional.of("all the " + type + " that the VGPUPool counts are taken, and it makes no more on demand")
+                .filter(cause -> open.stream().noneMatch(card -> card.cut.allowsMore(type, card.countOf(type))));
     }
 
     /** As after a reboot, when a card lists no types yet. */
