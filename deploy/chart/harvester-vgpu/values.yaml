@@ -54,6 +54,13 @@ reclaim:
   # How long a GPU must not be shareable before its reclaimed VMs are stopped, in s or m.
   evictAfter: 15s
 
+# Agent and manager always serve /metrics. These need the Prometheus operator.
+metrics:
+  serviceMonitor: false
+  alerts: false
+  # Those by which your Prometheus selects the ServiceMonitor and the rules.
+  labels: {}
+
 # The pod that runs NVIDIA's vGPU host driver. A node without one uses a driver that is installed on it.
 driver:
   namespace: harvester-system

@@ -1,0 +1,58 @@
+package io.harvesterhci.vgpu.ui;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.util.Arrays;
+import java.util.Locale;
+import java.util.Optional;
+
+/** The forms. Each is a JSON Schema that also says which object it edits, and where in it each field goes. */
+public enum FormSchema {
+    VALUES,
+    GPU,
+    VGPU,
+    MIG,
+    POOL,
+    VM;
+
+    private static final ObjectMapper JSON = new ObjectMapper();
+
+    public static Optional<FormSchema> withId(String id) {
+        return Arrays.stream(values()).filter(form -> form.id().equals(id)).findFirst();
+    }
+
+    public String id() {
+        return name().toLowerCase(Locale.ROOT);
+    }
+
+    /** A copy that the caller may change. */
+    public ObjectNode read() {
+        String file = "/forms/" + id() + ".schema.json";
+        try (InputStream json = requireNonNull(FormSchema.class.getResourceAsStream(file), file)) {
+            return (ObjectNode) JSON.readTree(json);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** The default of a field, or of a group those of its fields. */
+    public static JsonNode defaultsOf(JsonNode schema) {
+        if (!schema.has("properties")) {
+            return schema.path("default");
+        }
+        ObjectNode defaults = JSON.createObjectNode();
+        schema.path("properties").forEachEntry((name, field) -> {
+            JsonNode value = defaultsOf(field);
+            if (!value.isMissingNode()) {
+                defaults.set(name, value);
+            }
+        });
+        return defaults;
+    }
+}

@@ -1,0 +1,50 @@
+// Small pieces that the pages share. lit-html puts every value in as text.
+import { html, nothing } from "/lit-html/lit-html.js";
+
+const PAGE_SIZE = 20;
+
+export const size = (mib) => (mib > 0 && mib <= 512 ? `${mib} MiB` : `${Math.round(mib / 1024)} GiB`);
+
+export const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
+
+export const sentence = (text) => text.charAt(0).toUpperCase() + text.slice(1) + (/[.!?]$/.test(text) ? "" : ".");
+
+export const badge = (text, tone = "plain") => html`<span class="badge ${tone}">${text}</span>`;
+
+export const stateBadge = (reason) => {
+  const tones = { Ready: "good", Disabled: "plain", VFsOff: "plain", PassedThrough: "plain", NoSRIOV: "plain" };
+  return badge(reason ?? "Pending", tones[reason] ?? "warn");
+};
+
+export const empty = (title, text, action = nothing) =>
+  html`<div class="empty"><h2>${title}</h2><p>${text}</p>${action}</div>`;
+
+export const matches = (filter, texts) => {
+  const all = texts.join("\n").toLowerCase();
+  return filter
+    .toLowerCase()
+    .split(/\s+/)
+    .every((word) => all.includes(word));
+};
+
+export const search = (label, view, update) => html`
+  <input type="search" aria-label=${label} placeholder=${label} .value=${view.filter}
+    @input=${(event) => update({ filter: event.target.value, page: 0 })}>`;
+
+/** One page of a list, and the controls for the others. */
+export function paged(items, noun, view, update) {
+  const last = Math.max(0, Math.ceil(items.length / PAGE_SIZE) - 1);
+  const page = Math.min(view.page, last);
+  const shown = items.slice(page * PAGE_SIZE, (page + 1) * PAGE_SIZE);
+  // A button that is really disabled would drop the keyboard's focus.
+  const turn = (label, to) => {
+    const off = to < 0 || to > last;
+    return html`<button type="button" aria-disabled=${off} @click=${() => off || update({ page: to })}>${label}</button>`;
+  };
+  const controls = html`
+    <nav class="pager" aria-label="Pages">
+      <span role="status">${page * PAGE_SIZE + 1}–${page * PAGE_SIZE + shown.length} of ${counted(items.length, noun)}</span>
+      ${turn("Previous", page - 1)} ${turn("Next", page + 1)}
+    </nav>`;
+  return { shown, pager: last > 0 ? controls : nothing };
+}
