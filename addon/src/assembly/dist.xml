@@ -18,6 +18,11 @@
       <fileMode>0755</fileMode>
     </file>
     <file>
+      <source>src/main/dist/kubectl_complete-vgpu</source>
+      <outputDirectory>bin</outputDirectory>
+      <fileMode>0755</fileMode>
+    </file>
+    <file>
       <source>${project.build.directory}/harvester-vgpu.jar</source>
       <outputDirectory>lib</outputDirectory>
     </file>
@@ -25,6 +30,12 @@
       <source>../LICENSE</source>
     </file>
   </files>
+  <fileSets>
+    <fileSet>
+      <directory>../ui-schema/forms</directory>
+      <outputDirectory>forms</outputDirectory>
+    </fileSet>
+  </fileSets>
   <dependencySets>
     <dependencySet>
       <outputDirectory>lib</outputDirectory>

@@ -42,3 +42,11 @@
 {{- $one := `\s*(\*|-?(GPU|RDMA))\s*` -}}
 {{ include "vgpu.flag" (list "--node-resources" "nodeResources.plugins" $plugins (printf "^(?i)(%s(,%s)*)?$" $one $one) `a list of GPU, RDMA, -GPU, -RDMA and "*"`) }}
 {{- end }}
+
+{{- define "vgpu.monitoringMetadata" -}}
+namespace: {{ .Release.Namespace | quote }}
+{{ include "vgpu.metadata" (list . "metrics") }}
+  {{- range $key, $value := dig "metrics" "labels" dict .Values.AsMap }}
+  {{ quote $key }}: {{ toString $value | quote }}
+  {{- end }}
+{{- end }}

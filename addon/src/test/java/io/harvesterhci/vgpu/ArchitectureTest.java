@@ -22,7 +22,10 @@ class ArchitectureTest {
         "..vgpu.features..",
         "..vgpu.agent..",
         "..vgpu.manager..",
-        "..vgpu.admission.."
+        "..vgpu.admission..",
+        "..vgpu.view..",
+        "..vgpu.form..",
+        "..vgpu.metrics.."
     };
 
     @Test

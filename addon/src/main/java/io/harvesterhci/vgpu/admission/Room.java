@@ -15,6 +15,7 @@ import io.harvesterhci.vgpu.model.MigProfile;
 import io.harvesterhci.vgpu.model.Vgpu;
 import io.harvesterhci.vgpu.model.VgpuType;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -91,6 +92,16 @@ final class Room {
         }
         List<String> with = Stream.concat(awaited.stream(), Stream.of(type)).toList();
         return fit.order(with).size() > fit.order(awaited).size();
+    }
+
+    /** How many of a type fit, in this slot and the vacant ones. */
+    int count(String type) {
+        if (!report.supportedTypes().contains(type) || !takes(type)) {
+            return 0;
+        }
+        List<String> with = Stream.concat(awaited.stream(), Collections.nCopies(fit.slotCount(), type).stream())
+                .toList();
+        return Math.max(1, fit.order(with).size() - fit.order(awaited).size());
     }
 
     List<String> fitting() {

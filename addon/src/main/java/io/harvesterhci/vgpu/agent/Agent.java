@@ -39,6 +39,7 @@ public final class Agent {
     private final Lookout lookout;
     private final NodeReconciler nodeReconciler;
     private final GpuHost host;
+    private final Figures figures;
     private final Map<PciAddress, CardReconciler> cards = new ConcurrentHashMap<>();
     private final Map<PciAddress, VGPUNode.GpuEntry> entries = new ConcurrentHashMap<>();
 
@@ -52,6 +53,7 @@ public final class Agent {
         this.wakeUps = wakeUps;
         this.clock = clock;
         events = new Events(cluster.writer(), clock, "harvester-vgpu-agent");
+        figures = new Figures(clock);
         host = new GpuHost(machine.files());
         objects = new DeviceObjects(settings.nodeName(), cluster, events);
         AgentSettings.Features features = settings.features();
@@ -104,6 +106,15 @@ public final class Agent {
         offers.publish();
     }
 
+    /** The cards as they were last seen. Any thread may ask. */
+    public Map<PciAddress, VGPUNode.GpuEntry> cards() {
+        return Map.copyOf(entries);
+    }
+
+    public Figures figures() {
+        return figures;
+    }
+
     /** Starts no further change to the hardware. */
     public void halt() {
         halted = true;
@@ -144,7 +155,7 @@ public final class Agent {
             }
         });
         ObjectUpkeep upkeep = new ObjectUpkeep(cluster.writer(), events, cluster.neighbours());
-        return new CardReconciler(address, hardwareOf(address), objects, upkeep, lookout, offers, status);
+        return new CardReconciler(address, hardwareOf(address), objects, upkeep, lookout, offers, status, figures);
     }
 
     private Optional<VGPUNode.GpuEntry> storedEntryOf(PciAddress address) {
@@ -152,7 +163,7 @@ public final class Agent {
     }
 
     private Hardware hardwareOf(PciAddress address) {
-        DriverWatch driver = new DriverWatch(commands, clock);
+        DriverWatch driver = new DriverWatch(commands, clock, figures);
         CardObserver observer = new CardObserver(address, host, machine.xids(), driver);
         return new Hardware(
                 driver,

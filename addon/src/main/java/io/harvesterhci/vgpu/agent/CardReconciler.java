@@ -27,6 +27,7 @@ final class CardReconciler {
     private final Lookout lookout;
     private final Offers offers;
     private final CardStatus status;
+    private final Figures figures;
     private final Setbacks setbacks = new Setbacks();
 
     CardReconciler(
@@ -36,7 +37,8 @@ final class CardReconciler {
             ObjectUpkeep upkeep,
             Lookout lookout,
             Offers offers,
-            CardStatus status) {
+            CardStatus status,
+            Figures figures) {
         this.address = address;
         this.hardware = hardware;
         this.deviceObjects = deviceObjects;
@@ -44,6 +46,7 @@ final class CardReconciler {
         this.lookout = lookout;
         this.offers = offers;
         this.status = status;
+        this.figures = figures;
     }
 
     void reconcile(Pass pass) throws InterruptedException {
@@ -73,6 +76,7 @@ final class CardReconciler {
                 surroundings,
                 CompanionPlanner.plan(situation, surroundings));
         upkeep.noteHolders(pass, view);
+        figures.saw(view);
         status.publish(pass, view);
     }
 
@@ -94,6 +98,7 @@ final class CardReconciler {
             CardView view = new CardView(
                     Role.OWNER, situation, xids, objects, surroundings, plan.explainedBy(setbacks.findings()));
             offers.update(pass, address, Offer.allOf(view), xids);
+            figures.saw(view);
             return view;
         });
     }
@@ -122,6 +127,7 @@ final class CardReconciler {
                 hardware.take(view, step);
             } catch (HostException e) {
                 setbacks.add(step, e.finding(), pass.now());
+                figures.failed(e.finding());
             }
             // It may have taken minutes, after which the rest of the plan is stale.
             if (step instanceof Step.OnCard) {

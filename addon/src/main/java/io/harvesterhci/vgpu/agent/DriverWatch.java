@@ -56,6 +56,7 @@ final class DriverWatch {
 
     private final DriverCommands commands;
     private final InstantSource clock;
+    private final Figures figures;
     private final List<String> drifts = new ArrayList<>();
     private DriverView view = DriverView.UNASKED;
     private @Nullable Binding binding;
@@ -65,7 +66,8 @@ final class DriverWatch {
     private @Nullable Pass askedIn;
     private Set<VgpuType> offeredThen = Set.of();
 
-    DriverWatch(DriverCommands commands, InstantSource clock) {
+    DriverWatch(DriverCommands commands, InstantSource clock, Figures figures) {
+        this.figures = figures;
         this.commands = commands;
         this.clock = clock;
     }
@@ -177,6 +179,7 @@ final class DriverWatch {
     }
 
     private void fail(HostException e) {
+        figures.failed(e.finding());
         view = new DriverView(view.report(), e.finding(), null);
         askedAt = clock.instant();
     }

@@ -3,6 +3,7 @@ package io.harvesterhci.vgpu.cli;
 import io.harvesterhci.vgpu.host.GpuHost;
 import io.harvesterhci.vgpu.host.Hints;
 import io.harvesterhci.vgpu.host.HostDirectory;
+import io.harvesterhci.vgpu.host.HostFiles;
 import io.harvesterhci.vgpu.model.Gpu;
 import io.harvesterhci.vgpu.model.Numbering;
 import io.harvesterhci.vgpu.model.Slot;
@@ -14,37 +15,68 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.Spec;
 
-@Command(name = "inspect", description = "Shows a machine's NVIDIA GPUs and vGPUs. Needs no cluster, changes nothing.")
+@Command(
+        name = "inspect",
+        description = "Shows a machine's NVIDIA GPUs and vGPUs. Needs no cluster, changes nothing.",
+        footerHeading = "%nExamples:%n",
+        footer = {"  vgpu inspect -o json", "  vgpu inspect --bundle vgpu-bundle.json --node node1"})
 @SuppressWarnings("NullAway.Init") // picocli fills the fields.
 final class InspectCommand implements Callable<Integer> {
     @Option(names = "--host-root", paramLabel = "DIR", defaultValue = "/", description = "Reads DIR/sys.")
     Path hostRoot;
+
+    @Option(names = "--bundle", paramLabel = "FILE", description = "Reads a file from doctor --bundle instead.")
+    @Nullable
+    String bundle;
+
+    @Option(names = "--node", paramLabel = "NAME", description = "Which of the bundle's nodes, if it has several.")
+    @Nullable
+    String node;
+
+    @Spec
+    CommandSpec command;
 
     @Mixin
     Output output;
 
     @Override
     public Integer call() throws IOException {
-        Inspection inspection = Inspection.of(observe());
+        if (bundle == null
+                ? node != null
+                : command.commandLine().getParseResult().hasMatchedOption("--host-root")) {
+            throw new ParameterException(command.commandLine(), "give either --host-root, or --bundle with its --node");
+        }
+        Inspection inspection = Inspection.of(
+                bundle == null
+                        ? observe(directory(hostRoot), "under " + hostRoot)
+                        : observe(Bundle.hostIn(bundle, node), "in " + bundle));
         output.print(inspection, () -> InspectionTable.of(inspection));
         return 0;
     }
 
-    private List<Gpu> observe() throws IOException {
+    static HostFiles directory(Path hostRoot) throws IOException {
         if (!Files.isDirectory(hostRoot.resolve("sys"))) {
             throw new IOException("there is no directory " + hostRoot.resolve("sys")
                     + "; --host-root takes the directory that holds sys");
         }
-        GpuHost host = new GpuHost(new HostDirectory(hostRoot));
+        return new HostDirectory(hostRoot);
+    }
+
+    static List<Gpu> observe(HostFiles files, String where) throws IOException {
+        GpuHost host = new GpuHost(files);
         try {
             List<Gpu> gpus = host.addresses().stream().map(host::observe).toList();
             return gpus.stream().map(gpu -> named(host, gpu, gpus)).toList();
         } catch (IOException e) {
-            throw new IOException("under " + hostRoot + ", " + e.getMessage(), e);
+            throw new IOException(where + ", " + e.getMessage(), e);
         }
     }
 

@@ -11,6 +11,7 @@ import java.time.Duration;
 import java.util.function.Function;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.ParseResult;
 import picocli.CommandLine.ScopeType;
@@ -25,13 +26,27 @@ import picocli.CommandLine.UnmatchedArgumentException;
         scope = ScopeType.INHERIT,
         versionProvider = Main.Release.class,
         subcommands = {
-            InspectCommand.class,
+            StatusCommand.class,
+            TypesCommand.class,
+            EnableCommand.class,
+            DisableCommand.class,
+            WhyCommand.class,
+            BlockersCommand.class,
+            DoctorCommand.class,
+            UiCommand.class,
             PlanCommand.class,
             ImportCommand.class,
+            InspectCommand.class,
+            CompletionCommand.class,
             AgentCommand.class,
-            ManagerCommand.class
+            ManagerCommand.class,
+            SnapshotCommand.class,
+            CompleteCommand.class
         })
 public final class Main {
+    @Mixin
+    final ClusterOptions cluster = new ClusterOptions();
+
     private Main() {}
 
     public static void main(String[] arguments) {
@@ -47,6 +62,7 @@ public final class Main {
     static CommandLine commandLine() {
         return new CommandLine(new Main())
                 .setExpandAtFiles(false)
+                .setUsageHelpAutoWidth(true)
                 .setCaseInsensitiveEnumValuesAllowed(true)
                 .registerConverter(ObjectName.class, text -> convert(text, ObjectName::parse))
                 .registerConverter(Duration.class, text -> convert(text, Durations::parse))

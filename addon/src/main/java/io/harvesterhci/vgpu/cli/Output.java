@@ -2,6 +2,7 @@ package io.harvesterhci.vgpu.cli;
 
 import com.fasterxml.jackson.core.json.JsonWriteFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.util.function.Supplier;
@@ -14,7 +15,8 @@ import picocli.CommandLine.Spec;
 final class Output {
     enum Format {
         TABLE,
-        JSON
+        JSON,
+        YAML
     }
 
     @Spec(Spec.Target.MIXEE)
@@ -24,20 +26,26 @@ final class Output {
             names = {"-o", "--output"},
             paramLabel = "FORMAT",
             defaultValue = "table",
-            description = "table or json.")
+            description = "table, json or yaml.")
     Format format;
 
-    /** The JSON is in ASCII, so that it survives any locale. */
     void print(Object value, Supplier<String> table) throws IOException {
         PrintWriter out = command.commandLine().getOut();
         out.print(
-                format == Format.TABLE
-                        ? table.get()
-                        : new ObjectMapper()
-                                        .writerWithDefaultPrettyPrinter()
-                                        .with(JsonWriteFeature.ESCAPE_NON_ASCII)
-                                        .writeValueAsString(value)
-                                + "\n");
+                switch (format) {
+                    case TABLE -> table.get();
+                    case JSON -> json(value);
+                    case YAML -> new KubernetesSerialization().asYaml(new ObjectMapper().valueToTree(value));
+                });
         out.flush();
+    }
+
+    /** In ASCII, so that it survives any locale. */
+    static String json(Object value) throws IOException {
+        return new ObjectMapper()
+                        .writerWithDefaultPrettyPrinter()
+                        .with(JsonWriteFeature.ESCAPE_NON_ASCII)
+                        .writeValueAsString(value)
+                + "\n";
     }
 }

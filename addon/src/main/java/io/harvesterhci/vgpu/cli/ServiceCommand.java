@@ -15,7 +15,7 @@ import picocli.CommandLine.Spec;
 /** What {@code agent} and {@code manager} share. picocli fills the fields. */
 @SuppressWarnings("NullAway.Init")
 abstract class ServiceCommand implements Callable<Integer> {
-    private static final int HIGHEST_PORT = 65_535;
+    static final int HIGHEST_PORT = 65_535;
 
     enum LogLevel {
         ERROR,
@@ -38,7 +38,7 @@ abstract class ServiceCommand implements Callable<Integer> {
             names = "--health-address",
             paramLabel = "IP",
             defaultValue = "127.0.0.1",
-            description = "Where to serve /healthz and /readyz.")
+            description = "Where to serve /healthz, /readyz and /metrics.")
     InetAddress healthAddress;
 
     @Option(names = "--health-port", paramLabel = "PORT", defaultValue = "8081", description = "Their port.")

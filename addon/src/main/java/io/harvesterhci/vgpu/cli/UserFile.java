@@ -25,10 +25,15 @@ final class UserFile {
     private UserFile() {}
 
     static String text(String file) throws IOException {
+        return text(file, MAX_MIB);
+    }
+
+    static String text(String file, int maxMib) throws IOException {
+        int maxBytes = maxMib << 20;
         Position place = Position.of(file);
-        byte[] bytes = bytes(file, place);
-        if (bytes.length > MAX_BYTES) {
-            throw place.error("larger than the limit of " + MAX_MIB + " MiB; split it into smaller files");
+        byte[] bytes = bytes(file, place, maxBytes);
+        if (bytes.length > maxBytes) {
+            throw place.error("larger than the limit of " + maxMib + " MiB; split it into smaller files");
         }
         YamlUnicodeReader reader = new YamlUnicodeReader(new ByteArrayInputStream(bytes));
         StringWriter text = new StringWriter();
@@ -47,14 +52,14 @@ final class UserFile {
     }
 
     /** One byte more than the limit at most, because a pipe or a device may have no end. */
-    private static byte[] bytes(String file, Position place) throws IOException {
+    private static byte[] bytes(String file, Position place, int maxBytes) throws IOException {
         try {
             if (file.equals(STANDARD_INPUT)) {
-                return System.in.readNBytes(MAX_BYTES + 1);
+                return System.in.readNBytes(maxBytes + 1);
             }
             if (!Files.isDirectory(Path.of(file))) {
                 try (InputStream stream = Files.newInputStream(Path.of(file))) {
-                    return stream.readNBytes(MAX_BYTES + 1);
+                    return stream.readNBytes(maxBytes + 1);
                 }
             }
         } catch (NoSuchFileException e) {

@@ -9,6 +9,7 @@ import io.harvesterhci.vgpu.manager.pool.PoolReconciler;
 import io.kubevirt.v1.KubeVirt;
 import java.time.Duration;
 import java.time.InstantSource;
+import java.util.Map;
 
 /** The manager's logic. Each method makes one pass and returns how long the next may wait. */
 public final class Manager {
@@ -88,5 +89,10 @@ public final class Manager {
         claims.reconcile(pass);
         leftovers.reconcile(pass);
         return pass.untilNext();
+    }
+
+    /** The reclaimed VMs that this process has stopped. Any thread may ask. */
+    public Map<String, Long> evictionsByNamespace() {
+        return pools.evictionsByNamespace();
     }
 }

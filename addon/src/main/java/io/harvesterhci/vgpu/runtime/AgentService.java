@@ -28,6 +28,8 @@ import io.harvesterhci.vgpu.host.XidLog;
 import io.harvesterhci.vgpu.kube.Stock;
 import io.harvesterhci.vgpu.kube.Store;
 import io.harvesterhci.vgpu.kubevirt.Launchers;
+import io.harvesterhci.vgpu.metrics.AgentMetrics;
+import io.harvesterhci.vgpu.metrics.Metrics;
 import io.harvesterhci.vgpu.model.Names;
 import io.kubevirt.v1.KubeVirt;
 import java.io.IOException;
@@ -52,6 +54,7 @@ public final class AgentService implements Service {
     private final NodePaths paths;
     private final InetSocketAddress healthAddress;
     private final Optional<FeatureFile> featureFile;
+    private final Metrics metrics = new Metrics();
     private final Controllers controllers = new Controllers("harvester-vgpu-agent");
     private final ControlLoop<Node> nodeLoop;
     private final ControlLoop<SRIOVGPUDevice> gpuLoop;
@@ -74,7 +77,7 @@ public final class AgentService implements Service {
         DevicePlugins started = DevicePlugins.start(
                 paths.kubeletDirectory().resolve("device-plugins"), () -> gpuLoop.wake(gpu -> true));
         plugins = started;
-        try (HealthServer ignored = new HealthServer(healthAddress, this::whyNotAlive, this::whyNotReady);
+        try (HealthServer ignored = new HealthServer(healthAddress, this::whyNotAlive, this::whyNotReady, metrics);
                 PodResourcesClient podResources =
                         new PodResourcesClient(paths.kubeletDirectory().resolve("pod-resources"))) {
             XidLog xids = listenToKernel();
@@ -91,6 +94,7 @@ public final class AgentService implements Service {
             Agent logic = new Agent(settings, watchCluster(), machine, wakeUps(), InstantSource.system());
             controllers.start(List.of(nodeLoop, gpuLoop), overrider -> {});
             agent = logic;
+            AgentMetrics.register(metrics, logic);
             nodeLoop.open(logic::reconcileNode);
             gpuLoop.open(gpu -> logic.reconcileGpu(gpu.getMetadata().getName()));
             LOG.info("Managing the GPUs of node {}", settings.nodeName());

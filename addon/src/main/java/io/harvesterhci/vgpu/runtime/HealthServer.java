@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
+import io.harvesterhci.vgpu.metrics.Metrics;
 import java.io.IOException;
 import java.net.HttpURLConnection;
 import java.net.InetSocketAddress;
@@ -11,11 +12,15 @@ import java.util.List;
 import java.util.concurrent.Executors;
 import java.util.function.Supplier;
 
-/** Serves {@code /healthz} and {@code /readyz}: 200 and "ok", or 503 and one reason a line. */
+/** Serves {@code /metrics}, and {@code /healthz} and {@code /readyz}: 200 and "ok", or 503 and one reason a line. */
 final class HealthServer implements AutoCloseable {
     private final HttpServer server;
 
-    HealthServer(InetSocketAddress address, Supplier<List<String>> whyNotAlive, Supplier<List<String>> whyNotReady)
+    HealthServer(
+            InetSocketAddress address,
+            Supplier<List<String>> whyNotAlive,
+            Supplier<List<String>> whyNotReady,
+            Metrics metrics)
             throws IOException {
         try {
             server = HttpServer.create(address, 0);
@@ -24,6 +29,9 @@ final class HealthServer implements AutoCloseable {
         }
         server.createContext("/healthz", exchange -> answer(exchange, whyNotAlive.get()));
         server.createContext("/readyz", exchange -> answer(exchange, whyNotReady.get()));
+        server.createContext(
+                "/metrics",
+                exchange -> send(exchange, HttpURLConnection.HTTP_OK, Metrics.MEDIA_TYPE, metrics.scrape()));
         // On the server's one thread, a client that stops in mid-request would fail every probe.
         server.setExecutor(Executors.newCachedThreadPool());
         server.start();
@@ -34,11 +42,18 @@ final class HealthServer implements AutoCloseable {
     }
 
     private static void answer(HttpExchange exchange, List<String> reasons) throws IOException {
-        byte[] body = ((reasons.isEmpty() ? "ok" : String.join("\n", reasons)) + "\n").getBytes(UTF_8);
+        send(
+                exchange,
+                reasons.isEmpty() ? HttpURLConnection.HTTP_OK : HttpURLConnection.HTTP_UNAVAILABLE,
+                "text/plain; charset=utf-8",
+                (reasons.isEmpty() ? "ok" : String.join("\n", reasons)) + "\n");
+    }
+
+    private static void send(HttpExchange exchange, int status, String mediaType, String text) throws IOException {
+        byte[] body = text.getBytes(UTF_8);
         try (exchange) {
-            exchange.getResponseHeaders().set("Content-Type", "text/plain; charset=utf-8");
-            exchange.sendResponseHeaders(
-                    reasons.isEmpty() ? HttpURLConnection.HTTP_OK : HttpURLConnection.HTTP_UNAVAILABLE, body.length);
+            exchange.getResponseHeaders().set("Content-Type", mediaType);
+            exchange.sendResponseHeaders(status, body.length);
             exchange.getResponseBody().write(body);
         }
     }

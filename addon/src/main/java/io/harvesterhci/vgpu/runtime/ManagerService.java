@@ -25,6 +25,8 @@ import io.harvesterhci.vgpu.manager.Manager;
 import io.harvesterhci.vgpu.manager.ManagerSettings;
 import io.harvesterhci.vgpu.manager.PoolObjects;
 import io.harvesterhci.vgpu.manager.StockObjects;
+import io.harvesterhci.vgpu.metrics.ManagerMetrics;
+import io.harvesterhci.vgpu.metrics.Metrics;
 import io.javaoperatorsdk.operator.api.config.LeaderElectionConfiguration;
 import io.javaoperatorsdk.operator.api.config.LeaderElectionConfigurationBuilder;
 import io.kubevirt.v1.KubeVirt;
@@ -54,6 +56,7 @@ public final class ManagerService implements Service {
     private final ObjectName kubeVirt;
     private final InetSocketAddress healthAddress;
     private final ManagerSettings settings;
+    private final Metrics metrics = new Metrics();
     private final Controllers controllers = new Controllers(NAME);
     private final Optional<Webhooks> webhooks;
     private final ControlLoop<Node> nodeLoop = new ControlLoop<>("nodes", Scope.all(Node.class));
@@ -62,6 +65,7 @@ public final class ManagerService implements Service {
     private final ControlLoop<KubeVirt> vmLoop;
     private final ControlLoop<KubeVirt> stockLoop;
     private final ControlLoop<KubeVirt> poolLoop;
+    private volatile boolean leading;
 
     /** A manager that serves no admission, and takes no node from Harvester's own controller. */
     public ManagerService(ObjectName kubeVirt, InetSocketAddress healthAddress) {
@@ -87,12 +91,13 @@ public final class ManagerService implements Service {
 
     @Override
     public String run() throws IOException, InterruptedException {
-        try (HealthServer ignored = new HealthServer(healthAddress, this::whyNotAlive, this::whyNotReady)) {
+        try (HealthServer ignored = new HealthServer(healthAddress, this::whyNotAlive, this::whyNotReady, metrics)) {
             awaitCluster();
             Fleet fleet = watchFleet();
             Manager logic =
                     new Manager(fleet, settings, new ClientWriter(controllers.client()), InstantSource.system());
             controllers.start(loops(), overrider -> overrider.withLeaderElectionConfiguration(election()));
+            ManagerMetrics.register(metrics, fleet, logic, () -> leading);
             permitLoop.open(logic::reconcilePermits);
             nodeLoop.open(logic::reconcileNode);
             vmLoop.open(logic::reconcileVms);
@@ -186,10 +191,15 @@ public final class ManagerService implements Service {
     private LeaderElectionConfiguration election() {
         return LeaderElectionConfigurationBuilder.aLeaderElectionConfiguration(NAME)
                 .withLeaderCallbacks(new LeaderCallbacks(
-                        () -> LOG.info("Leading"),
+                        this::lead,
                         () -> controllers.fail("the lease " + NAME + " was lost"),
                         leader -> LOG.info("The leader is {}", leader)))
                 .build();
+    }
+
+    private void lead() {
+        leading = true;
+        LOG.info("Leading");
     }
 
     private List<String> whyNotAlive() {

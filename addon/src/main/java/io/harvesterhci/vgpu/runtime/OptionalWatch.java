@@ -3,8 +3,8 @@ package io.harvesterhci.vgpu.runtime;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.apiextensions.v1.CustomResourceDefinition;
 import io.fabric8.kubernetes.client.KubernetesClient;
-import io.fabric8.kubernetes.client.informers.ResourceEventHandler;
 import io.fabric8.kubernetes.client.informers.SharedIndexInformer;
+import io.harvesterhci.vgpu.kube.Changes;
 import io.harvesterhci.vgpu.kube.Store;
 import java.util.List;
 import java.util.Optional;
@@ -34,7 +34,7 @@ final class OptionalWatch<T extends HasMetadata> implements Store<T> {
                 .withName(HasMetadata.getFullResourceName(type))
                 .inform();
         follow(definition);
-        definition.addEventHandler(onAnyChange(() -> follow(definition)));
+        definition.addEventHandler(Changes.onAny(() -> follow(definition)));
     }
 
     @Override
@@ -63,7 +63,7 @@ final class OptionalWatch<T extends HasMetadata> implements Store<T> {
         return client.resources(type)
                 .runnableInformer(0)
                 .exceptionHandler((started, failure) -> true)
-                .addEventHandler(onAnyChange(onChange))
+                .addEventHandler(Changes.onAny(onChange))
                 .run();
     }
 
@@ -72,24 +72,5 @@ final class OptionalWatch<T extends HasMetadata> implements Store<T> {
                 && definition.getStatus().getConditions().stream()
                         .anyMatch(condition ->
                                 "Established".equals(condition.getType()) && "True".equals(condition.getStatus()));
-    }
-
-    private static ResourceEventHandler<HasMetadata> onAnyChange(Runnable action) {
-        return new ResourceEventHandler<>() {
-            @Override
-            public void onAdd(HasMetadata added) {
-                action.run();
-            }
-
-            @Override
-            public void onUpdate(HasMetadata before, HasMetadata after) {
-                action.run();
-            }
-
-            @Override
-            public void onDelete(HasMetadata deleted, boolean finalStateUnknown) {
-                action.run();
-            }
-        };
     }
 }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.harvesterhci.vgpu.model.pool.FleetPlan;
 import io.harvesterhci.vgpu.scenario.Previews;
+import io.harvesterhci.vgpu.view.PlanReport;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -20,7 +21,7 @@ class PlanTest {
     Path directory;
 
     private static String table(FleetPlan plan) {
-        return PlanReport.of(plan, Set.of("desktops")).toTable();
+        return PlanTable.of(PlanReport.of(plan, Set.of("desktops")));
     }
 
     @Test

@@ -50,10 +50,10 @@ final class Harvester {
 
     private final FakeApiServer api;
     final InstantSource clock;
-    private final Fleet fleet;
+    final Fleet fleet;
     private ManagerSettings settings = new ManagerSettings(
             Optional.empty(), ManagerSettings.Labelling.AUTO, NodeResources.parse("*"), Duration.ofSeconds(15));
-    private Manager manager;
+    Manager manager;
     private int restarts;
 
     Harvester(FakeApiServer api, InstantSource clock) {

@@ -18,9 +18,11 @@ import io.kubevirt.v1.VirtualMachineInstance;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BiConsumer;
 import java.util.function.ToIntFunction;
 
@@ -32,11 +34,16 @@ final class Evictions {
     private final ApiWriter writer;
     private final Events events;
     private final Patience patience = new Patience();
+    private final Map<String, Long> byNamespace = new ConcurrentHashMap<>();
 
     Evictions(Duration evictAfter, ApiWriter writer, Events events) {
         this.evictAfter = evictAfter;
         this.writer = writer;
         this.events = events;
+    }
+
+    Map<String, Long> byNamespace() {
+        return Map.copyOf(byNamespace);
     }
 
     void carryOut(Pass pass, Survey survey) {
@@ -94,6 +101,7 @@ final class Evictions {
         if (instance == null || !pass.delete(writer, instance)) {
             return;
         }
+        byNamespace.merge(holder.namespace(), 1L, Long::sum);
         Optional<VirtualMachine> vm = guests.vmOf(instance);
         String sequel = vm.map(found -> Lifecycle.startsAgain(found, Optional.empty())
                         ? " It starts again when there is room."

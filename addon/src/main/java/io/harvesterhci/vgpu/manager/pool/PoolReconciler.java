@@ -6,6 +6,7 @@ import io.harvesterhci.vgpu.kube.Pass;
 import io.harvesterhci.vgpu.kube.StatusPublisher;
 import io.harvesterhci.vgpu.manager.Fleet;
 import java.time.Duration;
+import java.util.Map;
 
 /** One pass over all pools, since they compete for cards and their cards for VMs. */
 public final class PoolReconciler {
@@ -46,5 +47,9 @@ public final class PoolReconciler {
         statuses.publish(pass, view.pooling().pools(), survey, tally);
         capacities.publish(pass, survey, tally);
         notices.tell(pass, survey);
+    }
+
+    public Map<String, Long> evictionsByNamespace() {
+        return evictions.byNamespace();
     }
 }

@@ -26,7 +26,7 @@ public final class TypeNames {
         return find(bare, cardTypes).or(() -> find(MIG_SUFFIX.matcher(bare).replaceFirst(""), cardTypes));
     }
 
-    static String modelOf(String typeName) {
+    public static String modelOf(String typeName) {
         return SIZE.matcher(typeName.strip()).replaceFirst("");
     }
 

@@ -1,22 +1,26 @@
-package io.harvesterhci.vgpu.cli;
+package io.harvesterhci.vgpu.view;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.counting;
 import static java.util.stream.Collectors.groupingBy;
-import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toSet;
 
+import io.harvesterhci.vgpu.api.VGPUPool;
+import io.harvesterhci.vgpu.kube.Metadata;
+import io.harvesterhci.vgpu.manager.Fleet;
+import io.harvesterhci.vgpu.manager.pool.Survey;
 import io.harvesterhci.vgpu.model.Finding;
 import io.harvesterhci.vgpu.model.GpuMode;
 import io.harvesterhci.vgpu.model.MigLayout;
 import io.harvesterhci.vgpu.model.Reason;
-import io.harvesterhci.vgpu.model.Text;
 import io.harvesterhci.vgpu.model.pool.CardPlan;
 import io.harvesterhci.vgpu.model.pool.FleetPlan;
 import io.harvesterhci.vgpu.model.pool.Place;
 import io.harvesterhci.vgpu.model.pool.Pool;
 import io.harvesterhci.vgpu.model.pool.PoolCard;
 import io.harvesterhci.vgpu.model.pool.PoolPlan;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -27,23 +31,25 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The output of {@code vgpu plan}. Its fields are part of the API; what does not apply is null, never left out. */
-record PlanReport(List<PoolEntry> pools) {
-    record PoolEntry(String name, List<Step> steps, List<Problem> problems, List<String> warnings) {}
+public record PlanReport(List<PoolEntry> pools) {
+    /** What becomes of one pool. */
+    public record PoolEntry(String name, List<Step> steps, List<Problem> problems, List<String> warnings) {}
 
     /** The action is take, enable, mode, instances, keep, remove, evict, wait or create. */
-    record Step(
+    public record Step(
             String gpu,
             String action,
             @Nullable Integer count,
             @Nullable String type,
             @Nullable String detail) {}
 
-    record Problem(@Nullable String gpu, String reason, String message) {}
+    /** What keeps the pool, or one of its GPUs, from its layout. */
+    public record Problem(@Nullable String gpu, String reason, String message) {}
 
     private record Kind(String type, @Nullable String detail) {}
 
     /** A pool's steps include those on the cards that it gives up. */
-    static PlanReport of(FleetPlan plan, Set<String> names) {
+    public static PlanReport of(FleetPlan plan, Set<String> names) {
         return new PlanReport(plan.pools().stream()
                 .filter(pool -> names.contains(pool.pool().name()))
                 .map(pool -> new PoolEntry(
@@ -58,27 +64,11 @@ record PlanReport(List<PoolEntry> pools) {
                 .toList());
     }
 
-    String toTable() {
-        return pools.stream().map(PlanReport::sectionOf).collect(joining("\n"));
-    }
-
-    private static String sectionOf(PoolEntry pool) {
-        String steps = pool.steps().isEmpty()
-                ? "Nothing to do.\n"
-                : Table.align(
-                        List.of("GPU", "ACTION", "COUNT", "TYPE", "DETAIL"),
-                        pool.steps().stream()
-                                .map(step -> Table.row(
-                                        step.gpu(), step.action(), step.count(), step.type(), step.detail())));
-        return "Pool " + pool.name() + "\n" + steps
-                + Stream.concat(
-                                pool.problems().stream()
-                                        .map(problem ->
-                                                problem.reason() + (problem.gpu() == null ? "" : " on " + problem.gpu())
-                                                        + ": " + problem.message()),
-                                pool.warnings().stream().map(warning -> "Warning: " + warning))
-                        .map(line -> Text.line(line) + "\n")
-                        .collect(joining());
+    /** What the manager would do if these pools were applied. */
+    public static PlanReport preview(Fleet fleet, List<VGPUPool> pools, Instant now) {
+        return of(
+                Survey.preview(fleet, pools, time -> !time.isAfter(now)),
+                pools.stream().map(Metadata::nameOf).collect(toSet()));
     }
 
     private static boolean isGivenUp(CardPlan card, Pool pool, Set<String> names) {

@@ -1,0 +1,22 @@
+package io.harvesterhci.vgpu.cli;
+
+import io.harvesterhci.vgpu.model.Text;
+import io.harvesterhci.vgpu.view.Problem;
+import picocli.CommandLine.Help.Ansi;
+
+/** Colours for a terminal. picocli decides whether there is one, and follows NO_COLOR. Its markup would read text. */
+record Ink(boolean enabled) {
+    String of(Ansi.Style style, String text) {
+        return enabled && !text.isEmpty() ? style.on() + text + Ansi.Style.reset.on() : text;
+    }
+
+    String heading(String text) {
+        return of(Ansi.Style.bold, text) + "\n";
+    }
+
+    String problem(Problem problem, String indent) {
+        Ansi.Style style = problem.severity() == Problem.Severity.FAULT ? Ansi.Style.fg_red : Ansi.Style.fg_yellow;
+        return indent + of(style, Text.line(problem.reason())) + " " + Text.line(problem.subject()) + ": "
+                + problem.message() + "\n" + indent + "  Next: " + problem.nextStep() + "\n";
+    }
+}

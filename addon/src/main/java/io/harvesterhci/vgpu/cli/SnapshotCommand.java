@@ -1,0 +1,32 @@
+package io.harvesterhci.vgpu.cli;
+
+import io.harvesterhci.vgpu.host.GpuHost;
+import io.harvesterhci.vgpu.host.HostFiles;
+import io.harvesterhci.vgpu.host.HostSnapshot;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
+
+@Command(name = "snapshot", hidden = true, description = "Prints what inspect reads, for doctor --bundle.")
+@SuppressWarnings("NullAway.Init") // picocli fills the fields.
+final class SnapshotCommand implements Callable<Integer> {
+    @Option(names = "--host-root", paramLabel = "DIR", defaultValue = "/", description = "Reads DIR/sys.")
+    Path hostRoot;
+
+    @Spec
+    CommandSpec command;
+
+    @Override
+    public Integer call() throws IOException {
+        HostSnapshot snapshot = HostSnapshot.blank();
+        HostFiles files = snapshot.recording(InspectCommand.directory(hostRoot));
+        InspectCommand.observe(files, "under " + hostRoot);
+        new GpuHost(files).driverVersion();
+        command.commandLine().getOut().append(Output.json(snapshot)).flush();
+        return 0;
+    }
+}

@@ -1,0 +1,149 @@
+package io.harvesterhci.vgpu.cli;
+
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.counting;
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.joining;
+
+import io.harvesterhci.vgpu.model.Role;
+import io.harvesterhci.vgpu.model.Text;
+import io.harvesterhci.vgpu.view.Capacity;
+import io.harvesterhci.vgpu.view.CardPicture;
+import io.harvesterhci.vgpu.view.Overview;
+import io.harvesterhci.vgpu.view.Sizes;
+import io.harvesterhci.vgpu.view.VgpuState;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Help.Ansi;
+
+/** The overview in a terminal. The bars are in ASCII, and read the same without colour. */
+record StatusText(Ink ink) {
+    private static final int BAR_WIDTH = 48;
+    private static final String LEGEND = "# held   = free   ~ reclaimed   ! unhealthy   . uncut\n";
+
+    String of(Overview overview) {
+        String nodes = overview.nodes().isEmpty()
+                ? "No NVIDIA GPU has been found. If there is one, run kubectl vgpu doctor.\n"
+                : overview.nodes().stream().map(this::node).collect(joining("\n", "", "\n" + LEGEND));
+        return nodes
+                + section("Capacity", overview.types(), StatusText::types)
+                + section("Pools", overview.pools(), StatusText::pools)
+                + section("Waiting VMs", overview.waiting(), StatusText::waiting)
+                + section(
+                        "Problems",
+                        overview.problems(),
+                        problems -> problems.stream()
+                                .map(problem -> ink.problem(problem, ""))
+                                .collect(joining()));
+    }
+
+    static String types(List<Capacity> types) {
+        return Table.align(
+                List.of("TYPE", "RESOURCE", "SIZE", "FREE", "USED", "CREATABLE", "WAITING", "ON DEMAND"),
+                types.stream()
+                        .map(each -> Table.row(
+                                each.type(),
+                                each.resourceName(),
+                                Sizes.inWords(each.sizeMib()),
+                                each.free(),
+                                each.used(),
+                                each.creatable(),
+                                each.waiting(),
+                                listed(each.pools()))));
+    }
+
+    private <T> String section(String title, List<T> items, Function<List<T>, String> body) {
+        return items.isEmpty() ? "" : "\n" + ink.heading(title) + body.apply(items);
+    }
+
+    private String node(Overview.NodePicture node) {
+        String notes = (Role.ofCode(node.role()) == Role.COMPANION ? " (managed by pcidevices-controller)" : "")
+                + (node.down() ? " (not ready; as last reported)" : "");
+        return ink.heading(Text.line(node.name()) + notes)
+                + node.gpus().stream().map(this::card).collect(joining());
+    }
+
+    private String card(CardPicture card) {
+        String title = Stream.of(
+                        requireNonNullElse(card.name(), card.address()),
+                        card.product(),
+                        card.framebufferMib() == null ? null : Sizes.inWords(card.framebufferMib()),
+                        card.mode(),
+                        card.pool() == null ? null : "pool " + card.pool(),
+                        card.reason())
+                .filter(Objects::nonNull)
+                .map(Text::line)
+                .collect(joining("   "));
+        if (!card.enabled() && card.vgpus().isEmpty()) {
+            return "  " + title + "\n";
+        }
+        Map<String, Long> groups = card.vgpus().stream()
+                .collect(groupingBy(
+                        share -> Text.line(share.type() + " " + share.state().code()
+                                + (share.holder() == null ? "" : ": " + share.holder())),
+                        LinkedHashMap::new,
+                        counting()));
+        return "  " + title + "\n    " + bar(card) + "\n"
+                + groups.entrySet().stream()
+                        .map(same -> "    " + same.getValue() + " x " + same.getKey() + "\n")
+                        .collect(joining());
+    }
+
+    private String bar(CardPicture card) {
+        int cut = card.vgpus().stream()
+                .mapToInt(share -> requireNonNullElse(share.sizeMib(), 0))
+                .sum();
+        long total = Math.max(1, cut + requireNonNullElse(card.uncutMib(), 0));
+        StringBuilder bar = new StringBuilder("[");
+        long mib = 0;
+        int drawn = 0;
+        for (CardPicture.Share share : card.vgpus()) {
+            mib += requireNonNullElse(share.sizeMib(), 0);
+            int width = Math.max(1, (int) (mib * BAR_WIDTH / total) - drawn);
+            drawn += width;
+            bar.append(piece(share.state(), width));
+        }
+        return bar + ".".repeat(Math.max(0, BAR_WIDTH - drawn)) + "]"
+                + (card.uncutMib() == null ? "" : " " + Sizes.inWords(card.uncutMib()) + " uncut");
+    }
+
+    private String piece(VgpuState state, int width) {
+        int length = Math.max(1, width - 1);
+        return switch (state) {
+                    case HELD -> ink.of(Ansi.Style.fg_blue, "#".repeat(length));
+                    case FREE -> ink.of(Ansi.Style.fg_green, "=".repeat(length));
+                    case RECLAIMED -> ink.of(Ansi.Style.fg_magenta, "~".repeat(length));
+                    case UNHEALTHY -> ink.of(Ansi.Style.fg_red, "!".repeat(length));
+                }
+                + "|".repeat(width - length);
+    }
+
+    private static String pools(List<Overview.PoolPicture> pools) {
+        return Table.align(
+                List.of("NAME", "GPUS", "PER GPU", "ON DEMAND", "STATE"),
+                pools.stream()
+                        .map(pool -> Table.row(
+                                pool.name(),
+                                pool.readyGpuCount() + "/" + pool.gpuCount(),
+                                listed(pool.fixed()),
+                                listed(pool.onDemand()),
+                                pool.reason())));
+    }
+
+    private static String waiting(List<Overview.WaitingVm> vms) {
+        return Table.align(
+                List.of("VM", "WANTS", "WHY"),
+                vms.stream()
+                        .map(vm -> Table.row(
+                                vm.namespace() + "/" + vm.name(), vm.count() + " x " + vm.type(), vm.message())));
+    }
+
+    private static @Nullable String listed(List<String> items) {
+        return items.isEmpty() ? null : Text.some(items);
+    }
+}

@@ -1,0 +1,241 @@
+package io.harvesterhci.vgpu.cli;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.Node;
+import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
+import io.harvesterhci.vgpu.api.Keys;
+import io.harvesterhci.vgpu.api.SRIOVGPUDevice;
+import io.harvesterhci.vgpu.api.VGPUDevice;
+import io.harvesterhci.vgpu.api.VGPUNode;
+import io.harvesterhci.vgpu.client.Connection;
+import io.harvesterhci.vgpu.client.Lookup;
+import io.harvesterhci.vgpu.kube.Metadata;
+import io.harvesterhci.vgpu.kube.Patches;
+import io.harvesterhci.vgpu.manager.Fleet;
+import io.harvesterhci.vgpu.model.GpuMode;
+import io.harvesterhci.vgpu.model.Text;
+import io.harvesterhci.vgpu.view.Picks;
+import io.harvesterhci.vgpu.view.Progress;
+import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** What {@code enable} and {@code disable} share: choosing the objects, editing them, and waiting for the agents. */
+@SuppressWarnings("NullAway.Init") // picocli fills the fields.
+abstract class SwitchCommand extends ClusterCommand {
+    private static final Duration POLL = Duration.ofMillis(500);
+
+    /** Many faults are gone at the agent's next attempt. */
+    private static final Duration PATIENCE = Duration.ofSeconds(8);
+
+    @Parameters(
+            paramLabel = "GPU",
+            arity = "0..*",
+            description = "Names from kubectl vgpu status. With --type, where to look.")
+    List<String> names = new ArrayList<>();
+
+    @Option(names = "--node", paramLabel = "NODE", description = "Every GPU of this node.")
+    List<String> nodes = new ArrayList<>();
+
+    @Option(
+            names = "--type",
+            paramLabel = "TYPE",
+            description = "Works on vGPUs of this type, such as A2-4Q, and not on GPUs.")
+    @Nullable
+    String type;
+
+    @Option(names = "--count", paramLabel = "N", description = "How many of them. Without it, 1.")
+    @Nullable
+    Integer count;
+
+    @Option(
+            names = "--wait",
+            paramLabel = "BOOL",
+            arity = "0..1",
+            defaultValue = "true",
+            fallbackValue = "true",
+            description = "Waits until the hardware has followed.")
+    boolean waits;
+
+    @Option(names = "--timeout", paramLabel = "TIME", defaultValue = "5m", description = "How long at most.")
+    Duration timeout;
+
+    @Mixin
+    Output output;
+
+    /** One object's merge patch, and what it is for. */
+    record Edit(HasMetadata object, String node, ObjectNode patch, Optional<GpuMode> mode) {}
+
+    record Result(List<Progress> objects) {}
+
+    abstract boolean enables();
+
+    abstract Edit editOf(SRIOVGPUDevice gpu);
+
+    abstract List<Edit> editsOf(Picks picks, int number) throws IOException;
+
+    @Override
+    void checkUsage() {
+        if (type == null && names.isEmpty() && nodes.isEmpty()) {
+            throw misuse("name a GPU, a --node, or a --type");
+        }
+        if (count != null && (type == null || count < 1)) {
+            throw misuse("--count takes 1 or more, and needs --type");
+        }
+    }
+
+    @Override
+    int run(Connection connection) throws IOException, InterruptedException {
+        Fleet fleet = new Lookup(connection)
+                .require(Lookup.CARDS)
+                .want(List.of(Node.class))
+                .fleet();
+        List<SRIOVGPUDevice> gpus = gpusIn(fleet);
+        List<Edit> edits = type == null
+                ? gpus.stream().map(this::editOf).toList()
+                : editsOf(new Picks(fleet, gpus, type), requireNonNullElse(count, 1));
+        // So that one refusal leaves the others unchanged too.
+        for (Edit edit : edits) {
+            send(connection, edit, "?dryRun=All").orThrow();
+        }
+        List<Progress.Goal> goals = new ArrayList<>();
+        for (Edit edit : edits) {
+            goals.add(apply(connection, edit, goals));
+        }
+        Result result = new Result(await(connection, goals));
+        output.print(
+                result,
+                () -> Table.align(
+                        List.of("NAME", "STATE", "MESSAGE"),
+                        result.objects().stream().map(each -> Table.row(each.name(), each.reason(), each.message()))));
+        List<String> open = result.objects().stream()
+                .filter(each -> !each.done())
+                .map(Progress::name)
+                .toList();
+        if (waits && !open.isEmpty()) {
+            throw new IOException(
+                    "not done: " + Text.some(open) + "; the request stays, and kubectl vgpu doctor has the next step");
+        }
+        return 0;
+    }
+
+    final Edit editOf(VGPUDevice slot, @Nullable String wanted) {
+        ObjectNode patch = Patches.empty();
+        patch.putObject("spec").put("enabled", enables()).put("vGPUTypeName", wanted);
+        return new Edit(slot, requireNonNullElse(slot.getSpec().nodeName(), ""), patch, Optional.empty());
+    }
+
+    final Edit editOf(SRIOVGPUDevice gpu, Optional<GpuMode> mode) {
+        ObjectNode patch = Patches.empty();
+        patch.putObject("spec").put("enabled", enables());
+        mode.ifPresent(chosen -> Patches.annotations(patch).put(Keys.MODE_ANNOTATION, chosen.code()));
+        return new Edit(gpu, requireNonNullElse(gpu.getSpec().nodeName(), ""), patch, mode);
+    }
+
+    private List<SRIOVGPUDevice> gpusIn(Fleet fleet) throws IOException {
+        List<SRIOVGPUDevice> all = fleet.gpus().list();
+        List<String> bare = names.stream()
+                .map(name -> name.replaceFirst("^sriovgpudevice[^/]*/", ""))
+                .toList();
+        for (String name : bare) {
+            if (fleet.gpus().get(name).isEmpty()) {
+                throw new IOException("there is no GPU \"" + name + "\"; "
+                        + (all.isEmpty()
+                                ? "none has been found"
+                                : "there are: "
+                                        + Text.some(all.stream()
+                                                .map(Metadata::nameOf)
+                                                .toList())));
+            }
+        }
+        for (String node : nodes) {
+            if (reportOf(fleet, node).reportedGpus().stream().allMatch(gpu -> gpu.name() == null)) {
+                throw new IOException("node " + node + " has no GPU that can be shared");
+            }
+        }
+        return all.stream()
+                .filter(gpu -> (bare.isEmpty() && nodes.isEmpty())
+                        || bare.contains(Metadata.nameOf(gpu))
+                        || nodes.contains(gpu.getSpec().nodeName()))
+                .toList();
+    }
+
+    private Progress.Goal apply(Connection connection, Edit edit, List<Progress.Goal> earlier) throws IOException {
+        String name = Metadata.nameOf(edit.object());
+        Connection.Answer answer = send(connection, edit, "");
+        if (!answer.isOk()) {
+            throw new IOException(name + ": " + answer.refusal()
+                    + (earlier.isEmpty()
+                            ? ""
+                            : " Already changed: "
+                                    + Text.some(earlier.stream()
+                                            .map(Progress.Goal::name)
+                                            .toList())));
+        }
+        answer.warnings().forEach(warning -> tell("Warning: " + warning));
+        return new Progress.Goal(
+                edit.node(), name, answer.body().at("/metadata/generation").asLong(), enables(), edit.mode());
+    }
+
+    private static Connection.Answer send(Connection connection, Edit edit, String query) throws IOException {
+        return connection.send(
+                "PATCH",
+                Connection.pathOf(edit.object().getClass(), Metadata.nameOf(edit.object())) + query,
+                edit.patch());
+    }
+
+    /** Until each is done or has stood at a fault for a while. Each change is told as it comes. */
+    private List<Progress> await(Connection connection, List<Progress.Goal> goals)
+            throws IOException, InterruptedException {
+        Instant changed = Instant.now();
+        Instant end = changed.plus(timeout);
+        List<Progress> last = List.of();
+        while (true) {
+            List<Progress> now = progressOf(connection, goals);
+            List<Progress> news = new ArrayList<>(now);
+            news.removeAll(last);
+            changed = news.isEmpty() ? changed : Instant.now();
+            last = now;
+            long done = now.stream().filter(Progress::done).count();
+            boolean stuck = now.stream().allMatch(each -> each.done() || each.fault())
+                    && changed.plus(PATIENCE).isBefore(Instant.now());
+            if (!waits || done == now.size() || stuck || end.isBefore(Instant.now())) {
+                return now;
+            }
+            news.forEach(each -> tell(
+                    "[" + done + "/" + now.size() + "] " + each.name() + ": " + each.reason() + ": " + each.message()));
+            Thread.sleep(POLL.toMillis());
+        }
+    }
+
+    private static List<Progress> progressOf(Connection connection, List<Progress.Goal> goals) throws IOException {
+        Map<String, List<VGPUNode.GpuEntry>> reports = new HashMap<>();
+        for (String node : goals.stream().map(Progress.Goal::node).distinct().toList()) {
+            JsonNode report = connection
+                    .send("GET", Connection.pathOf(VGPUNode.class, node), null)
+                    .orThrow();
+            reports.put(
+                    node,
+                    new KubernetesSerialization()
+                            .convertValue(report, VGPUNode.class)
+                            .reportedGpus());
+        }
+        return goals.stream()
+                .map(goal -> Progress.toward(goal, requireNonNull(reports.get(goal.node()))))
+                .toList();
+    }
+}

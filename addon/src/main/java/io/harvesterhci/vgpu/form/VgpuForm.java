@@ -1,0 +1,56 @@
+package io.harvesterhci.vgpu.form;
+
+import static java.util.Comparator.comparing;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
+import io.harvesterhci.vgpu.admission.Choices;
+import io.harvesterhci.vgpu.api.VGPUDevice;
+import io.harvesterhci.vgpu.api.VGPUNode;
+import io.harvesterhci.vgpu.kube.Metadata;
+import io.harvesterhci.vgpu.kube.SlotMarks;
+import io.harvesterhci.vgpu.manager.Fleet;
+import io.harvesterhci.vgpu.ui.FormSchema;
+import io.harvesterhci.vgpu.view.Sizes;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+
+/** A slot's switch and type. */
+final class VgpuForm extends Form {
+    private final List<String> notes = new ArrayList<>();
+
+    VgpuForm(ObjectNode object, Fleet fleet) {
+        super(FormSchema.VGPU, object);
+        VGPUDevice slot = new KubernetesSerialization().convertValue(object, VGPUDevice.class);
+        Optional<Choices> card =
+                Choices.at(fleet, slot.getSpec().nodeName(), slot.getSpec().parentGPUDeviceAddress());
+        Map<String, Integer> room =
+                card.map(found -> found.typesFor(Metadata.nameOf(slot))).orElse(Map.of());
+        Map<String, String> titles = new LinkedHashMap<>();
+        Function<String, Optional<Integer>> size =
+                type -> Optional.ofNullable(Sizes.mibOf(type, card.flatMap(Choices::report).stream()));
+        room.keySet().stream()
+                .sorted(comparing((String type) -> size.apply(type).orElse(0)).thenComparing(type -> type))
+                .forEach(type -> titles.put(
+                        type, title(type, Sizes.inWords(size.apply(type).orElse(null)), "room for " + room.get(type))));
+        slot.getSpec().wantedType().ifPresent(type -> titles.putIfAbsent(type, title(type, "as it is asked for now")));
+        if (titles.isEmpty()) {
+            notes.add("No type fits here now. "
+                    + card.flatMap(Choices::report)
+                            .map(VGPUNode.GpuEntry::problem)
+                            .orElse(""));
+            titles.put("", "None");
+        }
+        offer("/properties/vGPUTypeName", titles);
+        notes.addAll(poolNote(SlotMarks.poolOf(slot)));
+    }
+
+    @Override
+    public List<String> notes() {
+        return notes;
+    }
+}

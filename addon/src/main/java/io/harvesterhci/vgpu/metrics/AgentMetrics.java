@@ -1,0 +1,84 @@
+package io.harvesterhci.vgpu.metrics;
+
+import io.harvesterhci.vgpu.agent.Agent;
+import io.harvesterhci.vgpu.agent.Figures;
+import io.harvesterhci.vgpu.view.Problem;
+import io.harvesterhci.vgpu.view.Problems;
+import io.harvesterhci.vgpu.view.VgpuState;
+import java.util.List;
+
+/** The metrics of one node. */
+public final class AgentMetrics {
+    private static final double MILLIS_PER_SECOND = 1000;
+
+    private final Agent agent;
+
+    private AgentMetrics(Agent agent) {
+        this.agent = agent;
+    }
+
+    public static void register(Metrics metrics, Agent agent) {
+        AgentMetrics node = new AgentMetrics(agent);
+        metrics.gauge("vgpu_node_vgpus", "The node's vGPUs.", List.of("gpu", "type", "state"), node::vgpus);
+        metrics.gauge(
+                "vgpu_gpu_fault",
+                "1 for each reason for which a GPU or one of its slots is not as its spec asks.",
+                List.of("gpu", "reason"),
+                node::faults);
+        metrics.gauge(
+                "vgpu_restore_pending",
+                "The vGPUs that a GPU has lost, as by a reboot, and is to get back.",
+                List.of("gpu"),
+                node::pending);
+        metrics.gauge(
+                "vgpu_restore_duration_seconds",
+                "How long a GPU last took to get its lost vGPUs back.",
+                List.of("gpu"),
+                node::durations);
+        metrics.counter(
+                "vgpu_driver_failures_total",
+                "Driver commands and sysfs writes that did not work.",
+                List.of("reason"),
+                out -> agent.figures()
+                        .failures()
+                        .forEach((reason, count) -> out.add(count.doubleValue(), reason.code())));
+    }
+
+    /** A type has every state, so that a count falls to 0 and does not vanish. */
+    private void vgpus(Metrics.Samples out) {
+        agent.cards()
+                .values()
+                .forEach(gpu -> gpu.vgpus().forEach(vgpu -> {
+                    for (VgpuState state : VgpuState.values()) {
+                        out.add(state == VgpuState.of(vgpu) ? 1 : 0, gpu.address(), vgpu.type(), state.code());
+                    }
+                }));
+    }
+
+    private void faults(Metrics.Samples out) {
+        agent.cards()
+                .values()
+                .forEach(gpu -> Problems.on(gpu).stream()
+                        .filter(problem -> problem.severity() == Problem.Severity.FAULT)
+                        .map(Problem::reason)
+                        .distinct()
+                        .forEach(reason -> out.add(1, gpu.address(), reason)));
+    }
+
+    private void pending(Metrics.Samples out) {
+        agent.cards()
+                .keySet()
+                .forEach(card -> agent.figures()
+                        .restoreOf(card)
+                        .ifPresent(restore -> out.add(restore.pending(), card.toString())));
+    }
+
+    private void durations(Metrics.Samples out) {
+        agent.cards()
+                .keySet()
+                .forEach(card -> agent.figures()
+                        .restoreOf(card)
+                        .map(Figures.Restore::last)
+                        .ifPresent(time -> out.add(time.toMillis() / MILLIS_PER_SECOND, card.toString())));
+    }
+}

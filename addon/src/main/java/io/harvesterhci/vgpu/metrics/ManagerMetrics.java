@@ -1,0 +1,97 @@
+package io.harvesterhci.vgpu.metrics;
+
+import io.harvesterhci.vgpu.api.VGPUCapacity;
+import io.harvesterhci.vgpu.kube.Reports;
+import io.harvesterhci.vgpu.manager.Fleet;
+import io.harvesterhci.vgpu.manager.Holding;
+import io.harvesterhci.vgpu.manager.Manager;
+import io.harvesterhci.vgpu.model.Reason;
+import io.harvesterhci.vgpu.view.Capacity;
+import io.harvesterhci.vgpu.view.Overview;
+import java.util.List;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
+
+/** The metrics of the cluster. Only the leader has its gauges, so that a sum counts nothing twice. */
+public final class ManagerMetrics {
+    private final Fleet fleet;
+
+    private ManagerMetrics(Fleet fleet) {
+        this.fleet = fleet;
+    }
+
+    public static void register(Metrics metrics, Fleet fleet, Manager manager, BooleanSupplier leading) {
+        ManagerMetrics cluster = new ManagerMetrics(fleet);
+        UnaryOperator<Consumer<Metrics.Samples>> ifLeading = source -> out -> {
+            if (leading.getAsBoolean()) {
+                source.accept(out);
+            }
+        };
+        metrics.gauge(
+                "vgpu_manager_leader",
+                "1 on the manager that leads.",
+                List.of(),
+                out -> out.add(leading.getAsBoolean() ? 1 : 0));
+        metrics.gauge(
+                "vgpu_cluster_vgpus",
+                "The vGPUs of each type, as in its VGPUCapacity.",
+                List.of("type", "state"),
+                ifLeading.apply(cluster::vgpus));
+        // Prometheus has a label "namespace" of its own, for the pod that it scrapes.
+        metrics.gauge(
+                "vgpu_namespace_vgpus",
+                "The vGPUs that a namespace's VMs and pods hold.",
+                List.of("vm_namespace", "type"),
+                ifLeading.apply(cluster::use));
+        metrics.gauge(
+                "vgpu_waiting_vms",
+                "The VMs that wait for a type.",
+                List.of("type"),
+                ifLeading.apply(cluster::waiting));
+        metrics.gauge(
+                "vgpu_pool_ready",
+                "1 while a pool's GPUs have its layout.",
+                List.of("pool"),
+                ifLeading.apply(cluster::pools));
+        metrics.counter(
+                "vgpu_evictions_total",
+                "The reclaimed VMs that were stopped.",
+                List.of("vm_namespace"),
+                out -> manager.evictionsByNamespace()
+                        .forEach((namespace, count) -> out.add(count.doubleValue(), namespace)));
+    }
+
+    private void vgpus(Metrics.Samples out) {
+        Capacity.statusesIn(fleet).forEach(status -> {
+            out.add(status.vgpus().used(), status.type(), "used");
+            out.add(status.vgpus().free(), status.type(), "free");
+            out.add(
+                    status.vgpus().total()
+                            - status.vgpus().used()
+                            - status.vgpus().free(),
+                    status.type(),
+                    "unavailable");
+            out.add(status.vgpus().creatable(), status.type(), "creatable");
+        });
+    }
+
+    private void use(Metrics.Samples out) {
+        Holding.allIn(fleet).forEach(held -> out.add(1, held.holder().namespace(), Reports.typeOf(held.vgpu())));
+    }
+
+    /** The list of VMs is cut short on a large cluster. Each vGPU that is left over counts as one more. */
+    private void waiting(Metrics.Samples out) {
+        Capacity.statusesIn(fleet).forEach(status -> {
+            int listed = status.waiting().stream()
+                    .mapToInt(VGPUCapacity.Waiter::count)
+                    .sum();
+            out.add(status.waiting().size() + Math.max(0, status.vgpus().waiting() - listed), status.type());
+        });
+    }
+
+    private void pools(Metrics.Samples out) {
+        Overview.poolsIn(fleet)
+                .forEach(pool -> out.add(Reason.READY.code().equals(pool.reason()) ? 1 : 0, pool.name()));
+    }
+}

@@ -1,0 +1,94 @@
+package io.harvesterhci.vgpu.view;
+
+import static java.util.Comparator.comparing;
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.toSet;
+
+import io.harvesterhci.vgpu.admission.Choices;
+import io.harvesterhci.vgpu.api.Keys;
+import io.harvesterhci.vgpu.api.SRIOVGPUDevice;
+import io.harvesterhci.vgpu.api.VGPUDevice;
+import io.harvesterhci.vgpu.kube.Metadata;
+import io.harvesterhci.vgpu.kube.SlotMarks;
+import io.harvesterhci.vgpu.manager.Catalogue;
+import io.harvesterhci.vgpu.manager.Fleet;
+import io.harvesterhci.vgpu.model.Names;
+import io.harvesterhci.vgpu.model.pool.TypeNames;
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Stream;
+
+/** Chooses the slots for "so many vGPUs of this type". Whatever cannot be done in full is refused before any edit. */
+public final class Picks {
+    private final Fleet fleet;
+    private final List<SRIOVGPUDevice> gpus;
+    private final String type;
+
+    /** Among these GPUs. The type is read as in a pool, in any case and with or without its brand. */
+    public Picks(Fleet fleet, List<SRIOVGPUDevice> gpus, String text) throws IOException {
+        this.fleet = fleet;
+        // A pool's cards come last, since a vGPU that is made by hand takes room from its layout.
+        this.gpus = gpus.stream()
+                .sorted(comparing((SRIOVGPUDevice gpu) ->
+                                gpu.getMetadata().getLabels().containsKey(Keys.POOL_LABEL))
+                        .thenComparing(Metadata::nameOf))
+                .toList();
+        Set<String> types = new TreeSet<>(new Catalogue(fleet).types());
+        fleet.slots().list().forEach(slot -> slot.getSpec().wantedType().ifPresent(types::add));
+        type = types.contains(text)
+                ? text
+                : TypeNames.resolve(text, types)
+                        .orElseThrow(() -> new IOException("no enabled GPU has the type \"" + text + "\"; "
+                                + (types.isEmpty() ? "enable a GPU first" : "see kubectl vgpu types")));
+    }
+
+    public String type() {
+        return type;
+    }
+
+    /** Fills one card before the next, which leaves whole cards for other sizes. */
+    public List<VGPUDevice> toEnable(int count) throws IOException {
+        List<VGPUDevice> slots = gpus.stream()
+                .filter(gpu ->
+                        !Problems.isDown(fleet, requireNonNullElse(gpu.getSpec().nodeName(), "")))
+                .flatMap(gpu -> Choices.on(fleet, gpu).stream())
+                .flatMap(card -> card.vacantSlotsFor(type).stream())
+                .limit(count)
+                .toList();
+        if (slots.size() < count) {
+            throw new IOException("there is room for " + slots.size() + " more of " + type + ", and not for " + count
+                    + "; enable another GPU, or disable vGPUs of other types");
+        }
+        return slots;
+    }
+
+    /** Idle ones that no pool would put back, the last first. */
+    public List<VGPUDevice> toDisable(int count) throws IOException {
+        Set<String> held = fleet.reportedGpus()
+                .flatMap(gpu -> gpu.slots().stream())
+                .filter(slot -> slot.vgpu() != null && slot.vgpu().used())
+                .flatMap(slot -> Stream.ofNullable(slot.name()))
+                .collect(toSet());
+        Set<String> parents =
+                gpus.stream().map(gpu -> Names.labelValue(Metadata.nameOf(gpu))).collect(toSet());
+        List<VGPUDevice> all = fleet.slots().list().stream()
+                .filter(slot -> slot.getSpec().wantedType().equals(Optional.of(type))
+                        && parents.contains(slot.getMetadata().getLabels().get(Keys.PARENT_LABEL)))
+                .sorted(comparing(Metadata::nameOf).reversed())
+                .toList();
+        List<VGPUDevice> idle = all.stream()
+                .filter(slot -> !held.contains(Metadata.nameOf(slot)))
+                .toList();
+        List<VGPUDevice> free =
+                idle.stream().filter(slot -> SlotMarks.poolOf(slot).isEmpty()).toList();
+        if (free.size() < count) {
+            throw new IOException("only " + free.size() + " of " + type + " can go, and not " + count + ": there are "
+                    + all.size() + ", of which " + (all.size() - idle.size()) + " are in use and "
+                    + (idle.size() - free.size()) + " more belong to pools");
+        }
+        return free.subList(0, count);
+    }
+}

@@ -1,0 +1,191 @@
+package io.harvesterhci.vgpu.scenario;
+
+import static io.harvesterhci.vgpu.scenario.World.Q4;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
+
+import io.fabric8.kubernetes.api.model.Node;
+import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.api.model.admissionregistration.v1.ValidatingWebhookConfiguration;
+import io.fabric8.kubernetes.api.model.apps.DaemonSet;
+import io.fabric8.kubernetes.api.model.apps.Deployment;
+import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
+import io.harvesterhci.vgpu.api.VGPUNode;
+import io.harvesterhci.vgpu.kube.ObjectName;
+import io.harvesterhci.vgpu.manager.Fleet;
+import io.harvesterhci.vgpu.model.Names;
+import io.harvesterhci.vgpu.model.Reason;
+import io.harvesterhci.vgpu.view.Blocker;
+import io.harvesterhci.vgpu.view.Checkup;
+import io.harvesterhci.vgpu.view.Explainer;
+import io.harvesterhci.vgpu.view.Explanation;
+import io.harvesterhci.vgpu.view.Installation;
+import io.harvesterhci.vgpu.view.Link;
+import io.harvesterhci.vgpu.view.Overview;
+import io.harvesterhci.vgpu.view.Problem;
+import io.harvesterhci.vgpu.view.Sight;
+import io.kubevirt.v1.KubeVirt;
+import io.kubevirt.v1.VirtualMachine;
+import io.kubevirt.v1.VirtualMachineInstance;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+class DoctorTest {
+    private static final Installation RUNNING = new Installation(
+            List.of(parse(
+                    "{spec: {template: {spec: {containers: [{args: [--kubevirt=harvester-system/kubevirt]}]}}}}",
+                    Deployment.class)),
+            List.of(new DaemonSet()),
+            List.of(pod("manager"), pod("agent")),
+            List.of());
+
+    private final World world = World.withGpuEnabled("a2").ask(Q4, 0).settle();
+
+    private static <T> T parse(String yaml, Class<T> type) {
+        return new KubernetesSerialization().convertValue(FakeApiServer.yaml(yaml), type);
+    }
+
+    private static Pod pod(String component) {
+        return parse(
+                "{metadata: {name: %s, namespace: ns, labels: {app.kubernetes.io/component: %s}},"
+                                .formatted(component, component)
+                        + " spec: {nodeName: node1}, status: {conditions: [{type: Ready, status: 'True'}]}}",
+                Pod.class);
+    }
+
+    private Checkup examine(Map<Class<?>, Sight.Gap> gaps, Installation installed) {
+        return Checkup.of(new Sight(world.harvester.fleet, gaps), installed);
+    }
+
+    private List<String> findings() {
+        return examine(Map.of(), RUNNING).findings().stream()
+                .map(found -> found.check().title() + " " + found.reason())
+                .toList();
+    }
+
+    private Explanation why(String vm) {
+        return new Explainer(world.harvester.fleet, List.of())
+                .explain(new ObjectName("default", vm))
+                .orElseThrow();
+    }
+
+    @BeforeEach
+    void letTheKubeletReport() {
+        world.api.edit(Node.class, World.NODE, "status: {allocatable: {%s: '1'}}".formatted(Names.resource(Q4)));
+    }
+
+    @Test
+    void aSoundClusterPassesEveryCheck() {
+        assertThat(examine(Map.of(), RUNNING).checks())
+                .hasSize(Link.values().length)
+                .allMatch(Checkup.Check::passed);
+    }
+
+    @Test
+    void whatTheUserMayNotSeeIsSkippedAndNotPassed() {
+        Checkup checkup = examine(
+                Map.of(Pod.class, Sight.Gap.FORBIDDEN, Deployment.class, Sight.Gap.FORBIDDEN),
+                new Installation(List.of(), List.of(), List.of(), List.of()));
+
+        assertThat(checkup.findings()).isEmpty();
+        assertThat(checkup.checks())
+                .filteredOn(check -> !check.passed())
+                .extracting(Checkup.Check::name, Checkup.Check::skipped)
+                .containsExactly(
+                        tuple(Link.ADDON, "you may not list deployments"),
+                        tuple(Link.MANAGER, "you may not list pods"),
+                        tuple(Link.AGENTS, "you may not list pods"));
+    }
+
+    @Test
+    void aKubeletThatDoesNotCountAVgpu() {
+        world.api.edit(Node.class, World.NODE, "status: {allocatable: {%s: '0'}}".formatted(Names.resource(Q4)));
+
+        assertThat(findings()).containsExactly("Kubelet NotAllocatable");
+    }
+
+    @Test
+    void aKubeVirtObjectThatIsElsewhere() {
+        world.api.edit(KubeVirt.class, "kubevirt", "metadata: {namespace: kubevirt}");
+
+        assertThat(findings()).containsExactly("KubeVirt NoKubeVirt");
+    }
+
+    @Test
+    void aNodeWhereHarvestersControllerWillRemoveAVgpu() {
+        world.harvester.installStock("v1.8.1", "");
+        world.harvester.setStockPod(true);
+        world.settle();
+
+        assertThat(findings()).contains("pcidevices-controller StockMishandles");
+    }
+
+    @Test
+    void aWebhookWithoutACertificate() {
+        ValidatingWebhookConfiguration bare =
+                parse("{metadata: {name: ours}, webhooks: [{clientConfig: {}}]}", ValidatingWebhookConfiguration.class);
+
+        assertThat(examine(
+                                Map.of(),
+                                new Installation(RUNNING.managers(), RUNNING.agents(), RUNNING.pods(), List.of(bare)))
+                        .findings())
+                .extracting(Problem::reason)
+                .containsExactly("NoCertificate");
+    }
+
+    @Test
+    void everyReasonThatIsNotSettledHasANextStep() {
+        for (Reason reason : Reason.values()) {
+            world.api.edit(
+                    VGPUNode.class,
+                    World.NODE,
+                    "status: {conditions: [{type: Ready, reason: %s}]}".formatted(reason.code()));
+
+            assertThat(Overview.of(world.harvester.fleet).problems())
+                    .as(reason.code())
+                    .hasSize(reason.severity() == Reason.Severity.SETTLED ? 0 : 1)
+                    .noneMatch(problem -> problem.nextStep().contains("own version"));
+        }
+    }
+
+    @Test
+    void whyFollowsAVmFromStoppedToRunningToEdited() {
+        world.harvester.addVm("desk", "Halted", Q4);
+        world.api.remove(VirtualMachineInstance.class, "desk");
+        assertThat(why("desk").message()).contains("not running", "Halted");
+
+        world.harvester.addVm("desk", "Always", Q4);
+        world.startVm("desk", Q4);
+        world.settle();
+        assertThat(why("desk").message()).isEqualTo("It has " + World.slot(0) + " (" + Q4 + ") on node node1.");
+
+        world.api.edit(VirtualMachine.class, "desk", "spec: {template: {spec: {domain: {devices: {gpus: []}}}}}");
+        assertThat(why("desk").state()).isEqualTo(Explanation.State.NEEDS_RESTART);
+    }
+
+    @Test
+    void whyNamesAMisspelling() {
+        world.harvester.addVm("desk", "Always", "NVIDIA_A2_4q");
+        world.api.edit(VirtualMachineInstance.class, "desk", "status: {phase: Pending, nodeName: null}");
+
+        assertThat(why("desk").message()).contains("It is spelt \"" + Names.resource(Q4));
+    }
+
+    @Test
+    void aVmThatHasEndedBlocksNoMaintenanceThoughItsNodeStillReportsIt() {
+        world.harvester.addVm("desk", "Always", Q4);
+        world.startVm("desk", Q4);
+        Fleet fleet = world.settle().harvester.fleet;
+        VGPUNode report = fleet.reports().get(World.NODE).orElseThrow();
+        assertThat(Blocker.on(report, new Sight(fleet, Map.of())))
+                .containsExactly(new Blocker("VM default/desk", List.of(World.slot(0)), List.of(Q4), false));
+
+        world.api.remove(VirtualMachineInstance.class, "desk");
+
+        assertThat(Blocker.on(report, new Sight(fleet, Map.of()))).isEmpty();
+        assertThat(Blocker.on(report, new Sight(fleet, Map.of(VirtualMachineInstance.class, Sight.Gap.FORBIDDEN))))
+                .hasSize(1);
+    }
+}
