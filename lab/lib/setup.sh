@@ -40,7 +40,10 @@ is_built() {
       \( -name pom.xml -o -path '*/src/main/*' -o -path "$ROOT/deploy/*" \) -print -quit) ]]
 }
 
-ensure_built() {
+# Two labs that start together must not build into the same folders.
+ensure_built() { (flock 9 && build_if_needed) 9<"$LAB"; }
+
+build_if_needed() {
   is_built && return
   say "Building"
   local output

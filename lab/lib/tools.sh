@@ -9,6 +9,7 @@ readonly KUBERNETES_VERSION=1.34.3
 #   fits       a command that succeeds if the program in $1 is a version that the lab works with
 #   conda      pinned conda-forge packages
 #   debian     Debian packages, whose versions the release pins and `fits` checks
+#   npm        its makers' own pinned npm package
 #   releases   "URL SHA256" of each download; "published" for the checksum file beside it
 tool_kubernetes() {
   programs=(kube-apiserver kube-controller-manager kube-scheduler kubelet kubectl)
@@ -86,6 +87,20 @@ tool_shfmt() {
   debian=(shfmt)
 }
 
+tool_biome() {
+  programs=(biome)
+  fits() { "$1" --version | grep -F 'Version: 2.4.'; }
+  conda=(biome=2.4.10)
+  npm=(@biomejs/cli-linux-x64@2.4.10)
+}
+
+tool_socat() {
+  programs=(socat)
+  fits() { "$1" -V; }
+  conda=(socat)
+  debian=(socat)
+}
+
 readonly LAB_TOOLS=(kubernetes etcd helm containerd runc cni busybox fuse)
 
 # ensure_tools TOOL...: stops with one message that names everything that is missing.
@@ -103,13 +118,13 @@ ensure_tools() {
 }
 
 describe_tool() {
-  local programs=() conda=() debian=() releases=()
+  local programs=() conda=() debian=() npm=() releases=()
   "tool_$1"
   echo "${programs[*]} (${conda[*]:+conda-forge: ${conda[*]}}${conda[*]:+${debian[*]:+; }}${debian[*]:+Debian: ${debian[*]}})"
 }
 
 ensure_tool() {
-  local tool=$1 programs=() conda=() debian=() releases=() source links=$LAB_CACHE/bin
+  local tool=$1 programs=() conda=() debian=() npm=() releases=() source links=$LAB_CACHE/bin
   local directory=$LAB_CACHE/tools/$tool
   "tool_$tool"
   # These stay off PATH: iproute2 has a program called bridge too.
@@ -120,7 +135,7 @@ ensure_tool() {
   link_if_fitting "$links" && return
   link_if_fitting "$PATH:/opt/cni/bin:/usr/lib/cni:/usr/libexec/cni:/usr/lib/x86_64-linux-gnu:/usr/lib64:/usr/lib" && return
   say "Fetching $tool into $LAB_CACHE"
-  for source in from_conda from_debian from_makers; do
+  for source in from_conda from_debian from_npm from_makers; do
     rm -rf "$directory"
     "$source" "$directory" >>"$LAB_CACHE/fetch.log" 2>&1 || continue
     link_if_fitting "$(find "$directory" -name "${programs[0]}" -printf '%h:')" && return
@@ -162,6 +177,11 @@ from_debian() {
     (cd "$1" && "${apt[@]}" download "${debian[@]}") || return 1
   fi
   for package in "$1"/*.deb; do dpkg -x "$package" "$1" && rm "$package" || return 1; done
+}
+
+from_npm() {
+  ((${#npm[@]})) && command -v npm && mkdir -p "$1" &&
+    (cd "$1" && npm pack --silent "${npm[@]}" && tar -xzf ./*.tgz && chmod +x "package/${programs[0]}")
 }
 
 from_makers() {

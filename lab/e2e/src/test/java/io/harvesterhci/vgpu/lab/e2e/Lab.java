@@ -6,6 +6,9 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.json.JsonReadFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -92,5 +95,27 @@ final class Lab {
 
     static List<String> concat(List<String> first, String... rest) {
         return Stream.concat(first.stream(), Arrays.stream(rest)).toList();
+    }
+
+    /** The kubeconfig of a new account that has these ClusterRoles and no other. */
+    static String userWith(String name, String... roles) {
+        kubectl("create", "serviceaccount", name);
+        Arrays.stream(roles)
+                .forEach(role -> kubectl(
+                        "create",
+                        "clusterrolebinding",
+                        name + "-" + role,
+                        "--clusterrole=" + role,
+                        "--serviceaccount=default:" + name));
+        ObjectNode config = (ObjectNode) json(kubectl("config", "view", "--raw", "--flatten", "--output=json"));
+        ((ObjectNode) config.at("/users/0"))
+                .putObject("user")
+                .put("token", kubectl("create", "token", name, "--duration=2h").strip());
+        try {
+            return Files.writeString(STATE.resolve(name + ".conf"), config.toString())
+                    .toString();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 }
