@@ -19,6 +19,10 @@ spec:
               properties:
                 runStrategy: {type: string}
                 running: {type: boolean}
+                instancetype:
+                  type: object
+                  properties:
+                    name: {type: string}
                 template:
                   type: object
                   properties:

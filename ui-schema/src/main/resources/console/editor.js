@@ -15,6 +15,8 @@ themes.console = class extends themes.barebones {
   }
 
   getFormControl(label, input, description, infoText, formName) {
+    // The editor checks patterns itself, and a browser reads this attribute in a stricter dialect.
+    input.removeAttribute("pattern");
     // A checkbox passes no name, and all would then share the id of one description.
     return super.getFormControl(label, input, description, infoText, formName ?? input.id);
   }

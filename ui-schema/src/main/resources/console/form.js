@@ -15,6 +15,7 @@ class OpenForm {
   opened = null;
   editor = null;
   busy = false;
+  edits = 0;
   /** What has been said of the answers as they are. It goes when they change. */
   said = {};
 
@@ -40,6 +41,7 @@ class OpenForm {
   /** The editor also reports a change when a field only loses the focus. */
   forget(surely = false) {
     if (surely || JSON.stringify(this.editor?.getValue()) !== this.sent) {
+      this.edits++;
       this.said = {};
       this.draw();
     }
@@ -94,7 +96,10 @@ class OpenForm {
     document.activeElement.dispatchEvent(new Event("change"));
     this.attempt(async () => {
       if (this.needsPlan) {
-        this.said = { ...(await this.send("preview")), planned: true };
+        const edits = this.edits;
+        const preview = await this.send("preview");
+        // A field that was edited meanwhile makes it the plan of other answers.
+        this.said = edits === this.edits ? { ...preview, planned: true } : {};
       } else {
         this.finish(await this.send("apply"));
       }

@@ -169,11 +169,11 @@ public final class Connection implements AutoCloseable {
                 .uri(server + path)
                 .header("Accept", "application/json")
                 .timeout(limit.toMillis(), TimeUnit.MILLISECONDS);
-        if (body != null) {
+        if (!method.equals("GET")) {
             request.method(
                     method,
                     method.equals("PATCH") ? "application/merge-patch+json" : "application/json",
-                    body.toString());
+                    requireNonNullElse(body, Patches.empty()).toString());
         }
         try {
             return answerOf(client.getHttpClient()

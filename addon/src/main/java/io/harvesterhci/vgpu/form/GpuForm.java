@@ -24,6 +24,10 @@ final class GpuForm extends Form {
                 object.at("/spec/nodeName").textValue(),
                 object.at("/spec/address").textValue());
         mode = GpuMode.parse(super.stored().path("mode").asText())
+                .or(() -> fleet.layouts()
+                        .get(object.at("/metadata/name").asText())
+                        .filter(layout -> layout.getSpec().enabled())
+                        .map(layout -> GpuMode.MIG))
                 .or(() -> card.flatMap(Choices::report)
                         .map(VGPUNode.GpuEntry::mode)
                         .flatMap(GpuMode::parse))
@@ -49,7 +53,7 @@ final class GpuForm extends Form {
                 object.at("/metadata/labels").path(Keys.POOL_LABEL).textValue()));
     }
 
-    /** A card without the annotation keeps the mode that it has. */
+    /** Without the annotation, a card goes by its MIG layout, or else keeps the mode that it has. */
     @Override
     public ObjectNode stored() {
         return super.stored().put("mode", mode.code());

@@ -5,10 +5,14 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.harvesterhci.vgpu.admission.Choices;
 import io.harvesterhci.vgpu.api.Keys;
+import io.harvesterhci.vgpu.api.SRIOVGPUDevice;
+import io.harvesterhci.vgpu.kube.Metadata;
 import io.harvesterhci.vgpu.manager.Fleet;
+import io.harvesterhci.vgpu.model.GpuMode;
 import io.harvesterhci.vgpu.model.MigProfile;
 import io.harvesterhci.vgpu.ui.FormSchema;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -19,7 +23,7 @@ final class MigForm extends Form {
     private static final String LAYOUT = "profileSpec";
 
     private final List<MigProfile> profiles;
-    private final Optional<String> pool;
+    private final Optional<SRIOVGPUDevice> gpu;
 
     MigForm(ObjectNode object, Fleet fleet) {
         super(FormSchema.MIG, object);
@@ -29,9 +33,7 @@ final class MigForm extends Form {
                         object.at("/spec/gpuAddress").textValue())
                 .map(Choices::profiles)
                 .orElse(List.of());
-        pool = fleet.gpus()
-                .get(object.at("/metadata/name").asText())
-                .map(gpu -> gpu.getMetadata().getLabels().get(Keys.POOL_LABEL));
+        gpu = fleet.gpus().get(object.at("/metadata/name").asText());
         Map<String, String> titles = new LinkedHashMap<>();
         profiles.forEach(profile -> titles.put(
                 profile.name(), title(profile.shortName(), "up to " + profile.total() + " on an empty card")));
@@ -45,7 +47,13 @@ final class MigForm extends Form {
 
     @Override
     public List<String> notes() {
-        return poolNote(pool);
+        List<String> notes = new ArrayList<>(
+                poolNote(gpu.map(found -> found.getMetadata().getLabels().get(Keys.POOL_LABEL))));
+        gpu.flatMap(found -> Metadata.annotation(found, Keys.MODE_ANNOTATION))
+                .flatMap(GpuMode::parse)
+                .ifPresent(mode -> notes.add("The GPU is set to " + mode.code()
+                        + " mode, whatever is ticked here. To change that, use the GPU's Edit."));
+        return notes;
     }
 
     /** Only the profiles that are asked for, under the driver's names. */

@@ -16,7 +16,6 @@ import java.util.Map;
 import org.snakeyaml.engine.v2.api.Load;
 import org.snakeyaml.engine.v2.api.LoadSettings;
 import org.snakeyaml.engine.v2.exceptions.YamlEngineException;
-import org.snakeyaml.engine.v2.schema.CoreSchema;
 
 /** The chart's values, in an Addon's {@code valuesContent}. Only the answers that were changed are written there. */
 final class ValuesForm extends Form {
@@ -111,7 +110,7 @@ final class ValuesForm extends Form {
         String unreadable = "The Addon's valuesContent is not a YAML map. Mend it with kubectl edit first.";
         Object parsed;
         try {
-            parsed = new Load(LoadSettings.builder().setSchema(new CoreSchema()).build()).loadFromString(yaml);
+            parsed = new Load(LoadSettings.builder().setSchema(new HelmSchema()).build()).loadFromString(yaml);
         } catch (YamlEngineException e) {
             throw new IOException(unreadable + " " + Text.line(String.valueOf(e.getMessage())), e);
         }

@@ -51,7 +51,15 @@ public final class Explainer {
         Optional<VirtualMachine> vm = find(fleet.vms(), name);
         Optional<VirtualMachineInstance> instance = find(fleet.instances(), name);
         Optional<VirtualMachineInstance> live = instance.filter(found -> !Lifecycle.hasEnded(found));
-        return vm.map(DeviceRequests::of)
+        // An instancetype may bring GPUs of its own, which show only in the instance.
+        boolean typed = vm.map(VirtualMachine::getSpec)
+                .map(spec -> spec.getInstancetype())
+                .isPresent();
+        if (typed && live.isEmpty()) {
+            return vm.map(found -> ofStopped(new Subject(name, vgpusAmong(DeviceRequests.of(found))), vm));
+        }
+        return vm.filter(found -> !typed)
+                .map(DeviceRequests::of)
                 .or(() -> instance.map(DeviceRequests::of))
                 .map(requests -> {
                     Subject subject = new Subject(name, vgpusAmong(requests));

@@ -27,11 +27,13 @@ public final class Picks {
     private final List<SRIOVGPUDevice> gpus;
     private final String type;
 
-    /** Among these GPUs. The type is read as in a pool, in any case and with or without its brand. */
+    /** Among those of these GPUs whose node is up. The type is read as in a pool: any case, with or without brand. */
     public Picks(Fleet fleet, List<SRIOVGPUDevice> gpus, String text) throws IOException {
         this.fleet = fleet;
         // A pool's cards come last, since a vGPU that is made by hand takes room from its layout.
         this.gpus = gpus.stream()
+                .filter(gpu ->
+                        !Problems.isDown(fleet, requireNonNullElse(gpu.getSpec().nodeName(), "")))
                 .sorted(comparing((SRIOVGPUDevice gpu) ->
                                 gpu.getMetadata().getLabels().containsKey(Keys.POOL_LABEL))
                         .thenComparing(Metadata::nameOf))
@@ -52,8 +54,6 @@ public final class Picks {
     /** Fills one card before the next, which leaves whole cards for other sizes. */
     public List<VGPUDevice> toEnable(int count) throws IOException {
         List<VGPUDevice> slots = gpus.stream()
-                .filter(gpu ->
-                        !Problems.isDown(fleet, requireNonNullElse(gpu.getSpec().nodeName(), "")))
                 .flatMap(gpu -> Choices.on(fleet, gpu).stream())
                 .flatMap(card -> card.vacantSlotsFor(type).stream())
                 .limit(count)
@@ -85,9 +85,10 @@ public final class Picks {
         List<VGPUDevice> free =
                 idle.stream().filter(slot -> SlotMarks.poolOf(slot).isEmpty()).toList();
         if (free.size() < count) {
-            throw new IOException("only " + free.size() + " of " + type + " can go, and not " + count + ": there are "
-                    + all.size() + ", of which " + (all.size() - idle.size()) + " are in use and "
-                    + (idle.size() - free.size()) + " more belong to pools");
+            throw new IOException(
+                    "only " + free.size() + " of " + type + " can go, and not " + count + ": nodes that are up have "
+                            + all.size() + ", of which " + (all.size() - idle.size()) + " are in use and "
+                            + (idle.size() - free.size()) + " more belong to pools");
         }
         return free.subList(0, count);
     }

@@ -18,7 +18,9 @@ import java.util.Set;
  * @param fault it is unlikely to go on until someone acts
  */
 public record Progress(String name, boolean done, boolean fault, String reason, String message) {
-    private static final Set<String> ON = Set.of(Reason.READY.code(), Reason.OUT_OF_SERVICE.code());
+    /** A MIG card has nothing more to do until it is given a layout. */
+    private static final Set<String> ON =
+            Set.of(Reason.READY.code(), Reason.OUT_OF_SERVICE.code(), Reason.MIG_WITHOUT_INSTANCES.code());
 
     /** What an edit asked for, and the generation that it gave its object. */
     public record Goal(String node, String name, long generation, boolean enabled, Optional<GpuMode> mode) {}
@@ -48,9 +50,8 @@ public record Progress(String name, boolean done, boolean fault, String reason, 
     private static Progress of(Goal goal, Condition ready) {
         String reason = ready.getReason();
         Reason.Severity severity = Reason.ofCode(reason).map(Reason::severity).orElse(Reason.Severity.FAULT);
-        // A MIG card has nothing more to do until it is given a layout.
         boolean done = goal.enabled()
-                ? ON.contains(reason) || reason.equals(Reason.MIG_WITHOUT_INSTANCES.code())
+                ? ON.contains(reason)
                 : severity == Reason.Severity.SETTLED && !reason.equals(Reason.READY.code());
         return new Progress(
                 goal.name(), done, !done && severity != Reason.Severity.WAITING, reason, Text.line(ready.getMessage()));

@@ -53,7 +53,7 @@ class PlanTest {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
-            config  | here      | cannot list vgpunodes at http://127.0.0.1:
+            config  | here      | the API server at http://127.0.0.1:
             config  | elsewhere | has no context elsewhere
             missing | here      | there is no kubeconfig
             """)

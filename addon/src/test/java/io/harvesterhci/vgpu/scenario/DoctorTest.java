@@ -188,4 +188,14 @@ class DoctorTest {
         assertThat(Blocker.on(report, new Sight(fleet, Map.of(VirtualMachineInstance.class, Sight.Gap.FORBIDDEN))))
                 .hasSize(1);
     }
+
+    @Test
+    void whyKnowsThatAnInstancetypeMayBringTheVgpu() {
+        world.harvester.addVm("desk", "Always", Q4);
+        world.api.edit(VirtualMachine.class, "desk", "spec: {instancetype: {name: gpu}, template: null}");
+        assertThat(why("desk").state()).isEqualTo(Explanation.State.HAS_VGPUS);
+
+        world.api.remove(VirtualMachineInstance.class, "desk");
+        assertThat(why("desk").state()).isEqualTo(Explanation.State.STOPPED);
+    }
 }

@@ -153,4 +153,33 @@ class FormsTest {
                 .contains(Q4, "nodename")
                 .doesNotContain("status", "resourceVersion", "ownerReferences", "annotations");
     }
+
+    @Test
+    void aSwitchIsReadAndKeptAsHelmReadsIt() throws IOException {
+        Form form = form(
+                new World("a2"),
+                FormSchema.VALUES,
+                yaml("spec: {valuesContent: '{reclaim: {enabled: yes}, topology: {enabled: Off}}'}"));
+
+        assertThat(form.stored().at("/reclaim/enabled").booleanValue()).isTrue();
+        assertThat(yaml(form.with(form.stored().put("logLevel", "warn"))
+                        .at("/spec/valuesContent")
+                        .asText()))
+                .isEqualTo(yaml("{reclaim: {enabled: true}, topology: {enabled: false}, logLevel: warn}"));
+    }
+
+    @Test
+    void theGpuAndMigFormsSayWhichOfThemDecidesTheMode() throws IOException {
+        World world = World.withGpuEnabled("a100").layOut("1 1g.5gb").settle();
+        world.setGpuEnabled(false);
+        Form gpu = form(world.settle(), FormSchema.GPU, world.api.json(SRIOVGPUDevice.class, GPU));
+        assertThat(gpu.stored().path("mode").asText()).isEqualTo("MIG");
+
+        world.setMode("EqualSize");
+        assertThat(form(world, FormSchema.MIG, world.api.json(MigConfiguration.class, GPU))
+                        .notes())
+                .singleElement()
+                .asString()
+                .contains("set to EqualSize");
+    }
 }

@@ -8,8 +8,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
 
 import io.fabric8.kubernetes.api.model.Node;
+import io.fabric8.kubernetes.api.model.Pod;
 import io.harvesterhci.vgpu.api.Keys;
 import io.harvesterhci.vgpu.api.VGPUDevice;
+import io.harvesterhci.vgpu.api.VGPUNode;
 import io.harvesterhci.vgpu.kube.Metadata;
 import io.harvesterhci.vgpu.manager.Fleet;
 import io.harvesterhci.vgpu.model.GpuMode;
@@ -44,6 +46,7 @@ class OverviewTest {
         world.annotate(VGPUDevice.class, World.slot(2), Keys.OUT_OF_SERVICE_ANNOTATION, "true")
                 .settle();
         world.startVm("desk", Q4);
+        world.api.edit(Pod.class, "launcher-desk", "spec: {nodeName: node1}");
         world.settle();
 
         assertThat(card(world).vgpus())
@@ -154,7 +157,7 @@ class OverviewTest {
 
         assertThat(picks.toDisable(1)).extracting(Metadata::nameOf).containsExactly(World.slot(4));
         assertThatThrownBy(() -> picks.toDisable(2))
-                .hasMessageContaining("there are 3, of which 1 are in use and 1 more belong to pools");
+                .hasMessageContaining("have 3, of which 1 are in use and 1 more belong to pools");
     }
 
     @Test
@@ -174,5 +177,33 @@ class OverviewTest {
         assertThat(goals).noneMatch(isDone);
         world.settle().setMode("MixedSize").settle();
         assertThat(goals).allMatch(isDone);
+    }
+
+    @Test
+    void anEmptyMigCardIsDoneOnlyIfMigWasAskedFor() {
+        List<VGPUNode.GpuEntry> report = World.withGpuEnabled("a100")
+                .setMode("MIG")
+                .settle()
+                .harvester
+                .fleet
+                .reportedGpus()
+                .toList();
+
+        assertThat(GpuMode.values())
+                .filteredOn(
+                        mode -> Progress.toward(new Progress.Goal(World.NODE, GPU, 0, true, Optional.of(mode)), report)
+                                .done())
+                .containsExactly(GpuMode.MIG);
+    }
+
+    @Test
+    void nothingIsPickedOnANodeThatIsDown() throws IOException {
+        Pools pools = new Pools("a2");
+        Fleet fleet = pools.world.enableGpu().ask(Q4, 0).settle().harvester.fleet;
+        pools.cloneNode("node2", "status: {conditions: [{type: Ready, status: Unknown}]}");
+
+        assertThat(new Picks(fleet, fleet.gpus().list(), Q4).toDisable(1))
+                .extracting(Metadata::nameOf)
+                .containsExactly(World.slot(0));
     }
 }

@@ -52,7 +52,7 @@ final class ChartFiles {
     }
 
     private static ObjectNode forHelm(JsonNode field) {
-        ObjectNode schema = field.<ObjectNode>deepCopy().retain("title", "description");
+        ObjectNode schema = field.<ObjectNode>deepCopy().retain("title", "description", "propertyNames");
         String kind = field.path("format").asText().equals("words")
                 ? "words"
                 : field.path("type").asText();

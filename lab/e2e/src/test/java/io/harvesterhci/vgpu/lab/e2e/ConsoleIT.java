@@ -165,7 +165,7 @@ class ConsoleIT {
 
     @Test
     @Order(6)
-    void anEditMadeMeanwhileIsNotOverwritten() {
+    void anEditMadeMeanwhileIsNotOverwrittenAndAPoolIsDeleted() {
         browser.press("Pools");
         browser.press("Edit: design");
         browser.fill("Per GPU, row 1", "1");
@@ -173,6 +173,11 @@ class ConsoleIT {
         browser.press("Show plan");
 
         browser.awaitText("dialog [role=alert]", "Someone has changed this");
+
+        browser.press("Delete");
+        browser.press("Really delete");
+        browser.awaitText("main", "There is no pool yet");
+        assertThat(get("vgpupools").path("items")).isEmpty();
     }
 
     @Test

@@ -172,10 +172,10 @@ class PluginIT {
     @Order(6)
     void theChartRefusesAMisspeltValueByNameAndMakesItsMonitoringOnRequest() {
         String chart = Lab.DIRECTORY.resolve("../deploy/chart/harvester-vgpu").toString();
-        for (String name : List.of("loglevel", "agent.rescanIntervall")) {
+        for (String name : List.of("loglevel", "agent.rescanIntervall", "agent.resources.limit")) {
             Command refused = Lab.attemptIn("", "helm", "template", chart, "--set", name + "=1");
             assertThat(refused.exitCode()).isNotZero();
-            assertThat(refused.errors()).contains(name.replace("agent.", ""));
+            assertThat(refused.errors()).contains(name.substring(name.lastIndexOf('.') + 1));
         }
 
         assertThat(Lab.run("helm", "template", chart)).doesNotContain("monitoring.coreos.com");
