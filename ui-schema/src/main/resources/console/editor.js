@@ -5,6 +5,16 @@ const { themes, editors, resolvers, languages } = JSONEditor.defaults;
 // It would pass titles through innerHTML to strip tags, and then sets them as text anyway.
 JSONEditor.AbstractEditor.prototype.cleanText = (text) => text;
 
+// A press on a button takes the focus from a field. If its error then moved the button, the click would be lost.
+let released = Promise.resolve();
+document.addEventListener("pointerdown", () => {
+  released = new Promise((resolve) => {
+    for (const end of ["pointerup", "pointercancel", "keydown"]) {
+      document.addEventListener(end, () => setTimeout(resolve), { once: true });
+    }
+  });
+});
+
 themes.console = class extends themes.barebones {
   cleanText(text) {
     return text;
@@ -34,13 +44,15 @@ themes.console = class extends themes.barebones {
     return { container, label: document.createElement("label"), checkbox: document.createElement("input") };
   }
 
-  addInputError(input, text) {
+  async addInputError(input, text) {
+    await released;
     input.errmsg ??= input.parentNode.appendChild(Object.assign(document.createElement("p"), { className: "error" }));
     input.errmsg.textContent = text;
     input.setAttribute("aria-invalid", "true");
   }
 
-  removeInputError(input) {
+  async removeInputError(input) {
+    await released;
     input.errmsg?.remove();
     input.errmsg = null;
     input.removeAttribute("aria-invalid");
@@ -155,7 +167,8 @@ export async function createEditor(element, schema, answers, onChange) {
     disable_array_delete_last_row: true,
     prompt_before_delete: false,
     required_by_default: true,
-    show_errors: "interaction",
+    // Until the form is first sent: a field that nobody has come to yet is not wrong.
+    show_errors: "never",
   });
   await editor.promise;
   label(editor);

@@ -54,9 +54,11 @@ public final class Gates {
         Catalogue catalogue = new Catalogue(fleet);
         boolean choosy = Launchers.resourcesOf(pod).anyMatch(catalogue::isOursToServe)
                 && new Guests(fleet).wishOf(pod).nearNic();
+        if (!choosy && !couldPreempt(pod, fleet, catalogue)) {
+            return Optional.empty();
+        }
         return Optional.of(Stream.concat(spec.getSchedulingGates().stream(), Stream.of(GATE))
-                        .toList())
-                .filter(gates -> choosy || couldPreempt(pod, fleet, catalogue));
+                .toList());
     }
 
     /** Whether ours is all that keeps the scheduler from the pod. */
@@ -67,8 +69,7 @@ public final class Gates {
     void open(Pass pass, Survey survey) {
         for (Pod pod : survey.unbound().stream().filter(Gates::isOn).toList()) {
             Optional<Outcome> own = survey.plan().outcomes().stream()
-                    .filter(outcome ->
-                            outcome.request().key().equals(ObjectName.of(pod).toString()))
+                    .filter(outcome -> outcome.request().key().equals(Launches.keyOf(pod)))
                     .findFirst();
             if (own.map(outcome -> mayPass(pass, outcome, survey)).orElse(true)) {
                 ObjectNode patch = Patches.against(pod);

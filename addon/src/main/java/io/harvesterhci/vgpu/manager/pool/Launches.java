@@ -121,7 +121,7 @@ final class Launches {
                 .filter(veto -> otherCause);
     }
 
-    private static String keyOf(Pod pod) {
+    static String keyOf(Pod pod) {
         return ObjectName.of(pod).toString();
     }
 }

@@ -94,10 +94,10 @@ public record Cut(
                 || !emptyRoom(hardware, mode).takes(layout)) {
             return Stream.empty();
         }
+        List<String> offered = typesOf(hardware, mode);
         return onDemand.stream()
-                .filter(type -> floorOf(type) == 0
-                        && !ceilings.containsKey(type)
-                        && typesOf(hardware, mode).contains(Reclaimed.regular(type)))
+                .filter(type ->
+                        floorOf(type) == 0 && !ceilings.containsKey(type) && offered.contains(Reclaimed.regular(type)))
                 .filter(type -> !emptyRoom(hardware, mode)
                         .takes(Stream.concat(layout.stream(), Stream.of(type)).toList()));
     }

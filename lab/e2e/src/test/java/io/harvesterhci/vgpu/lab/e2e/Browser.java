@@ -17,6 +17,7 @@ import org.openqa.selenium.WebElement;
 import org.openqa.selenium.chrome.ChromeDriver;
 import org.openqa.selenium.chrome.ChromeDriverService;
 import org.openqa.selenium.chrome.ChromeOptions;
+import org.openqa.selenium.interactions.Actions;
 import org.openqa.selenium.logging.LogEntry;
 import org.openqa.selenium.logging.LogType;
 
@@ -56,6 +57,15 @@ final class Browser implements AutoCloseable {
 
     void press(String name) {
         retry(() -> control(name).click());
+    }
+
+    /** As a hand does it: the page is drawn several times while the button is down. */
+    void pressSlowly(String name) {
+        new Actions(driver).clickAndHold(control(name)).perform();
+        for (int frame = 0; frame < 3; frame++) {
+            driver.executeAsyncScript("requestAnimationFrame(arguments[0])");
+        }
+        new Actions(driver).release().perform();
     }
 
     /** By the start of an option's text. */

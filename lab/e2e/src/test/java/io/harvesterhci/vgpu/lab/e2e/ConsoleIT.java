@@ -110,8 +110,12 @@ class ConsoleIT {
     void aPoolShowsItsPlanAndIsThenApplied() throws IOException {
         browser.press("Pools");
         browser.press("New pool");
+        browser.awaitFocusOn("Name");
+        assertThat(browser.all("dialog .error")).isEmpty();
+        browser.press("Show plan");
+        browser.awaitCount("dialog .error", 1);
         browser.fill("Name", "design");
-        browser.press("Add a row to Fixed vGPUs");
+        browser.pressSlowly("Add a row to Fixed vGPUs");
         browser.fill("Type, row 1", "L40S-12Q");
         browser.fill("Per GPU, row 1", "2");
         browser.press("GPUs");
