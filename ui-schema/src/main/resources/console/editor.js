@@ -45,6 +45,10 @@ themes.console = class extends themes.barebones {
   }
 
   async addInputError(input, text) {
+    // The editor shows the errors of its first value whatever it was told.
+    if (this.jsoneditor.options.show_errors === "never") {
+      return;
+    }
     await released;
     input.errmsg ??= input.parentNode.appendChild(Object.assign(document.createElement("p"), { className: "error" }));
     input.errmsg.textContent = text;
