@@ -45,8 +45,14 @@ public record PciAddress(long domain, int bus, int device, int function) impleme
         return ORDER.compare(this, other);
     }
 
+    /** Every sysfs path is made of this, and a format string would take a tenth of a pass. */
     @Override
     public String toString() {
-        return "%04x:%02x:%02x.%x".formatted(domain, bus, device, function);
+        return hex(domain, 4) + ":" + hex(bus, 2) + ":" + hex(device, 2) + "." + hex(function, 1);
+    }
+
+    private static String hex(long value, int leastDigits) {
+        String digits = Long.toHexString(value);
+        return "0".repeat(Math.max(0, leastDigits - digits.length())) + digits;
     }
 }

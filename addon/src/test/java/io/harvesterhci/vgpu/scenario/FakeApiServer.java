@@ -21,6 +21,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
@@ -28,8 +29,9 @@ import java.util.function.Predicate;
 /** Stores objects as JSON, with the API server's rules for versions, generations and conflicts. */
 final class FakeApiServer implements ApiWriter {
     private static final KubernetesSerialization JSON = new KubernetesSerialization();
+    private static final YAMLMapper YAML = new YAMLMapper();
 
-    private final Map<String, ObjectNode> objects = new TreeMap<>();
+    private final SortedMap<String, ObjectNode> objects = new TreeMap<>();
     private final Map<ObjectNode, HasMetadata> decoded = new IdentityHashMap<>();
     private final Runnable onChange;
     private int version;
@@ -59,11 +61,11 @@ final class FakeApiServer implements ApiWriter {
     }
 
     <T extends HasMetadata> Store<T> store(Class<T> type, Predicate<T> selector) {
+        String prefix = key(type, "");
         return new Store<>() {
             @Override
             public List<T> list() {
-                return objects.values().stream()
-                        .filter(object -> object.path("kind").asText().equals(HasMetadata.getKind(type)))
+                return objects.subMap(prefix, prefix + Character.MAX_VALUE).values().stream()
                         .map(object -> decode(object, type))
                         .filter(selector)
                         .toList();
@@ -71,7 +73,7 @@ final class FakeApiServer implements ApiWriter {
 
             @Override
             public Optional<T> get(String name) {
-                return Optional.ofNullable(objects.get(key(type, name)))
+                return Optional.ofNullable(objects.get(prefix + name))
                         .map(object -> decode(object, type))
                         .filter(selector);
             }
@@ -110,7 +112,7 @@ final class FakeApiServer implements ApiWriter {
 
     static JsonNode yaml(String text) {
         try {
-            return new YAMLMapper().readTree(text);
+            return YAML.readTree(text);
         } catch (JsonProcessingException e) {
             throw new IllegalArgumentException(text, e);
         }

@@ -84,7 +84,7 @@ final class Lab {
     static void eventually(ThrowingRunnable assertion) {
         await().atMost(Duration.ofMinutes(3))
                 .pollDelay(Duration.ZERO)
-                .pollInterval(Duration.ofMillis(500))
+                .pollInterval(Duration.ofSeconds(1))
                 .pollInSameThread()
                 .untilAsserted(assertion);
     }
