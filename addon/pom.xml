@@ -91,6 +91,12 @@
     </dependency>
     <dependency>
       <groupId>io.harvesterhci.vgpu</groupId>
+      <artifactId>lab-faults</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.harvesterhci.vgpu</groupId>
       <artifactId>lab-simulator</artifactId>
       <version>${project.version}</version>
       <scope>test</scope>

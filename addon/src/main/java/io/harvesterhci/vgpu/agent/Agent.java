@@ -60,8 +60,10 @@ public final class Agent {
         Topology topology =
                 new Topology(Optional.of(new RdmaHost(machine.files())).filter(any -> features.topology()));
         NodeFacts facts = new NodeFacts(features, host, topology, machine.labels(), events);
+        VfioUsers vfioUsers = new VfioUsers(machine.files());
+        Lingerers lingerers = new Lingerers(vfioUsers, clock);
         offers = new Offers(
-                host,
+                new Allocations(host, lingerers),
                 machine.xids(),
                 machine.advertiser(),
                 clock,
@@ -73,7 +75,8 @@ public final class Agent {
                 settings.commandTimeout());
         lookout = new Lookout(
                 new UsageReader(machine.podResources(), cluster),
-                new VfioUsers(machine.files()),
+                vfioUsers,
+                lingerers,
                 new PermitWatch(cluster.kubeVirt(), settings.kubeVirt()),
                 offers,
                 machine.advertiser(),

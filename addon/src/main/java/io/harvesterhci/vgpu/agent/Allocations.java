@@ -12,20 +12,27 @@ import io.harvesterhci.vgpu.model.Vgpu;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 
 /** What a launcher pod needs to open its vGPUs, and nothing that would let it open others. */
 final class Allocations {
     private static final String VFIO = "/dev/vfio/";
 
-    private Allocations() {}
+    private final GpuHost host;
+    private final Lingerers lingerers;
 
-    static Allocation grant(GpuHost host, String resourceName, List<Offer> offers) throws AllocationException {
+    Allocations(GpuHost host, Lingerers lingerers) {
+        this.host = host;
+        this.lingerers = lingerers;
+    }
+
+    Allocation grant(String resourceName, List<Offer> offers) throws AllocationException {
         if (offers.isEmpty()) {
             throw new AllocationException("no device of " + resourceName + " was asked for");
         }
         List<String> deviceNodes = new ArrayList<>(List.of(VFIO + "vfio"));
         for (Offer offer : offers) {
-            deviceNodes.add(VFIO + groupOf(host, offer));
+            deviceNodes.add(VFIO + groupOf(offer));
         }
         DeviceKind kind = kindOf(offers.get(0));
         if (offers.stream().anyMatch(offer -> kindOf(offer) != kind)) {
@@ -43,17 +50,23 @@ final class Allocations {
     }
 
     /** Read now and not at the last scan: a vGPU that was made again has another group. */
-    private static int groupOf(GpuHost host, Offer offer) throws AllocationException {
+    private int groupOf(Offer offer) throws AllocationException {
         String vgpu = "vGPU " + offer.deviceId() + " on " + offer.slot();
         Vgpu usable = offer.usable();
         if (usable == null) {
             throw new AllocationException(vgpu + " is unhealthy; its VGPUDevice says why");
         }
         try {
-            return host.backendOf(offer.gpu())
+            VgpuBackend.Access access = host.backendOf(offer.gpu())
                     .find(offer.slot(), usable.type(), usable.deviceId())
-                    .map(VgpuBackend.Access::iommuGroup)
+                    .filter(found -> found.iommuGroup() != null)
                     .orElseThrow(() -> new AllocationException(vgpu + " has vanished from the host"));
+            Optional<String> user = lingerers.beforeGranting(
+                    new Vgpu(usable.deviceId(), usable.type(), access.iommuGroup(), access.user(), null, null));
+            if (user.isPresent()) {
+                throw new AllocationException(vgpu + " is still open in " + user.get());
+            }
+            return requireNonNull(access.iommuGroup());
         } catch (IOException e) {
             throw new AllocationException(vgpu + " cannot be read: " + e.getMessage());
         }

@@ -24,6 +24,7 @@ import java.util.stream.Stream;
 final class Lookout {
     private final UsageReader usageReader;
     private final VfioUsers vfioUsers;
+    private final Lingerers lingerers;
     private final PermitWatch permits;
     private final Offers offers;
     private final Advertiser advertiser;
@@ -33,6 +34,7 @@ final class Lookout {
     Lookout(
             UsageReader usageReader,
             VfioUsers vfioUsers,
+            Lingerers lingerers,
             PermitWatch permits,
             Offers offers,
             Advertiser advertiser,
@@ -42,6 +44,7 @@ final class Lookout {
         this.names = names;
         this.usageReader = usageReader;
         this.vfioUsers = vfioUsers;
+        this.lingerers = lingerers;
         this.permits = permits;
         this.offers = offers;
         this.advertiser = advertiser;
@@ -91,8 +94,10 @@ final class Lookout {
         Usage usage = usageReader.read(
                 !unwanted.isEmpty(),
                 ids(lends ? situation.gpu().vgpus() : unwanted, id -> offers.isJustAllocated(pass, id)));
-        return usage.with(vfioUsers.of(
-                unwanted.stream().filter(vgpu -> usage.holdOn(vgpu).isEmpty()).toList()));
+        return usage.with(vfioUsers.of(unwanted.stream()
+                        .filter(vgpu -> usage.holdOn(vgpu).isEmpty())
+                        .toList()))
+                .withLingering(lingerers.among(situation.gpu().vgpus(), usage));
     }
 
     private static Set<String> typesOf(Gpu gpu, CardIntent intent) {

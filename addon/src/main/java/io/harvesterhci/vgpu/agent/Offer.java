@@ -86,6 +86,7 @@ record Offer(
         Optional<Holder> holder = view.surroundings().usage().holderOf(vgpu);
         // The kubelet counts each resource apart, and would give a vGPU that is held under another name to a second VM.
         boolean works = view.gpu().isHealthy(slot)
+                && view.surroundings().usage().stillOpen(vgpu).isEmpty()
                 && view.sharing().closureOf(slot.address()).isEmpty()
                 && holder.map(Holder::resourceName).map(resourceName::equals).orElse(true);
         boolean inService = !view.intent().isOutOfService(slot.address());

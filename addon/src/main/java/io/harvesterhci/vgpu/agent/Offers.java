@@ -5,7 +5,6 @@ import io.harvesterhci.vgpu.deviceplugin.Allocation;
 import io.harvesterhci.vgpu.deviceplugin.AllocationException;
 import io.harvesterhci.vgpu.deviceplugin.Device;
 import io.harvesterhci.vgpu.deviceplugin.Resource;
-import io.harvesterhci.vgpu.host.GpuHost;
 import io.harvesterhci.vgpu.host.XidLog;
 import io.harvesterhci.vgpu.kube.Pass;
 import io.harvesterhci.vgpu.model.PciAddress;
@@ -33,7 +32,7 @@ final class Offers {
     /** How long an allocation protects a vGPU by itself, until the kubelet's own list surely shows it. */
     private static final Duration ALLOCATION_GRACE = Duration.ofSeconds(10);
 
-    private final GpuHost host;
+    private final Allocations allocations;
     private final XidLog xidLog;
     private final Advertiser advertiser;
     private final InstantSource clock;
@@ -48,7 +47,7 @@ final class Offers {
     private final Set<String> condemned = new HashSet<>();
 
     Offers(
-            GpuHost host,
+            Allocations allocations,
             XidLog xidLog,
             Advertiser advertiser,
             InstantSource clock,
@@ -56,7 +55,7 @@ final class Offers {
             Neighbours neighbours,
             Optional<Advisor> advisor) {
         this.advisor = advisor;
-        this.host = host;
+        this.allocations = allocations;
         this.xidLog = xidLog;
         this.advertiser = advertiser;
         this.clock = clock;
@@ -155,7 +154,7 @@ final class Offers {
     private Allocation allocate(String resourceName, List<String> deviceIds) throws AllocationException {
         List<Offer> offers = reserve(resourceName, deviceIds);
         offers.stream().map(offer -> offer.gpu().address()).distinct().forEach(lookAgain);
-        return Allocations.grant(host, resourceName, offers);
+        return allocations.grant(resourceName, offers);
     }
 
     /** A withdrawn vGPU is still granted: the kubelet has chosen it, and a refusal would fail the VM. */

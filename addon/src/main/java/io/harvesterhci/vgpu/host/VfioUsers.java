@@ -20,7 +20,7 @@ public final class VfioUsers {
         this.processes = new Processes(files);
     }
 
-    /** By device id, as in "4242 (qemu-kvm)". It reads every descriptor on the node, so ask only before a removal. */
+    /** By device id, as in "4242 (qemu-kvm)". It reads every descriptor on the node, so ask sparingly. */
     public Map<String, String> of(List<Vgpu> vgpus) {
         Map<String, String> idByNode = new HashMap<>();
         for (Vgpu vgpu : vgpus) {

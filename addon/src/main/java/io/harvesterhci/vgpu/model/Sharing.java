@@ -88,6 +88,7 @@ public record Sharing(Set<SlotAddress> reclaimed, Set<SlotAddress> recalled, Fin
     private static boolean isInDoubt(Vgpu vgpu, Usage usage) {
         if (usage.holderOf(vgpu).isEmpty()
                 && vgpu.user() == null
+                && usage.stillOpen(vgpu).isEmpty()
                 && !usage.justAllocated().contains(vgpu.deviceId())) {
             return false;
         }

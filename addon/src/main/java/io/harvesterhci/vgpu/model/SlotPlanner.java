@@ -134,6 +134,7 @@ final class SlotPlanner {
                 .or(() -> Optional.ofNullable(surroundings.unregistered().get(resource))
                         .map(cause -> Reason.NOT_REGISTERED.because(
                                 "The kubelet does not have " + resource + ": " + cause + ". Check that it runs.")))
+                .or(() -> surroundings.usage().stillOpen(vgpu))
                 .or(() -> surroundings.sharing().closureOf(slot.address()))
                 .orElse(Reason.READY.because("VMs can ask for " + resource + "."));
     }

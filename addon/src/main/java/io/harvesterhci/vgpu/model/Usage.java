@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param arriving by resource name: a pod that is bound to the node but has no device from the kubelet yet
  * @param openedBy by device id: a process on the node that has it open
  * @param justAllocated ids that we granted too recently to trust the kubelet's list
+ * @param lingering by device id: who has it open though the kubelet takes it for free
  * @param unknownBecause why the kubelet or the API server could not be asked
  */
 public record Usage(
@@ -20,15 +21,34 @@ public record Usage(
         Map<String, Holder> arriving,
         Map<String, String> openedBy,
         Set<String> justAllocated,
+        Map<String, String> lingering,
         @Nullable String unknownBecause) {
-    public static final Usage NONE = new Usage(Map.of(), Map.of(), Map.of(), Set.of(), null);
+    public static final Usage NONE = new Usage(Map.of(), Map.of(), Map.of(), Set.of(), Map.of(), null);
 
     public static Usage unknown(String cause) {
-        return new Usage(Map.of(), Map.of(), Map.of(), Set.of(), cause);
+        return new Usage(Map.of(), Map.of(), Map.of(), Set.of(), Map.of(), cause);
     }
 
     public Usage with(Map<String, String> processes) {
-        return new Usage(holders, arriving, processes, justAllocated, unknownBecause);
+        return new Usage(holders, arriving, processes, justAllocated, lingering, unknownBecause);
+    }
+
+    public Usage withLingering(Map<String, String> users) {
+        return new Usage(holders, arriving, openedBy, justAllocated, users, unknownBecause);
+    }
+
+    /** Whether the kubelet has given it to nobody. One that has just started lists no pods, so they count as arriving. */
+    public boolean isSurelyUnassigned(Vgpu vgpu) {
+        return unknownBecause == null
+                && holderOf(vgpu).isEmpty()
+                && anyArrivingFor(vgpu).isEmpty();
+    }
+
+    /** Why no new VM may have a vGPU that the kubelet takes for free. */
+    public Optional<Finding> stillOpen(Vgpu vgpu) {
+        return Optional.ofNullable(lingering.get(vgpu.deviceId()))
+                .map(user -> Reason.STILL_OPEN.because("No pod has it, but " + user
+                        + " has it open, so no new VM gets it. If this lasts, end that process on the node."));
     }
 
     public Optional<Holder> holderOf(Vgpu vgpu) {
@@ -41,9 +61,17 @@ public record Usage(
                 vgpu.identity().resourceName(), arriving.get(Names.upperCaseResource(vgpu.typeName()))));
     }
 
+    private Optional<Holder> anyArrivingFor(Vgpu vgpu) {
+        return arrivingFor(vgpu)
+                .or(() -> Optional.ofNullable(arriving.get(Names.resource(Reclaimed.of(vgpu.typeName())))));
+    }
+
     /** Whether a new VM could not count on getting it. */
     public boolean isTaken(Vgpu vgpu) {
-        return holderOf(vgpu).isPresent() || vgpu.user() != null || unknownBecause != null;
+        return holderOf(vgpu).isPresent()
+                || vgpu.user() != null
+                || stillOpen(vgpu).isPresent()
+                || unknownBecause != null;
     }
 
     /** What keeps each of these slots from being emptied, as in "0000:08:00.4 is held by VM default/desktop". */
@@ -62,15 +90,15 @@ public record Usage(
 
     /** Why it must not be removed now. Any doubt counts. */
     public Optional<String> holdOn(Vgpu vgpu) {
-        Optional<Holder> next = arrivingFor(vgpu)
-                .or(() -> Optional.ofNullable(arriving.get(Names.resource(Reclaimed.of(vgpu.typeName())))));
+
         return holderOf(vgpu)
                 .map(holder -> "held by " + holder)
                 .or(() -> Optional.ofNullable(unknownBecause).map(cause -> "possibly held (" + cause + ")"))
                 .or(() -> Optional.ofNullable(vgpu.user()).map(user -> "open in VM " + user + ", says the driver"))
                 .or(() ->
                         Optional.ofNullable(openedBy.get(vgpu.deviceId())).map(process -> "open in process " + process))
-                .or(() -> next.map(holder -> "kept for " + holder + ", which is starting"))
+                .or(() -> Optional.ofNullable(lingering.get(vgpu.deviceId())).map(user -> "open in " + user))
+                .or(() -> anyArrivingFor(vgpu).map(holder -> "kept for " + holder + ", which is starting"))
                 .or(() -> Optional.of("just given to a pod").filter(hold -> justAllocated.contains(vgpu.deviceId())));
     }
 }

@@ -24,7 +24,7 @@ class CertificateTest {
     private static final String NAME = "harvester-vgpu-webhook";
     private static final Duration LIFETIME = Duration.ofDays(90);
 
-    private final FakeApiServer api = new FakeApiServer(() -> {});
+    private final FakeApiServer api = new FakeApiServer(kind -> {});
     private Instant now = Instant.parse("2030-01-01T00:00:00Z");
     private final List<CertificateKeeper> replicas = List.of(keeper(), keeper());
 

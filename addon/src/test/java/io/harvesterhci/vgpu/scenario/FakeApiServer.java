@@ -33,7 +33,7 @@ final class FakeApiServer implements ApiWriter {
 
     private final SortedMap<String, ObjectNode> objects = new TreeMap<>();
     private final Map<ObjectNode, HasMetadata> decoded = new IdentityHashMap<>();
-    private final Runnable onChange;
+
     private int version;
 
     /** "verb Kind name" for each write that the product has attempted. */
@@ -45,13 +45,19 @@ final class FakeApiServer implements ApiWriter {
     /** Runs before each of the product's writes, to fail it or to get in first. */
     Consumer<String> beforeWrite = write -> {};
 
+    /** Runs after each that has been stored, before the product learns that. */
+    Runnable afterWrite = () -> {};
+
+    /** Takes the kind of each object that changes. */
+    final Consumer<String> onChange;
+
     /** As Harvester's schemas do. */
     boolean dropsConditions;
 
     /** Fields of a status that the schema in force does not have. */
     final Set<String> unknownFields = new HashSet<>();
 
-    FakeApiServer(Runnable onChange) {
+    FakeApiServer(Consumer<String> onChange) {
         this.onChange = onChange;
     }
 
@@ -89,8 +95,17 @@ final class FakeApiServer implements ApiWriter {
                 .orElse(JsonNodeFactory.instance.missingNode());
     }
 
+    List<JsonNode> list(String kind) {
+        return List.copyOf(
+                objects.subMap(kind + " ", kind + " " + Character.MAX_VALUE).values());
+    }
+
     /** Creates or changes an object as someone other than the product, by a merge patch in YAML. */
     void edit(Class<?> type, String name, String patch) {
+        edit(type, name, yaml(patch));
+    }
+
+    void edit(Class<?> type, String name, JsonNode patch) {
         ObjectNode next = Optional.ofNullable(objects.get(key(type, name)))
                 .map(ObjectNode::deepCopy)
                 .orElseGet(() -> {
@@ -101,13 +116,13 @@ final class FakeApiServer implements ApiWriter {
                     created.putObject("metadata").put("name", name);
                     return created;
                 });
-        MergePatch.apply(next, yaml(patch));
+        MergePatch.apply(next, patch);
         save(key(type, name), next);
     }
 
     void remove(Class<?> type, String name) {
         objects.remove(key(type, name));
-        onChange.run();
+        onChange.accept(HasMetadata.getKind(type));
     }
 
     static JsonNode yaml(String text) {
@@ -133,7 +148,7 @@ final class FakeApiServer implements ApiWriter {
         if (objects.containsKey(key)) {
             throw error(409);
         }
-        return sameType(object, save(key, JSON.convertValue(object, ObjectNode.class)));
+        return answer(object, save(key, JSON.convertValue(object, ObjectNode.class)));
     }
 
     @Override
@@ -142,7 +157,7 @@ final class FakeApiServer implements ApiWriter {
         ObjectNode next =
                 current(key, mergePatch.at("/metadata/resourceVersion").asText(null));
         MergePatch.apply(next, mergePatch);
-        return sameType(object, save(key, next));
+        return answer(object, save(key, next));
     }
 
     @Override
@@ -154,13 +169,14 @@ final class FakeApiServer implements ApiWriter {
         if (dropsConditions && object.getGroup().equals("devices.harvesterhci.io")) {
             stored.remove("conditions");
         }
-        return sameType(object, save(key, next.set("status", stored)));
+        return answer(object, save(key, next.set("status", stored)));
     }
 
     @Override
     public void delete(HasMetadata object) {
         current(begin("delete", object), object.getMetadata().getResourceVersion());
         remove(object.getClass(), object.getMetadata().getName());
+        afterWrite.run();
     }
 
     private String begin(String verb, HasMetadata object) {
@@ -192,7 +208,7 @@ final class FakeApiServer implements ApiWriter {
             metadata.put("generation", metadata.path("generation").asInt() + 1);
         }
         objects.put(key, next);
-        onChange.run();
+        onChange.accept(key.substring(0, key.indexOf(' ')));
         return next;
     }
 
@@ -201,7 +217,8 @@ final class FakeApiServer implements ApiWriter {
     }
 
     @SuppressWarnings("unchecked")
-    private <T extends HasMetadata> T sameType(T example, ObjectNode stored) {
+    private <T extends HasMetadata> T answer(T example, ObjectNode stored) {
+        afterWrite.run();
         return decode(stored, (Class<T>) example.getClass());
     }
 

@@ -22,6 +22,9 @@ final class FakeKubelet implements Advertiser, PodResources {
     final Map<String, String> failures = new TreeMap<>();
     boolean down;
 
+    /** One that has just started answers before it knows its pods. */
+    boolean starting;
+
     /** Runs after each answer about who holds what has been made up, to race with the agent's use of it. */
     Runnable afterAnswering = () -> {};
 
@@ -41,7 +44,7 @@ final class FakeKubelet implements Advertiser, PodResources {
         if (down) {
             throw new IOException("connection refused");
         }
-        List<Assignment> answer = List.copyOf(assignments);
+        List<Assignment> answer = starting ? List.of() : List.copyOf(assignments);
         afterAnswering.run();
         return answer;
     }

@@ -50,6 +50,7 @@ final class Harvester {
 
     private final FakeApiServer api;
     final InstantSource clock;
+    final Caches caches;
     final Fleet fleet;
     private ManagerSettings settings = new ManagerSettings(
             Optional.empty(), ManagerSettings.Labelling.AUTO, NodeResources.parse("*"), Duration.ofSeconds(15));
@@ -59,22 +60,25 @@ final class Harvester {
     Harvester(FakeApiServer api, InstantSource clock) {
         this.api = api;
         this.clock = clock;
+        caches = new Caches(api);
         fleet = new Fleet(
-                api.store(VGPUNode.class),
-                api.store(SRIOVGPUDevice.class),
-                api.store(VGPUDevice.class),
-                api.store(VirtualMachine.class),
-                api.store(VirtualMachineInstance.class),
-                api.store(MigConfiguration.class),
-                api.store(Node.class),
-                api.store(KubeVirt.class),
-                api.store(Pod.class, pod -> Metadata.nameOf(pod).equals("agent")),
+                caches.store(VGPUNode.class),
+                caches.store(SRIOVGPUDevice.class),
+                caches.store(VGPUDevice.class),
+                caches.store(VirtualMachine.class),
+                caches.store(VirtualMachineInstance.class),
+                caches.store(MigConfiguration.class),
+                caches.store(Node.class),
+                caches.store(KubeVirt.class),
+                caches.store(Pod.class, pod -> Metadata.nameOf(pod).equals("agent")),
                 new StockObjects(
-                        api.store(DaemonSet.class), api.store(PCIDevice.class), api.store(PCIDeviceClaim.class)),
+                        caches.store(DaemonSet.class),
+                        caches.store(PCIDevice.class),
+                        caches.store(PCIDeviceClaim.class)),
                 new PoolObjects(
-                        api.store(VGPUPool.class),
-                        api.store(VGPUCapacity.class),
-                        api.store(Pod.class, pod -> pod.getSpec() != null)));
+                        caches.store(VGPUPool.class),
+                        caches.store(VGPUCapacity.class),
+                        caches.store(Pod.class, pod -> pod.getSpec() != null)));
         manager = new Manager(fleet, settings, api, clock);
     }
 
@@ -95,6 +99,7 @@ final class Harvester {
 
     /** A new leader, which remembers nothing. */
     void restartManager() {
+        caches.refill();
         manager = new Manager(fleet, settings, api, clock);
         api.edit(KubeVirt.class, "kubevirt", "metadata: {labels: {restarted: '" + ++restarts + "'}}");
     }

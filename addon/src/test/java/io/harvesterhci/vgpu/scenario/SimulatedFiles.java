@@ -28,6 +28,11 @@ final class SimulatedFiles implements HostFiles {
     /** Files and links that read as this text. */
     Map<String, String> replaced = Map.of();
 
+    /** These run around each write, to get in between or to end the agent there. */
+    Runnable beforeWrite = () -> {};
+
+    Runnable afterWrite = () -> {};
+
     SimulatedFiles(Supplier<NvidiaHost> host) {
         this.host = host;
     }
@@ -66,7 +71,9 @@ final class SimulatedFiles implements HostFiles {
 
     @Override
     public void write(String file, String text) throws IOException {
+        beforeWrite.run();
         new Sysfs(host.get()).write(file.substring("sys/".length()), text);
+        afterWrite.run();
     }
 
     private Optional<Opener> process(String path) {

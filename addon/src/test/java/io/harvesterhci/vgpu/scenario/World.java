@@ -23,7 +23,6 @@ import io.harvesterhci.vgpu.features.NodeResources;
 import io.harvesterhci.vgpu.host.LabelSink;
 import io.harvesterhci.vgpu.host.XidLog;
 import io.harvesterhci.vgpu.kube.ObjectName;
-import io.harvesterhci.vgpu.kube.Store;
 import io.harvesterhci.vgpu.lab.simulator.Errno;
 import io.harvesterhci.vgpu.lab.simulator.NvidiaHost;
 import io.harvesterhci.vgpu.lab.simulator.NvidiaHost.DriverState;
@@ -70,13 +69,17 @@ final class World implements WakeUps {
         Duration run() throws InterruptedException;
     }
 
+    private static final Set<String> WAKE_A_CARD =
+            Set.of("SRIOVGPUDevice", "VGPUDevice", "MigConfiguration", "KubeVirt", "Pod");
+
     private final Map<String, Instant> due = new HashMap<>();
     private final Map<String, Runnable> openVgpus = new HashMap<>();
 
     private XidLog xids;
     private Instant now = Instant.parse("2030-01-01T00:00:00Z");
 
-    final FakeApiServer api = new FakeApiServer(due::clear);
+    final FakeApiServer api = new FakeApiServer(this::wakeFor);
+    final Caches caches = new Caches(api);
     final Harvester harvester = new Harvester(api, () -> now);
     final FakeKubelet kubelet = new FakeKubelet();
     final Journal journal = new Journal();
@@ -91,6 +94,9 @@ final class World implements WakeUps {
     LabelSink labels = LabelSink.NONE;
     boolean managerUp = true;
     boolean agentUp = true;
+
+    /** Runs before the agent asks the API server itself for its pods, to fail that. */
+    Runnable beforeListingPods = () -> {};
 
     World(String... models) {
 
@@ -185,18 +191,20 @@ final class World implements WakeUps {
         Predicate<HasMetadata> own =
                 object -> NODE.equals(object.getMetadata().getLabels().get(Keys.NODE_LABEL));
         // An agent does not see the pods that wait for a node.
-        Store<Pod> pods = api.store(
-                Pod.class,
-                pod -> pod.getMetadata().getCreationTimestamp() == null
-                        || pod.getSpec().getNodeName() != null);
+        Predicate<Pod> bound = pod -> pod.getMetadata().getCreationTimestamp() == null
+                || pod.getSpec().getNodeName() != null;
+        caches.refill();
         Cluster cluster = new Cluster(
-                api.store(SRIOVGPUDevice.class, own::test),
-                api.store(VGPUDevice.class, own::test),
-                api.store(MigConfiguration.class),
-                api.store(VGPUNode.class),
-                api.store(KubeVirt.class),
-                pods,
-                pods::list,
+                caches.store(SRIOVGPUDevice.class, own::test),
+                caches.store(VGPUDevice.class, own::test),
+                caches.store(MigConfiguration.class),
+                caches.store(VGPUNode.class),
+                caches.store(KubeVirt.class),
+                caches.store(Pod.class, bound),
+                () -> {
+                    beforeListingPods.run();
+                    return api.store(Pod.class, bound).list();
+                },
                 api,
                 harvester.neighbours());
         xids = new XidLog(FATAL_XIDS, () -> {
@@ -359,6 +367,11 @@ final class World implements WakeUps {
         due.remove(objectName);
     }
 
+    /** A card's pass, which is named after its object, watches few kinds. */
+    private void wakeFor(String kind) {
+        due.keySet().removeIf(pass -> !pass.startsWith(NODE + "-") || WAKE_A_CARD.contains(kind));
+    }
+
     private void boot(NvidiaHost booted) {
         host = booted;
         host.setDriver(DriverState.READY);
@@ -372,7 +385,11 @@ final class World implements WakeUps {
             Duration wait = task.run();
             due.replace(name, now.plus(wait));
         } catch (Killed e) {
-            restartAgent();
+            if (name.startsWith("node")) {
+                restartAgent();
+            } else {
+                harvester.restartManager();
+            }
         } catch (InterruptedException halted) {
             due.put(name, Instant.MAX);
         }
@@ -383,7 +400,7 @@ final class World implements WakeUps {
         Node node = api.store(Node.class).get(NODE).orElseThrow();
         if (agentUp) {
             tasks.put("node", () -> agent.reconcileNode(node));
-            for (SRIOVGPUDevice gpu : api.store(SRIOVGPUDevice.class).list()) {
+            for (SRIOVGPUDevice gpu : caches.store(SRIOVGPUDevice.class).list()) {
                 tasks.put(
                         gpu.getMetadata().getName(),
                         () -> agent.reconcileGpu(gpu.getMetadata().getName()));

@@ -33,6 +33,19 @@ record CardModel(Identity identity, Attachment attachment, Set<Trait> traits, Li
     /** The first VF is {@code vfOffset} functions after the card. A card without SR-IOV has no VFs. */
     record Identity(String name, String deviceId, String subsystemId, int totalVfs, int vfOffset) {}
 
+    CardModel withVfs(int most) {
+        return new CardModel(
+                new Identity(
+                        identity.name,
+                        identity.deviceId,
+                        identity.subsystemId,
+                        Math.min(most, identity.totalVfs),
+                        identity.vfOffset),
+                attachment,
+                traits,
+                profiles);
+    }
+
     boolean has(Trait trait) {
         return traits.contains(trait);
     }

@@ -10,6 +10,7 @@ import java.util.TreeMap;
 
 /** The models that the simulator has. A subsystem of 0000 is one that no source gives. */
 final class Catalogue {
+    private static final String SMALL = "-small";
     private static final Set<Trait> ADA = Set.of(Trait.MIXED_SIZES, Trait.EQUAL_SIZE_PLACEMENTS);
     private static final Map<String, CardModel> MODELS = new TreeMap<>(Map.of(
             "a2", a2(),
@@ -24,7 +25,11 @@ final class Catalogue {
 
     private Catalogue() {}
 
+    /** With the ending {@code -small} a model has four VFs, which are quicker to read. */
     static CardModel named(String name) {
+        if (name.endsWith(SMALL)) {
+            return named(name.substring(0, name.length() - SMALL.length())).withVfs(4);
+        }
         return Optional.ofNullable(MODELS.get(name))
                 .orElseThrow(() -> new IllegalArgumentException(
                         "the simulator has no GPU \"" + name + "\"; it has " + String.join(", ", MODELS.keySet())));

@@ -16,6 +16,8 @@ public enum Fault {
     CREATE_LIES,
     /** Removing a vGPU fails. */
     REMOVE_FAILS,
+    /** A write to sysfs waits until this is off. */
+    WRITES_BLOCK,
     /** Neither the driver nor {@code /proc} says who has a vGPU open. */
     NO_VM_NAMES,
     /** No PCI function has an IOMMU group. */

@@ -96,6 +96,7 @@ public final class NvidiaHost {
 
     public synchronized void setFault(Fault fault, boolean on) {
         set(machine.faults, "fault", fault, on);
+        manager.wakeWrites();
     }
 
     public synchronized void setQuirk(Quirk quirk, boolean on) {
@@ -153,6 +154,21 @@ public final class NvidiaHost {
     /** A VM opens a vGPU, by its UUID or its VF's address, which only one can. The result closes it. */
     public synchronized Runnable open(String id, String vm) throws Errno {
         return manager.open(id, vm);
+    }
+
+    /** While this is on a VM closes nothing, like a QEMU that outlives its pod. Switching it off ends the VM. */
+    public synchronized void setLingering(String vm, boolean on) {
+        manager.setLingering(vm, on);
+    }
+
+    /** Removes a vGPU as a person or another program would, so that the journal can tell who did. */
+    public synchronized void removeAsOutsider(String id) {
+        manager.removeAsOutsider(id);
+    }
+
+    /** All that a checker needs, in the lines of an {@link Inventory}. */
+    public synchronized List<String> inventory() {
+        return machine.cards.stream().flatMap(card -> Inventory.of(this, card)).toList();
     }
 
     /** The name of each vGPU's type, by its UUID or its VF's address, in their order. */
@@ -217,7 +233,7 @@ public final class NvidiaHost {
         return machine.persistent();
     }
 
-    synchronized boolean isOpenIn(String id, String vm) {
+    public synchronized boolean isOpenIn(String id, String vm) {
         return manager.find(id)
                 .map(vgpu -> vgpu.holder)
                 .filter(holder -> holder.vm().equals(vm))

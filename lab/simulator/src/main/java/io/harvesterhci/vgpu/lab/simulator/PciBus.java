@@ -55,10 +55,10 @@ final class PciBus {
     }
 
     /** Takes a card from its driver for sriov-manage. */
-    void lock(Card card, String command) {
+    void lock(Card card, String command, String cause) {
         card.locked = true;
         card.scriptPid = nextScriptPid++;
-        unbind(card, command);
+        unbind(card, cause);
         machine.changed(command);
     }
 

@@ -28,6 +28,9 @@ final class Session implements AutoCloseable {
             xid ADDRESS CODE
             fall ADDRESS [no-xid]
             vgpus
+            inventory
+            remove UUID|ADDRESS
+            linger VM on|off
             instances|mode ADDRESS
             open UUID|ADDRESS VM
             lost
@@ -76,6 +79,7 @@ final class Session implements AutoCloseable {
     private Reply answer(String form, List<String> arguments) throws Errno {
         Stream<String> lines = switch (form) {
             case "vgpus/0" -> host.vgpus().entrySet().stream().map(vgpu -> vgpu.getKey() + "=" + vgpu.getValue());
+            case "inventory/0" -> host.inventory().stream();
             case "instances/1" -> host.instances(arguments.get(0)).stream();
             case "mode/1" -> Stream.of(host.mode(arguments.get(0)));
             case "quirk/1" ->
@@ -108,6 +112,8 @@ final class Session implements AutoCloseable {
             case "xid/2" -> host.xid(first, xidCode(second));
             case "fall/1" -> host.fallOffBus(first, true);
             case "fall/2" -> host.fallOffBus(first, constant(FallOption.class, second) != FallOption.NO_XID);
+            case "remove/1" -> host.removeAsOutsider(first);
+            case "linger/2" -> host.setLingering(first, isOn(second));
             case "open/2" -> opened.add(new Opened(first, second, host.open(first, second)));
             default -> throw new IllegalArgumentException("the commands are:\n" + USAGE.stripTrailing());
         }

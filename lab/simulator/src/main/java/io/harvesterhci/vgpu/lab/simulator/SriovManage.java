@@ -44,7 +44,9 @@ public final class SriovManage {
         if (cards.isEmpty()) {
             return new Reply(1, "No NVIDIA GPU matches " + arguments.get(1) + "\n");
         }
-        return Reply.ofEach(cards, card -> switchVfs(card, arguments.get(0).equals("-e")));
+        return Reply.ofEach(
+                cards,
+                card -> switchVfs(card, arguments.get(0).equals("-e"), COMMAND + " " + String.join(" ", arguments)));
     }
 
     /** One card, or with {@code ALL} each that uses VFs; never one that another driver has. */
@@ -57,7 +59,7 @@ public final class SriovManage {
                 .toList();
     }
 
-    private Reply switchVfs(Card card, boolean on) {
+    private Reply switchVfs(Card card, boolean on, String asTyped) {
         String banner = (on ? "Enabling" : "Disabling") + " VFs on " + card.address() + "\n";
         String command = "sriov-manage " + (on ? "-e " : "-d ") + card.address();
         synchronized (host) {
@@ -69,7 +71,7 @@ public final class SriovManage {
                 machine.changed(command);
                 return new Reply(0, "GPU at " + card.address() + " already has VFs enabled.\n");
             }
-            host.bus.lock(card, command);
+            host.bus.lock(card, command, asTyped);
         }
         wait.accept(TIME_PER_CARD);
         synchronized (host) {

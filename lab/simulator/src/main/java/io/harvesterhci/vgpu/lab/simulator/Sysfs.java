@@ -42,6 +42,10 @@ public final class Sysfs {
 
     public void write(String path, String text) throws Errno {
         synchronized (host) {
+            if (host.machine.has(Fault.WRITES_BLOCK)) {
+                host.machine.changed("blocked " + path);
+                host.manager.waitWhile(() -> host.machine.has(Fault.WRITES_BLOCK));
+            }
             Optional.ofNullable(attribute(path).store())
                     .orElseThrow(() -> new Errno(Code.EACCES))
                     .accept(text);

@@ -1,9 +1,12 @@
 package io.harvesterhci.vgpu.lab.simulator;
 
 import io.harvesterhci.vgpu.lab.simulator.Errno.Code;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.BooleanSupplier;
 import java.util.regex.Pattern;
 
 /** Creates, opens and removes vGPUs. Its callers hold the host's lock. */
@@ -14,6 +17,7 @@ final class VgpuManager {
 
     private final Machine machine;
     private final Object lock;
+    private final Set<String> lingerers = new HashSet<>();
     private int nextMdevGroup = 1000;
     private int nextPid = 4000;
 
@@ -56,7 +60,11 @@ final class VgpuManager {
 
     /** The result takes the lock itself. */
     Runnable open(String id, String vm) throws Errno {
-        Vgpu vgpu = find(id).orElseThrow(() -> new Errno(Code.ENODEV));
+        Vgpu vgpu = find(id).orElse(null);
+        if (vgpu == null) {
+            machine.changed("missed " + id + " " + vm);
+            throw new Errno(Code.ENODEV);
+        }
         if (vgpu.holder != null) {
             machine.violation(vm + " was given " + id + ", which " + vgpu.holder.vm() + " has open");
             throw new Errno(Code.EBUSY);
@@ -65,6 +73,33 @@ final class VgpuManager {
         vgpu.holder = holder;
         machine.changed("open " + id + " " + vm);
         return () -> close(vgpu, holder);
+    }
+
+    void setLingering(String vm, boolean on) {
+        if (on) {
+            lingerers.add(vm);
+        } else if (lingerers.remove(vm)) {
+            for (Vgpu vgpu : machine.vgpus().toList()) {
+                if (vgpu.holder != null && vgpu.holder.vm().equals(vm)) {
+                    close(vgpu, vgpu.holder);
+                }
+            }
+        }
+        machine.changed("linger " + vm + (on ? " on" : " off"));
+    }
+
+    void removeAsOutsider(String id) {
+        for (Card card : machine.cards) {
+            List<Vgpu> found =
+                    card.vgpus.stream().filter(vgpu -> vgpu.id.equals(id)).toList();
+            checkIdle(found, "an outsider");
+            discard(card, found);
+        }
+        machine.changed("outsider removed " + id);
+    }
+
+    void wakeWrites() {
+        lock.notifyAll();
     }
 
     /** Journals a violation for each that is open. An attempt counts, since no driver is known to refuse it. */
@@ -82,7 +117,7 @@ final class VgpuManager {
             card.vgpus.remove(vgpu);
             machine.uevents.vgpu("remove", vgpu);
         }
-        wakeRemovals();
+        wakeWrites();
     }
 
     private void create(Card card, Vgpu vgpu) throws Errno {
@@ -122,7 +157,7 @@ final class VgpuManager {
             return;
         }
         if (machine.has(Quirk.BUSY_REMOVAL_BLOCKS)) {
-            awaitClose(card, vgpu);
+            waitWhile(() -> vgpu.holder != null && card.vgpus.contains(vgpu));
         }
         if (card.vgpus.contains(vgpu)) {
             discard(card, List.of(vgpu));
@@ -130,9 +165,9 @@ final class VgpuManager {
         }
     }
 
-    private void awaitClose(Card card, Vgpu vgpu) throws Errno {
+    void waitWhile(BooleanSupplier blocked) throws Errno {
         try {
-            while (vgpu.holder != null && card.vgpus.contains(vgpu)) {
+            while (blocked.getAsBoolean()) {
                 lock.wait();
             }
         } catch (InterruptedException e) {
@@ -141,18 +176,14 @@ final class VgpuManager {
         }
     }
 
-    private void wakeRemovals() {
-        lock.notifyAll();
-    }
-
     private void close(Vgpu vgpu, Vgpu.Holder holder) {
         synchronized (lock) {
-            if (!holder.equals(vgpu.holder)) {
+            if (!holder.equals(vgpu.holder) || lingerers.contains(holder.vm())) {
                 return;
             }
             vgpu.holder = null;
             vgpu.lingering = IGNORED_REMOVALS;
-            wakeRemovals();
+            wakeWrites();
             machine.changed("close " + vgpu.id);
             if (vgpu.isMdev() && machine.has(Quirk.REMOVES_MDEV_AT_EXIT)) {
                 removeAtExit(vgpu);

@@ -1,0 +1,84 @@
+package io.harvesterhci.vgpu.agent;
+
+import io.harvesterhci.vgpu.host.VfioUsers;
+import io.harvesterhci.vgpu.model.Usage;
+import io.harvesterhci.vgpu.model.Vgpu;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * Finds the vGPUs that a VM keeps open after its pod has gone, as after a forced deletion. The kubelet takes those for
+ * free. A search reads every descriptor on the node, so it is made only for vGPUs that may have been opened since the
+ * last. Any thread may ask.
+ */
+final class Lingerers {
+    /** A vGPU that the kubelet has been given may show neither a holder nor a process yet. */
+    private static final Duration OPENING_TIME = Duration.ofMinutes(1);
+
+    private final VfioUsers processes;
+    private final InstantSource clock;
+    private final Set<String> closed = new HashSet<>();
+    private final Map<String, Instant> grantedAt = new HashMap<>();
+    private final Map<String, String> found = new HashMap<>();
+
+    Lingerers(VfioUsers processes, InstantSource clock) {
+        this.processes = processes;
+        this.clock = clock;
+    }
+
+    /** Who has each open, by device id. The last word stands where the kubelet's list may be short. */
+    synchronized Map<String, String> among(List<Vgpu> vgpus, Usage usage) {
+        grantedAt.values().removeIf(at -> at.plus(OPENING_TIME).isBefore(clock.instant()));
+        List<Vgpu> unlisted = new ArrayList<>();
+        for (Vgpu vgpu : vgpus) {
+            String id = vgpu.deviceId();
+            if (usage.holderOf(vgpu).isPresent()) {
+                closed.remove(id);
+                found.remove(id);
+            } else if (found.containsKey(id) || usage.isSurelyUnassigned(vgpu)) {
+                unlisted.add(vgpu);
+            }
+        }
+        Map<String, String> users = usersOf(unlisted);
+        for (Vgpu vgpu : unlisted) {
+            String id = vgpu.deviceId();
+            found.remove(id);
+            if (users.containsKey(id)) {
+                closed.remove(id);
+            } else if (!grantedAt.containsKey(id)) {
+                closed.add(id);
+            }
+        }
+        found.putAll(users);
+        return users;
+    }
+
+    /** Notes that the kubelet is giving the vGPU away, and says who still has it open. */
+    synchronized Optional<String> beforeGranting(Vgpu vgpu) {
+        Optional<String> user = Optional.ofNullable(usersOf(List.of(vgpu)).get(vgpu.deviceId()));
+        closed.remove(vgpu.deviceId());
+        grantedAt.put(vgpu.deviceId(), clock.instant());
+        return user;
+    }
+
+    private Map<String, String> usersOf(List<Vgpu> vgpus) {
+        Map<String, String> users = new HashMap<>();
+        processes
+                .of(vgpus.stream()
+                        .filter(vgpu -> vgpu.user() == null && !closed.contains(vgpu.deviceId()))
+                        .toList())
+                .forEach((id, process) -> users.put(id, "process " + process));
+        vgpus.stream()
+                .filter(vgpu -> vgpu.user() != null)
+                .forEach(vgpu -> users.put(vgpu.deviceId(), "VM " + vgpu.user()));
+        return users;
+    }
+}

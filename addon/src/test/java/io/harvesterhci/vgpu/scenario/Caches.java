@@ -1,0 +1,61 @@
+package io.harvesterhci.vgpu.scenario;
+
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.harvesterhci.vgpu.kube.Store;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Predicate;
+
+/** One process's watches on the {@link FakeApiServer}. That of a kind can fall behind, and never goes back. */
+final class Caches {
+    private final FakeApiServer api;
+    private final Map<Class<?>, Store<?>> frozen = new HashMap<>();
+
+    Caches(FakeApiServer api) {
+        this.api = api;
+    }
+
+    <T extends HasMetadata> Store<T> store(Class<T> type) {
+        return store(type, object -> true);
+    }
+
+    <T extends HasMetadata> Store<T> store(Class<T> type, Predicate<T> selector) {
+        Store<T> live = api.store(type);
+        return new Store<>() {
+            @Override
+            public List<T> list() {
+                return current().list().stream().filter(selector).toList();
+            }
+
+            @Override
+            public Optional<T> get(String name) {
+                return current().get(name).filter(selector);
+            }
+
+            @SuppressWarnings("unchecked")
+            private Store<T> current() {
+                return (Store<T>) frozen.getOrDefault(type, live);
+            }
+        };
+    }
+
+    void freeze(Class<? extends HasMetadata> type) {
+        frozen.computeIfAbsent(type, key -> Store.of(api.store(type).list()));
+    }
+
+    void thaw(Class<?> type) {
+        frozen.remove(type);
+        api.onChange.accept(HasMetadata.getKind(type));
+    }
+
+    boolean isFrozen(Class<?> type) {
+        return frozen.containsKey(type);
+    }
+
+    /** A new process lists everything anew. */
+    void refill() {
+        frozen.clear();
+    }
+}

@@ -1,0 +1,53 @@
+package io.harvesterhci.vgpu.scenario;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.stream.LongStream;
+
+/** {@code FIRST_SEED COUNT}: runs histories on every core, and exits with 1 if one fails. A single one tells its story. */
+final class Campaign {
+    private Campaign() {}
+
+    public static void main(String[] arguments) {
+        long first = Long.parseLong(arguments[0]);
+        int count = Integer.parseInt(arguments[1]);
+        List<History.Outcome> outcomes = run(first, count);
+        if (count == 1) {
+            outcomes.get(0).story().forEach(System.out::println);
+        }
+        long failed =
+                outcomes.stream().filter(outcome -> outcome.failure() != null).count();
+        List<Duration> recoveries =
+                outcomes.stream().map(History.Outcome::recovery).sorted().toList();
+        System.out.printf(
+                "%d histories from seed %d, %d failed: %d faults, %d VM starts, %d failed admissions%n",
+                count,
+                first,
+                failed,
+                outcomes.stream().mapToInt(History.Outcome::faults).sum(),
+                outcomes.stream().mapToInt(History.Outcome::vmStarts).sum(),
+                outcomes.stream().mapToInt(History.Outcome::failedAdmissions).sum());
+        System.out.printf(
+                "Recovery in virtual time: median %d s, longest %d s, %d over %d s%n",
+                recoveries.get(count / 2).toSeconds(),
+                recoveries.get(count - 1).toSeconds(),
+                recoveries.stream()
+                        .filter(time -> time.compareTo(History.RECOVERY) > 0)
+                        .count(),
+                History.RECOVERY.toSeconds());
+        System.exit(failed == 0 ? 0 : 1);
+    }
+
+    static List<History.Outcome> run(long first, int count) {
+        return LongStream.range(first, first + count)
+                .parallel()
+                .mapToObj(History::run)
+                .map(outcome -> {
+                    if (outcome.failure() != null) {
+                        System.out.println("Seed " + outcome.seed() + ": " + outcome.failure());
+                    }
+                    return count == 1 ? outcome : outcome.withoutStory();
+                })
+                .toList();
+    }
+}

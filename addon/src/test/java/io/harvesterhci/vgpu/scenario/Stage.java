@@ -1,0 +1,263 @@
+package io.harvesterhci.vgpu.scenario;
+
+import static java.util.stream.Collectors.toCollection;
+import static java.util.stream.Collectors.toMap;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.Node;
+import io.harvesterhci.vgpu.api.MigConfiguration;
+import io.harvesterhci.vgpu.api.SRIOVGPUDevice;
+import io.harvesterhci.vgpu.api.VGPUCapacity;
+import io.harvesterhci.vgpu.api.VGPUDevice;
+import io.harvesterhci.vgpu.api.VGPUNode;
+import io.harvesterhci.vgpu.api.VGPUPool;
+import io.harvesterhci.vgpu.deviceplugin.Device;
+import io.harvesterhci.vgpu.deviceplugin.Resource;
+import io.harvesterhci.vgpu.kube.Patches;
+import io.harvesterhci.vgpu.lab.faults.Broken;
+import io.harvesterhci.vgpu.lab.faults.Checker;
+import io.harvesterhci.vgpu.lab.faults.Dice;
+import io.harvesterhci.vgpu.lab.faults.Host;
+import io.harvesterhci.vgpu.lab.faults.Json;
+import io.harvesterhci.vgpu.lab.faults.Ledger;
+import io.harvesterhci.vgpu.lab.faults.Neighbour;
+import io.harvesterhci.vgpu.lab.faults.Site;
+import io.harvesterhci.vgpu.model.Names;
+import io.kubevirt.v1.KubeVirt;
+import java.io.UncheckedIOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.stream.Stream;
+
+/** A {@link World} as the checker's {@link Site}, with VMs, the kubelet's status and virt-handler's sweep. */
+final class Stage implements Site {
+    private static final Map<String, Class<?>> KINDS = Stream.<Class<?>>of(
+                    SRIOVGPUDevice.class,
+                    VGPUDevice.class,
+                    MigConfiguration.class,
+                    VGPUNode.class,
+                    VGPUPool.class,
+                    VGPUCapacity.class,
+                    KubeVirt.class,
+                    Node.class)
+            .collect(toMap(HasMetadata::getKind, kind -> kind));
+
+    final World world;
+    final Crowd crowd;
+    final Ledger ledger = new Ledger();
+    final Neighbour neighbour;
+    final Checker checker;
+
+    /** All that has happened, for whoever has to explain a failure. */
+    final List<String> story = new ArrayList<>();
+
+    /** Runs before and after each effect of the product's: a write to the API server or to sysfs, or a command. */
+    Runnable atEachStep = () -> {};
+
+    Duration statusPeriod = Duration.ofSeconds(1);
+
+    private final FakeApiServer api;
+    private final Instant start;
+    private Instant nextStatus = Instant.MIN;
+
+    /** The types whose entries someone else has taken from the permit list. */
+    private final Set<String> overwritten = new HashSet<>();
+
+    private boolean sweeping;
+
+    Stage(Dice dice, String... models) {
+        world = new World(models);
+        api = world.api;
+        start = now();
+        crowd = new Crowd(world, dice);
+        neighbour = new Neighbour(this, dice, ledger);
+        checker = new Checker(this, ledger, neighbour);
+        api.edit(
+                Node.class,
+                World.NODE,
+                Json.parse(
+                        "{metadata: {labels: {'kubernetes.io/hostname': 'node1'}}, status: {allocatable: {pods: '110'}}}"));
+        api.beforeWrite = write -> atEachStep.run();
+        api.afterWrite = () -> atEachStep.run();
+        world.files.beforeWrite = () -> atEachStep.run();
+        world.files.afterWrite = () -> atEachStep.run();
+        world.driver.afterCommand = () -> atEachStep.run();
+        world.afterHardwareChange = this::judge;
+    }
+
+    void reboot() {
+        crowd.endAll();
+        world.reboot().journal.add("boot");
+    }
+
+    void overwriteTheList() {
+        overwritten.addAll(world.permitted());
+        neighbour.overwriteTheList();
+    }
+
+    /** One step of everything but the product. */
+    void advance() {
+        sweep();
+        crowd.advance();
+        if (!now().isBefore(nextStatus) && !world.kubelet.down) {
+            nextStatus = now().plus(statusPeriod);
+            reportStatus();
+        }
+    }
+
+    @Override
+    public void pause(Duration time) {
+        Instant end = now().plus(time);
+        while (now().isBefore(end)) {
+            Duration step = Duration.ofMillis(crowd.isBusy() ? 300 : 1_000);
+            world.run(Collections.min(List.of(step, Duration.between(now(), end))));
+            advance();
+        }
+    }
+
+    @Override
+    public List<JsonNode> list(String kind) {
+        return api.list(kind);
+    }
+
+    @Override
+    public boolean create(String kind, String name, JsonNode body) {
+        tell(kind + " " + name + " " + body);
+        api.edit(KINDS.get(kind), name, body);
+        return true;
+    }
+
+    @Override
+    public boolean patch(String kind, String name, JsonNode mergePatch) {
+        return api.json(KINDS.get(kind), name).isObject() && create(kind, name, mergePatch);
+    }
+
+    @Override
+    public boolean patchStatus(String kind, String name, JsonNode status) {
+        return patch(kind, name, Patches.empty().set("status", status));
+    }
+
+    @Override
+    public boolean delete(String kind, String name) {
+        tell("delete " + kind + " " + name);
+        api.remove(KINDS.get(kind), name);
+        return true;
+    }
+
+    @Override
+    public boolean startVm(String name, String resource, boolean shares) {
+        tell("start " + name + " with " + resource + (shares ? ", sharing" : ""));
+        crowd.start(name, resource, shares);
+        return true;
+    }
+
+    @Override
+    public void stopVm(String name) {
+        tell("stop " + name);
+        crowd.stop(name);
+    }
+
+    @Override
+    public List<Host> hosts() {
+        Map<String, Set<String>> advertised = new TreeMap<>();
+        world.kubelet.resources.forEach((name, resource) -> advertised.put(
+                name,
+                resource.devices().stream()
+                        .filter(Device::healthy)
+                        .map(Device::id)
+                        .collect(toCollection(TreeSet::new))));
+        return List.of(Host.of(World.NODE, world.host.inventory(), advertised));
+    }
+
+    @Override
+    public List<String> takeJournal(String node) {
+        return take(world.journal);
+    }
+
+    @Override
+    public List<String> takeWrites() {
+        return take(api.writes);
+    }
+
+    @Override
+    public Instant now() {
+        return world.harvester.clock.instant();
+    }
+
+    @Override
+    public void tell(String line) {
+        take(api.events).forEach(event -> story.add("         " + event));
+        story.add("%8.1f %s".formatted(Duration.between(start, now()).toMillis() / 1000.0, line));
+    }
+
+    /** An mdev that is made before the agent can have seen its entry is one that virt-handler may take from a VM. */
+    private void judge(String line) {
+        tell(line);
+        String[] words = line.split(" ", 4);
+        if (words[0].equals("create")
+                && !words[1].equals(words[2])
+                && !world.caches.isFrozen(KubeVirt.class)
+                && !overwritten.contains(words[3])
+                && !world.permitted().contains(words[3])) {
+            throw new Broken(1, words[2] + " was made while " + words[3] + " was not permitted");
+        }
+        checker.readJournal(World.NODE, any -> sweeping);
+    }
+
+    private void sweep() {
+        List<String> permitted = world.permitted();
+        world.vgpus().forEach((id, type) -> {
+            if (Names.isUuid(id) && !permitted.contains(type)) {
+                tell("sweep " + id);
+                sweeping = overwritten.contains(type);
+                try {
+                    world.writeSysfs("bus/mdev/devices/" + id + "/remove", "1");
+                } catch (UncheckedIOException e) {
+                    tell("the sweep failed");
+                }
+                sweeping = false;
+            }
+        });
+        overwritten.removeAll(permitted);
+    }
+
+    private void reportStatus() {
+        ObjectNode patch = Patches.empty();
+        JsonNode status = api.json(Node.class, World.NODE).path("status");
+        Set<String> names = new TreeSet<>(world.kubelet.resources.keySet());
+        status.path("capacity")
+                .propertyStream()
+                .map(Map.Entry::getKey)
+                .filter(Names::looksLikeVgpu)
+                .forEach(names::add);
+        for (String name : names) {
+            List<Device> devices = Optional.ofNullable(world.kubelet.resources.get(name))
+                    .map(Resource::devices)
+                    .orElse(List.of());
+            patch.withObject("/status/capacity").put(name, String.valueOf(devices.size()));
+            patch.withObject("/status/allocatable")
+                    .put(
+                            name,
+                            String.valueOf(
+                                    devices.stream().filter(Device::healthy).count()));
+        }
+        api.edit(Node.class, World.NODE, patch);
+    }
+
+    private static List<String> take(List<String> lines) {
+        List<String> taken = List.copyOf(lines);
+        lines.clear();
+        return taken;
+    }
+}

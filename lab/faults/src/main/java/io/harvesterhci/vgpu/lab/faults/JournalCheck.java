@@ -1,0 +1,48 @@
+package io.harvesterhci.vgpu.lab.faults;
+
+import java.util.HashSet;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
+
+/** Promises 1 and 2, from one simulator's record of all that was done to its cards. */
+final class JournalCheck {
+    /** What takes a vGPU from a VM that the add-on cannot have done. The driver's pod runs the last as it stops. */
+    private static final Pattern BY_A_FAULT =
+            Pattern.compile(".* by (an outsider|the card left the bus|the driver stopped|sriov-manage -d ALL)");
+
+    private final String node;
+
+    /** The ids that a write has removed, and that have not been made again. */
+    private final Set<String> removed = new HashSet<>();
+
+    JournalCheck(String node) {
+        this.node = node;
+    }
+
+    /** Takes the next line, and the test of whether a fault that is under way accounts for it. */
+    void read(String line, Predicate<String> excused) {
+        String[] words = line.split(" ", -1);
+        switch (words[0]) {
+            case "boot" -> removed.clear();
+            case "create" -> removed.remove(words[2]);
+            case "remove" -> {
+                if (!excused.test(line)) {
+                    removed.add(words[1]);
+                }
+            }
+            case "missed" -> {
+                if (removed.contains(words[1])) {
+                    throw new Broken(
+                            1, node + ": the kubelet gave " + words[1] + " to " + words[2] + ", and it was removed");
+                }
+            }
+            case "VIOLATION:" -> {
+                if (!BY_A_FAULT.matcher(line).matches() && !excused.test(line)) {
+                    throw new Broken(line.contains(" was given ") ? 2 : 1, node + ": " + line);
+                }
+            }
+            default -> {}
+        }
+    }
+}

@@ -1,0 +1,57 @@
+package io.harvesterhci.vgpu.lab.faults;
+
+import com.fasterxml.jackson.core.JsonPointer;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.BooleanNode;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** The fields that people have set, which the add-on must neither change nor lose. */
+public final class Ledger {
+    private record Field(String kind, String name, JsonPointer path) {}
+
+    private final Map<Field, JsonNode> values = new LinkedHashMap<>();
+
+    /** Takes a merge patch that was accepted. */
+    void note(String kind, String name, JsonNode patch) {
+        note(new Field(kind, name, JsonPointer.empty()), patch);
+    }
+
+    /** What a person deletes is not lost by the add-on. */
+    void forget(String kind, String name) {
+        values.keySet()
+                .removeIf(field -> field.kind().equals(kind) && field.name().equals(name));
+    }
+
+    void forgetSlotsOf(String gpu) {
+        values.keySet().removeIf(field -> field.kind().equals("VGPUDevice") && Seat.isSlotOf(gpu, field.name()));
+    }
+
+    /** The fields of these kinds that are not as they were set. */
+    Stream<String> changed(Sight sight, Set<String> kinds) {
+        return values.entrySet().stream()
+                .filter(set -> kinds.contains(set.getKey().kind()))
+                .flatMap(set -> {
+                    Field field = set.getKey();
+                    JsonNode now = sight.get(field.kind(), field.name()).at(field.path());
+                    boolean kept = now.equals(set.getValue())
+                            || (now.isMissingNode()
+                                    && (set.getValue().isNull()
+                                            || set.getValue().equals(BooleanNode.FALSE)));
+                    return Stream.of(field.kind() + " " + field.name() + field.path() + " was set to " + set.getValue()
+                                    + ", and is \"" + now + '"')
+                            .filter(change -> !kept);
+                });
+    }
+
+    private void note(Field field, JsonNode value) {
+        if (value.isObject()) {
+            value.forEachEntry((key, part) ->
+                    note(new Field(field.kind(), field.name(), field.path().appendProperty(key)), part));
+        } else {
+            values.put(field, value);
+        }
+    }
+}
