@@ -1,10 +1,12 @@
 package io.harvesterhci.vgpu.deviceplugin;
 
+import io.grpc.Status;
 import io.harvesterhci.vgpu.deviceplugin.wire.PodResourcesListerGrpc;
 import io.harvesterhci.vgpu.deviceplugin.wire.PodResourcesWire.ListRequest;
 import io.harvesterhci.vgpu.deviceplugin.wire.PodResourcesWire.ListResponse;
 import io.harvesterhci.vgpu.deviceplugin.wire.PodResourcesWire.PodEntry;
 import java.io.IOException;
+import java.io.InterruptedIOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -13,6 +15,8 @@ import java.util.stream.Stream;
 /** Asks the kubelet's pod resources socket. */
 public final class PodResourcesClient implements PodResources, AutoCloseable {
     private static final Duration DEADLINE = Duration.ofSeconds(5);
+    private static final long FIRST_PAUSE_MILLIS = 20;
+    private static final long LAST_PAUSE_MILLIS = 320;
 
     private final UnixSockets sockets = new UnixSockets();
     private final Path socket;
@@ -24,15 +28,38 @@ public final class PodResourcesClient implements PodResources, AutoCloseable {
 
     @Override
     public List<Assignment> assignments() throws IOException {
-        ListResponse response = sockets.call(
-                socket,
-                channel -> PodResourcesListerGrpc.newBlockingStub(channel)
-                        .withDeadlineAfter(DEADLINE)
-                        .list(ListRequest.getDefaultInstance()));
-        return response.getPodsList().stream()
+        return list().getPodsList().stream()
                 .flatMap(PodResourcesClient::assignmentsOf)
                 .distinct()
                 .toList();
+    }
+
+    /** All of a kubelet's clients share 100 calls a second, in bursts of 10, and our cards ask at the same moment. */
+    private ListResponse list() throws IOException {
+        for (long pauseMillis = FIRST_PAUSE_MILLIS; ; pauseMillis *= 2) {
+            try {
+                return sockets.call(
+                        socket,
+                        channel -> PodResourcesListerGrpc.newBlockingStub(channel)
+                                .withDeadlineAfter(DEADLINE)
+                                .list(ListRequest.getDefaultInstance()));
+            } catch (IOException e) {
+                if (Status.fromThrowable(e).getCode() != Status.Code.RESOURCE_EXHAUSTED
+                        || pauseMillis > LAST_PAUSE_MILLIS) {
+                    throw e;
+                }
+                pause(pauseMillis);
+            }
+        }
+    }
+
+    private static void pause(long millis) throws InterruptedIOException {
+        try {
+            Thread.sleep(millis);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new InterruptedIOException("interrupted while waiting for the kubelet's rate limit");
+        }
     }
 
     private static Stream<Assignment> assignmentsOf(PodEntry pod) {

@@ -53,7 +53,10 @@ final class UnixSockets implements AutoCloseable {
             return call.apply(channel);
         } catch (StatusRuntimeException e) {
             Throwable cause = e.getCause();
-            throw new IOException(socket + ": " + (cause == null ? e : cause).getMessage(), e);
+            // Netty ends the message of a failed connection with the address.
+            String why =
+                    String.valueOf((cause == null ? e : cause).getMessage()).replace(": " + socket, "");
+            throw new IOException(socket + ": " + why, e);
         } finally {
             channel.shutdownNow();
         }

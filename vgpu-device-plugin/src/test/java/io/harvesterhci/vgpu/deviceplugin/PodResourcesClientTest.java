@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.grpc.Server;
+import io.grpc.Status;
 import io.grpc.stub.StreamObserver;
 import io.harvesterhci.vgpu.deviceplugin.wire.PodResourcesListerGrpc;
 import io.harvesterhci.vgpu.deviceplugin.wire.PodResourcesWire.ContainerEntry;
@@ -15,12 +16,17 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class PodResourcesClientTest {
     @TempDir
     Path directory;
+
+    private final AtomicInteger calls = new AtomicInteger();
 
     @Test
     void listsEachDeviceOnceThoughTheKubeletRepeatsItPerNumaNode() throws Exception {
@@ -60,7 +66,48 @@ class PodResourcesClientTest {
         try (PodResourcesClient client = new PodResourcesClient(directory)) {
             assertThatThrownBy(client::assignments)
                     .isInstanceOf(IOException.class)
-                    .hasMessageContaining("kubelet.sock");
+                    .message()
+                    .containsOnlyOnce("kubelet.sock");
+        }
+    }
+
+    @Test
+    void waitsOutTheRateLimit() throws Exception {
+        assertThat(askAfterRefusals(3, Status.RESOURCE_EXHAUSTED)).isEmpty();
+        assertThat(calls).hasValue(4);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"RESOURCE_EXHAUSTED, 6", "INTERNAL, 1"})
+    void givesUpOnALimitThatLastsAndAtOnceOnAnyOtherError(Status.Code code, int attempts) {
+        assertThatThrownBy(() -> askAfterRefusals(100, code.toStatus()))
+                .isInstanceOf(IOException.class)
+                .hasMessageContaining(code.name());
+        assertThat(calls).hasValue(attempts);
+    }
+
+    private List<Assignment> askAfterRefusals(int refusals, Status status) throws Exception {
+        try (UnixSockets sockets = new UnixSockets();
+                PodResourcesClient client = new PodResourcesClient(directory)) {
+            Server server = sockets.server(directory.resolve("kubelet.sock"))
+                    .addService(new PodResourcesListerGrpc.PodResourcesListerImplBase() {
+                        @Override
+                        public void list(ListRequest request, StreamObserver<ListResponse> response) {
+                            if (calls.incrementAndGet() <= refusals) {
+                                response.onError(status.asException());
+                                return;
+                            }
+                            response.onNext(ListResponse.getDefaultInstance());
+                            response.onCompleted();
+                        }
+                    })
+                    .build()
+                    .start();
+            try {
+                return client.assignments();
+            } finally {
+                server.shutdownNow().awaitTermination();
+            }
         }
     }
 
