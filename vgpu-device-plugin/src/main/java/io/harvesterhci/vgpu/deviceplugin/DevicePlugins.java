@@ -139,7 +139,7 @@ public final class DevicePlugins implements Advertiser, AutoCloseable {
             unwanted = List.copyOf(retired);
             retired.clear();
         }
-        // These go first, because a resource that came back uses the same socket name.
+        // These go first, because a resource that came back clears away the sockets of its name.
         for (Plugin plugin : unwanted) {
             plugin.stop();
         }

@@ -7,16 +7,20 @@ import io.grpc.Server;
 import io.harvesterhci.vgpu.deviceplugin.wire.PluginWire.RegisterRequest;
 import io.harvesterhci.vgpu.deviceplugin.wire.RegistrationGrpc;
 import java.io.IOException;
+import java.nio.file.DirectoryIteratorException;
+import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.nio.file.attribute.FileTime;
 import java.time.Duration;
+import java.util.HexFormat;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
@@ -34,8 +38,10 @@ final class Plugin {
     private final String resourceName;
     private final PluginService service;
     private final UnixSockets sockets;
-    private final Path socket;
+    private final Path directory;
     private final Path kubeletSocket;
+    private Path socket;
+    private boolean accepted;
     private @Nullable Server server;
     private Optional<SocketIdentity> bound = Optional.empty();
     private Optional<SocketIdentity> registeredWith = Optional.empty();
@@ -44,13 +50,23 @@ final class Plugin {
         this.resourceName = resource.name();
         this.service = new PluginService(resource, onStreamLost);
         this.sockets = sockets;
-        this.socket = directory.resolve(socketName(resourceName));
+        this.directory = directory;
+        this.socket = directory.resolve(newSocketName(resourceName));
         this.kubeletSocket = directory.resolve("kubelet.sock");
     }
 
     /** A socket's path holds 107 bytes, less than a resource name may need. */
-    private static String socketName(String resourceName) {
-        return "vgpu-" + UUID.nameUUIDFromBytes(resourceName.getBytes(UTF_8)) + ".sock";
+    private static String socketPrefix(String resourceName) {
+        return "vgpu-"
+                + UUID.nameUUIDFromBytes(resourceName.getBytes(UTF_8))
+                        .toString()
+                        .substring(0, 24);
+    }
+
+    /** Newer kubelets refuse a path that they believe to be connected, so none is used twice. */
+    private static String newSocketName(String resourceName) {
+        return socketPrefix(resourceName)
+                + HexFormat.of().toHexDigits(ThreadLocalRandom.current().nextInt()) + ".sock";
     }
 
     PluginService service() {
@@ -65,6 +81,9 @@ final class Plugin {
             serve();
         } else if (service.isWatched() && kubelet.isPresent() && kubelet.equals(registeredWith)) {
             return;
+        } else if (kubelet.isPresent() && (accepted || service.isWatched())) {
+            // A mere refusal keeps the socket: each new one wakes the supervisor, which would then never wait.
+            serve();
         }
         registeredWith = Optional.empty();
         register();
@@ -76,7 +95,6 @@ final class Plugin {
         if (server == null) {
             return;
         }
-        // Closing removes the file by name, so it has to be over before that name is bound again.
         server.shutdown();
         service.endStreams();
         if (!server.awaitTermination(1, TimeUnit.SECONDS)) {
@@ -88,7 +106,15 @@ final class Plugin {
 
     private void serve() throws IOException, InterruptedException {
         stop();
-        Files.deleteIfExists(socket);
+        try (DirectoryStream<Path> leftovers = Files.newDirectoryStream(directory, socketPrefix(resourceName) + "*")) {
+            for (Path leftover : leftovers) {
+                Files.deleteIfExists(leftover);
+            }
+        } catch (DirectoryIteratorException e) {
+            throw new IOException("cannot list " + directory, e);
+        }
+        socket = directory.resolve(newSocketName(resourceName));
+        accepted = false;
         try {
             server = sockets.server(socket).addService(service).build().start();
         } catch (IOException e) {
@@ -110,6 +136,7 @@ final class Plugin {
                 channel -> RegistrationGrpc.newBlockingStub(channel)
                         .withDeadlineAfter(DEADLINE)
                         .register(request));
+        accepted = true;
         try {
             watched.get(DEADLINE.toMillis(), TimeUnit.MILLISECONDS);
         } catch (ExecutionException | TimeoutException e) {

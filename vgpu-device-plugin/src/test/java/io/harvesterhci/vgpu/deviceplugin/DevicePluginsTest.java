@@ -12,6 +12,7 @@ import io.harvesterhci.vgpu.deviceplugin.wire.PluginWire.NumaNode;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -138,6 +139,7 @@ class DevicePluginsTest {
         assertThat(kubelet.allocate(SMALL, "b").getEnvsMap()).containsEntry("DEVICES", "b");
     }
 
+    /** F16. */
     @Test
     void registersAgainAfterEveryKubeletRestartEvenInMidRegistration() throws Exception {
         advertiseSmall();
@@ -151,6 +153,36 @@ class DevicePluginsTest {
         }
     }
 
+    /** F16. */
+    @Test
+    void aKubeletThatDiesDuringTheFirstRegistrationLeavesItsSuccessorTheLatestList() throws Exception {
+        kubelet.frozen = true;
+        plugins.advertise(List.of(resource(SMALL, healthy("a"))));
+        await().until(() -> kubelet.attempts.get() > 0);
+        plugins.advertise(List.of(resource(SMALL, healthy("a"), healthy("b"))));
+
+        kubelet.close();
+        kubelet = new FakeKubelet(directory);
+
+        awaitDevices(SMALL, "a Healthy", "b Healthy");
+        plugins.advertise(List.of(resource(SMALL, healthy("b"))));
+        awaitDevices(SMALL, "b Healthy");
+    }
+
+    /** F16. The kubelet's socket can appear between our look at it and our call, and then seems new afterwards. */
+    @Test
+    void registersOnANewSocketWithAKubeletThatStillWatchesTheOldOne() throws Exception {
+        advertiseSmall();
+
+        Files.setLastModifiedTime(directory.resolve("kubelet.sock"), FileTime.fromMillis(0));
+        plugins.advertise(List.of(resource(SMALL, healthy("a")), resource(LARGE, healthy("b"))));
+
+        await().untilAsserted(() -> assertThat(kubelet.listsOf(SMALL)).hasSizeGreaterThan(1));
+        await().untilAsserted(() -> assertThat(ourSockets()).hasSize(2));
+        assertThat(plugins.failures()).isEmpty();
+    }
+
+    /** F16. */
     @Test
     void registersAgainWhenTheKubeletOnlyDropsTheStream() {
         advertiseSmall();
@@ -160,6 +192,7 @@ class DevicePluginsTest {
         await().untilAsserted(() -> assertThat(kubelet.listsOf(SMALL)).hasSize(2));
     }
 
+    /** F16. */
     @Test
     void waitsForAnAbsentKubeletAndSaysSo() throws Exception {
         kubelet.close();
@@ -173,10 +206,14 @@ class DevicePluginsTest {
     }
 
     @Test
-    void reportsARefusedRegistrationInTheKubeletsWordsAndKeepsTrying() {
+    void reportsARefusedRegistrationInTheKubeletsWordsAndKeepsTrying() throws IOException {
         kubelet.refusal = "not today";
         plugins.advertise(List.of(resource(SMALL, healthy("a"))));
         await().untilAsserted(() -> assertThat(plugins.failures().get(SMALL)).contains("not today"));
+        List<Path> refused = ourSockets();
+        int attempts = kubelet.attempts.get();
+        await().until(() -> kubelet.attempts.get() > attempts + 1);
+        assertThat(ourSockets()).isEqualTo(refused);
 
         kubelet.refusal = null;
 
@@ -194,6 +231,7 @@ class DevicePluginsTest {
         plugins.advertise(List.of(resource(SMALL, healthy("b"))));
 
         awaitDevices(SMALL, "b Healthy");
+        assertThat(ourSockets()).hasSize(1);
     }
 
     @Test

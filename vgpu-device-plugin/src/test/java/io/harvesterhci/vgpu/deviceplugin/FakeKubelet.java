@@ -34,11 +34,17 @@ final class FakeKubelet extends RegistrationGrpc.RegistrationImplBase implements
     private final UnixSockets sockets = new UnixSockets();
     private final Map<String, ManagedChannel> channels = new ConcurrentHashMap<>();
     private final Map<String, List<List<ListedDevice>>> lists = new ConcurrentHashMap<>();
+    private final Set<String> endpoints = ConcurrentHashMap.newKeySet();
     private final Path directory;
     private final Server server;
     final Set<String> ended = ConcurrentHashMap.newKeySet();
     final AtomicInteger registrations = new AtomicInteger();
     volatile String refusal;
+
+    /** Answers no Register call, as a kubelet that is about to die. */
+    volatile boolean frozen;
+
+    final AtomicInteger attempts = new AtomicInteger();
 
     FakeKubelet(Path directory) throws IOException {
         this.directory = directory;
@@ -55,8 +61,18 @@ final class FakeKubelet extends RegistrationGrpc.RegistrationImplBase implements
 
     @Override
     public void register(RegisterRequest request, StreamObserver<Empty> response) {
+        attempts.incrementAndGet();
+        if (frozen) {
+            return;
+        }
         if (refusal != null || !request.getVersion().equals("v1beta1")) {
             response.onError(Status.UNKNOWN.withDescription(refusal).asException());
+            return;
+        }
+        // Newer kubelets refuse a path until they have noticed that its connection is over. This one never notices.
+        if (!endpoints.add(request.getEndpoint())) {
+            response.onError(
+                    Status.UNKNOWN.withDescription("that socket is taken").asException());
             return;
         }
         String name = request.getResourceName();
