@@ -32,7 +32,11 @@ public final class Lifecycle {
         return startRequested
                 || switch (runStrategy(vm)) {
                     case "Always" -> true;
-                    case "RerunOnFailure" -> ended.flatMap(Lifecycle::phase).equals(Optional.of("Failed"));
+                    // One that fails while it is being deleted, as when its guest ignores the shutdown, gets none.
+                    case "RerunOnFailure" ->
+                        ended.filter(instance -> !instance.isMarkedForDeletion())
+                                .flatMap(Lifecycle::phase)
+                                .equals(Optional.of("Failed"));
                     case "Once" -> ended.isEmpty();
                     default -> false;
                 };
