@@ -104,8 +104,11 @@ final class InstanceController {
 
     private void follow(ObjectNode instance, @Nullable ObjectNode pod) {
         if (pod == null || Json.isDeleting(pod) || Json.isFinished(pod)) {
-            boolean shutDown =
-                    pod != null && !Json.isDeleting(pod) && Json.phase(pod).equals("Succeeded");
+            // Only a guest that ran can have shut down.
+            boolean shutDown = Json.phase(instance).equals("Running")
+                    && pod != null
+                    && !Json.isDeleting(pod)
+                    && Json.phase(pod).equals("Succeeded");
             enter(instance, shutDown ? "Succeeded" : "Failed");
             setCondition(instance, "Ready", "False").put("reason", "GuestNotRunning");
         } else if (Json.phase(instance).equals("Pending")) {
@@ -113,15 +116,20 @@ final class InstanceController {
             instance.withArray("/status/conditions").removeAll();
         } else if (Json.phase(instance).equals("Scheduling")) {
             schedule(instance, pod);
+        } else if (Json.phase(instance).equals("Scheduled")) {
+            // This step is virt-handler's, to which virt-controller has handed the instance.
+            enter(instance, "Running");
+            setCondition(instance, "Ready", "True");
         }
     }
 
     private void schedule(ObjectNode instance, ObjectNode pod) {
         if (Json.is(pod, "Ready", "True")) {
-            enter(instance, "Running");
-            instance.withObject("/status")
-                    .put("nodeName", pod.at("/spec/nodeName").asText());
-            setCondition(instance, "Ready", "True");
+            String node = pod.at("/spec/nodeName").asText();
+            enter(instance, "Scheduled");
+            instance.withObject("/status").put("nodeName", node);
+            instance.withObject("/metadata/labels").put("kubevirt.io/nodeName", node);
+            setCondition(instance, "Ready", "False").put("reason", "GuestNotRunning");
         } else if (Json.is(pod, "PodScheduled", "False")
                 && Json.condition(instance, "PodScheduled").isEmpty()) {
             // KubeVirt keeps the scheduler's first message, however it changes.

@@ -73,6 +73,32 @@ class ControllersTest implements Api {
     }
 
     @Test
+    void anInstanceIsScheduledOnItsNodeBeforeItRuns() {
+        createVm("Always");
+        objects.get(POD).withObject("/spec").put("nodeName", "node1");
+        objects.get(POD).set("status", yaml("{phase: Running, conditions: [{type: Ready, status: 'True'}]}"));
+
+        instances.reconcile(objects.get(INSTANCE), objects.get(POD), settings);
+
+        ObjectNode instance = objects.get(INSTANCE);
+        assertThat(Json.phase(instance)).isEqualTo("Scheduled");
+        assertThat(instance.at("/status/nodeName").asText()).isEqualTo("node1");
+        assertThat(instance.at("/metadata/labels/kubevirt.io~1nodeName").asText())
+                .isEqualTo("node1");
+        run(1);
+        assertThat(printableStatus()).isEqualTo("Running");
+    }
+
+    @Test
+    void aPodThatEndsWellBeforeTheGuestRanIsAFailure() {
+        createVm("Once");
+
+        setPodStatus("phase: Succeeded");
+
+        assertThat(Json.phase(objects.get(INSTANCE))).isEqualTo("Failed");
+    }
+
+    @Test
     void permittingWakesNothingButAnnotatingTheInstanceDoes() {
         settings = new KubeVirtSettings(yaml("permittedHostDevices: {}"));
         createVm("Always");
