@@ -4,15 +4,19 @@ import static io.harvesterhci.vgpu.scenario.World.CARD;
 import static io.harvesterhci.vgpu.scenario.World.GPU;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.harvesterhci.vgpu.deviceplugin.Assignment;
 import io.harvesterhci.vgpu.lab.simulator.NvidiaHost.DriverState;
 import io.harvesterhci.vgpu.lab.simulator.NvidiaHost.Kernel;
 import io.harvesterhci.vgpu.lab.simulator.Quirk;
+import io.harvesterhci.vgpu.model.Names;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** The whole life of a vGPU on each kind of card, under each behaviour that no source rules out. */
@@ -82,5 +86,45 @@ class QuirksTest {
         assertThat(world.settle().state(GPU)).startsWith("Disabled");
         assertThat(world.vgpus()).isEmpty();
         assertThat(world.journal.violations()).isEmpty();
+    }
+
+    /** F27. */
+    @ParameterizedTest
+    @EnumSource(names = {"MDEV_ON_VFS", "MDEV_ON_CARD", "VENDOR_VFIO"})
+    void aRemovalThatDidNotTakeIsNoticedAndTriedAgain(Setup setup) {
+        World world = afterAnIgnoredRemoval(setup);
+        assertThat(world.kubelet.devices(setup.first)).isEmpty();
+
+        assertThat(world.settle().vgpus()).isEmpty();
+        assertThat(world.state(world.slotAt(0))).startsWith("Disabled");
+    }
+
+    /** F27. Only the kubelet knows of the new holder, so the driver would let the vGPU go. */
+    @ParameterizedTest
+    @EnumSource(names = {"MDEV_ON_VFS", "MDEV_ON_CARD", "VENDOR_VFIO"})
+    void aHolderThatAppearsBetweenTwoAttemptsKeepsTheVgpu(Setup setup) {
+        World world = afterAnIgnoredRemoval(setup);
+        String id = world.vgpus().keySet().iterator().next();
+
+        world.kubelet.assignments.add(new Assignment("default", "launcher-next", Names.resource(setup.first), id));
+
+        assertThat(world.settle().vgpus()).containsOnlyKeys(id);
+        assertThat(world.state(world.slotAt(0))).startsWith("InUse").contains("launcher-next");
+        world.stopVm("next");
+        assertThat(world.settle().vgpus()).isEmpty();
+    }
+
+    private static World afterAnIgnoredRemoval(Setup setup) {
+        World world = new World(setup.model).with(Quirk.SLOW_RELEASE).enableGpu();
+        world.ask(setup.first, 0).settle().startVm("desktop", setup.first);
+        assertThat(world.disable(0).settle().state(world.slotAt(0))).startsWith("InUse");
+
+        world.stopVm("desktop");
+        for (int second = 0; second < 30 && !world.state(world.slotAt(0)).startsWith("RemoveFailed"); second++) {
+            world.run(Duration.ofSeconds(1));
+        }
+        assertThat(world.state(world.slotAt(0))).startsWith("RemoveFailed").contains("still there");
+        assertThat(world.vgpus()).hasSize(1);
+        return world;
     }
 }

@@ -23,6 +23,7 @@ class RestoreTest {
     private final World world = World.withGpuEnabled("a2", "a2").ask(Q4, 1, 2).settle();
     private final Map<String, String> before = world.vgpus();
 
+    /** F01 and F15. */
     @Test
     void afterARebootTheIdsAreListedAsUnhealthyUntilTheDriverIsThereAndNoManagerIsNeeded() {
         world.managerUp = false;
@@ -39,6 +40,21 @@ class RestoreTest {
         assertThat(world.run(Duration.ofSeconds(7)).vgpus()).isEqualTo(before);
         assertThat(world.kubelet.healthy(Q4)).containsExactlyElementsOf(before.keySet());
         assertThat(world.commands).containsExactly("-e " + CARD, "-e " + CARD);
+    }
+
+    /** F01. On a full card the stored status offers no type, and after a reboot it names a vGPU that is gone. */
+    @ParameterizedTest
+    @CsvSource({"a2, NVIDIA A2-16Q", "t4, GRID T4-16Q", "l40s, NVIDIA L40S-48Q"})
+    void aStoredStatusThatOffersNoTypeBlocksNoRestore(String model, String type) {
+        World full = World.withGpuEnabled(model).ask(type, 0).settle();
+        Map<String, String> made = full.vgpus();
+        assertThat(made.values()).containsExactly(type);
+
+        full.reboot();
+        full.api.edit(VGPUDevice.class, full.slotAt(0), "status: {availableTypes: null}");
+
+        assertThat(full.settle().vgpus()).isEqualTo(made);
+        assertThat(full.kubelet.healthy(type)).containsExactlyElementsOf(made.keySet());
     }
 
     @Test
@@ -71,6 +87,7 @@ class RestoreTest {
         assertThat(world.permitted()).containsExactly(Q8);
     }
 
+    /** F15. */
     @Test
     void theIdsNeedNothingStoredAndDamagedNotesAreReplaced() {
         world.reboot();

@@ -52,6 +52,7 @@ class StatusTest {
         assertThat(world.api.writes).hasSizeLessThan(16 * 8);
     }
 
+    /** F01. */
     @Test
     void aStatusThatSomeoneOverwroteIsRepairedAndNeverBelieved() {
         JsonNode right =

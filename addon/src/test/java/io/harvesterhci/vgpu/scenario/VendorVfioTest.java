@@ -145,6 +145,7 @@ class VendorVfioTest {
                 .containsOnlyKeys("PCI_RESOURCE_NVIDIA_COM_NVIDIA_RTX5000-ADA-8Q");
     }
 
+    /** F27. */
     @Test
     void aVmThatOutlivesItsPodKeepsItsVgpuThoughSysfsDoesNotShowIt() throws Errno {
         World world = World.withGpuEnabled("l40s").ask(Q12, 0).settle();

@@ -182,6 +182,7 @@ class VmsTest {
                 .hasSizeBetween(5, 15);
     }
 
+    /** F15. */
     @ParameterizedTest
     @CsvSource({
         "Manual, Failed, 1",
