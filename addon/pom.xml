@@ -41,10 +41,14 @@
       <groupId>io.fabric8</groupId>
       <artifactId>kubernetes-client</artifactId>
     </dependency>
+    <!-- Agent and manager use OkHttp, and the user's commands the JDK's client. Each names its own. -->
+    <dependency>
+      <groupId>io.fabric8</groupId>
+      <artifactId>kubernetes-httpclient-okhttp</artifactId>
+    </dependency>
     <dependency>
       <groupId>io.fabric8</groupId>
       <artifactId>kubernetes-httpclient-jdk</artifactId>
-      <scope>runtime</scope>
     </dependency>
     <dependency>
       <groupId>io.javaoperatorsdk</groupId>

@@ -15,6 +15,7 @@ import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.fabric8.kubernetes.client.dsl.ExecWatch;
 import io.fabric8.kubernetes.client.http.HttpRequest;
 import io.fabric8.kubernetes.client.http.HttpResponse;
+import io.fabric8.kubernetes.client.jdkhttp.JdkHttpClientFactory;
 import io.harvesterhci.vgpu.kube.ObjectName;
 import io.harvesterhci.vgpu.kube.Pass;
 import io.harvesterhci.vgpu.kube.Patches;
@@ -75,8 +76,11 @@ public final class Connection implements AutoCloseable {
         config.setRequestRetryBackoffLimit(0);
         config.setRequestTimeout((int) LIMIT.toMillis());
         try {
-            return new Connection(
-                    new KubernetesClientBuilder().withConfig(config).build());
+            // A command is brief and the console pings by itself, so neither needs OkHttp or the time it takes to load.
+            return new Connection(new KubernetesClientBuilder()
+                    .withConfig(config)
+                    .withHttpClientFactory(new JdkHttpClientFactory())
+                    .build());
         } catch (RuntimeException e) {
             throw new IOException("cannot use the kubeconfig: " + e.getMessage(), e);
         }
@@ -134,23 +138,26 @@ public final class Connection implements AutoCloseable {
     public byte[] exec(Pod pod, String... command) throws IOException, InterruptedException {
         ByteArrayOutputStream output = new ByteArrayOutputStream();
         ByteArrayOutputStream errors = new ByteArrayOutputStream();
+        ExecEnd end = new ExecEnd();
+        int exitCode;
         try (ExecWatch session = client.pods()
                 .resource(pod)
                 .inContainer(pod.getSpec().getContainers().get(0).getName())
                 .writingOutput(output)
                 .writingError(errors)
+                .usingListener(end)
                 .withReadyWaitTimeout(0)
                 .exec(command)) {
-            if (!Integer.valueOf(0).equals(session.exitCode().get(LIMIT.toSeconds(), TimeUnit.SECONDS))) {
-                throw new IOException(
-                        "the command failed in pod " + ObjectName.of(pod) + ": " + errors.toString(UTF_8));
-            }
-            return output.toByteArray();
+            exitCode = end.await(session, LIMIT);
         } catch (KubernetesClientException e) {
             throw new IOException("cannot enter pod " + ObjectName.of(pod) + ": " + Pass.describe(e), e);
-        } catch (ExecutionException | TimeoutException e) {
-            throw new IOException("no answer from pod " + ObjectName.of(pod) + " (" + e + ")", e);
+        } catch (IOException e) {
+            throw new IOException("no result from pod " + ObjectName.of(pod) + ": " + e.getMessage(), e);
         }
+        if (exitCode != 0) {
+            throw new IOException("the command failed in pod " + ObjectName.of(pod) + ": " + errors.toString(UTF_8));
+        }
+        return output.toByteArray();
     }
 
     @Override

@@ -12,12 +12,14 @@ import io.javaoperatorsdk.operator.api.reconciler.Context;
 import io.javaoperatorsdk.operator.api.reconciler.EventSourceContext;
 import io.javaoperatorsdk.operator.api.reconciler.Reconciler;
 import io.javaoperatorsdk.operator.api.reconciler.UpdateControl;
-import io.javaoperatorsdk.operator.processing.event.Event;
 import io.javaoperatorsdk.operator.processing.event.ResourceID;
 import io.javaoperatorsdk.operator.processing.event.rate.LinearRateLimiter;
 import io.javaoperatorsdk.operator.processing.event.source.AbstractEventSource;
 import io.javaoperatorsdk.operator.processing.event.source.Cache;
 import io.javaoperatorsdk.operator.processing.event.source.EventSource;
+import io.javaoperatorsdk.operator.processing.event.source.ResourceAction;
+import io.javaoperatorsdk.operator.processing.event.source.ResourceEventAware;
+import io.javaoperatorsdk.operator.processing.event.source.controller.ResourceEvent;
 import io.javaoperatorsdk.operator.processing.event.source.informer.InformerEventSource;
 import io.javaoperatorsdk.operator.processing.retry.GenericRetry;
 import java.time.Duration;
@@ -29,8 +31,6 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
-import java.util.concurrent.locks.Lock;
-import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.BiPredicate;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -52,7 +52,6 @@ final class ControlLoop<P extends HasMetadata> implements Reconciler<P> {
     private final Doorbell<P> doorbell = new Doorbell<>();
     private final List<Function<EventSourceContext<P>, EventSource<?, P>>> watches = new ArrayList<>();
     private final Map<String, Long> dueAtNanos = new ConcurrentHashMap<>();
-    private final Map<String, Lock> turns = new ConcurrentHashMap<>();
     private final Map<String, Long> runningSinceNanos = new ConcurrentHashMap<>();
     private final CompletableFuture<Body<P>> body = new CompletableFuture<>();
 
@@ -88,7 +87,7 @@ final class ControlLoop<P extends HasMetadata> implements Reconciler<P> {
                     })
                     // Passes read the stores, so the SDK need keep no index in this direction.
                     .withPrimaryToSecondaryMapper(primary -> Set.of());
-            configuration.updateFrom(other.informer(sourceName));
+            configuration.updateFrom(other.informer(sourceName).buildForController());
             InformerEventSource<R, P> source = new InformerEventSource<>(configuration.build(), context);
             store.cache = source;
             return source;
@@ -98,7 +97,7 @@ final class ControlLoop<P extends HasMetadata> implements Reconciler<P> {
 
     void wake(Predicate<P> which) {
         if (doorbell.isRunning()) {
-            idsOf(which).forEach(doorbell::ring);
+            primaries.list().stream().filter(which).forEach(doorbell::ring);
         }
     }
 
@@ -121,8 +120,10 @@ final class ControlLoop<P extends HasMetadata> implements Reconciler<P> {
                         Map.of(),
                         name,
                         operator.getConfigurationService(),
-                        scope.informer(name),
-                        false,
+                        // The primaries' events come through the doorbell instead.
+                        scope.informer(name).withGenericFilter(any -> false).buildForController(),
+                        // On all events, or an object that waits for someone's finalizer would get no more passes.
+                        true,
                         null));
     }
 
@@ -160,18 +161,15 @@ final class ControlLoop<P extends HasMetadata> implements Reconciler<P> {
         try {
             // The SDK counts in whole milliseconds, and a pass that comes early finds nothing to do.
             return UpdateControl.<P>noUpdate()
-                    .rescheduleAfter(runAlone(body.get(), object).plusMillis(1));
+                    .rescheduleAfter(runTimed(body.get(), object).plusMillis(1));
         } catch (InterruptedException stopping) {
             Thread.currentThread().interrupt();
             return UpdateControl.noUpdate();
         }
     }
 
-    /** The SDK forgets a running pass when its object is deleted, and starts another beside it if it comes back. */
-    private Duration runAlone(Body<P> pass, P object) throws InterruptedException {
+    private Duration runTimed(Body<P> pass, P object) throws InterruptedException {
         String objectName = object.getMetadata().getName();
-        Lock turn = turns.computeIfAbsent(objectName, key -> new ReentrantLock());
-        turn.lockInterruptibly();
         Duration wait = Duration.ZERO;
         try {
             dueAtNanos.remove(objectName);
@@ -181,7 +179,6 @@ final class ControlLoop<P extends HasMetadata> implements Reconciler<P> {
         } finally {
             dueAtNanos.put(objectName, System.nanoTime() + wait.toNanos());
             runningSinceNanos.remove(objectName);
-            turn.unlock();
         }
     }
 
@@ -212,13 +209,30 @@ final class ControlLoop<P extends HasMetadata> implements Reconciler<P> {
         }
     }
 
-    private static final class Doorbell<P extends HasMetadata> extends AbstractEventSource<Void, P> {
+    /**
+     * Asks for passes, and keeps deletions from the SDK. On one it forgets the object, and if that is created again
+     * during a pass, it either runs two passes at once or, in the mode that we use, schedules no further one.
+     */
+    private static final class Doorbell<P extends HasMetadata> extends AbstractEventSource<Void, P>
+            implements ResourceEventAware<P> {
         Doorbell() {
             super(Void.class, "doorbell");
         }
 
-        void ring(ResourceID primary) {
-            getEventHandler().handleEvent(new Event(primary));
+        /** The SDK drops a plain event for an object that it has not heard of. */
+        void ring(P primary) {
+            getEventHandler()
+                    .handleEvent(new ResourceEvent(ResourceAction.UPDATED, ResourceID.fromResource(primary), primary));
+        }
+
+        @Override
+        public void onResourceCreated(P primary) {
+            ring(primary);
+        }
+
+        @Override
+        public void onResourceUpdated(P primary, P before) {
+            ring(primary);
         }
 
         @Override

@@ -5,8 +5,8 @@ import io.fabric8.kubernetes.api.model.ListOptionsBuilder;
 import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.ConfigBuilder;
 import io.fabric8.kubernetes.client.KubernetesClient;
-import io.fabric8.kubernetes.client.KubernetesClientBuilder;
 import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.fabric8.kubernetes.client.ResourceNotFoundException;
 import io.harvesterhci.vgpu.kube.Pass;
 import io.javaoperatorsdk.operator.Operator;
 import io.javaoperatorsdk.operator.RegisteredController;
@@ -18,7 +18,9 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.Executors;
+import java.util.concurrent.SynchronousQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -31,26 +33,32 @@ final class Controllers {
 
     private final KubernetesClient client;
     private final CompletableFuture<String> failure;
+    private final Passes passes = new Passes();
+    private volatile boolean stopping;
     private volatile String startup = "starting";
     private volatile @Nullable Operator operator;
 
     Controllers(String userAgent) {
-        this(userAgent, new CompletableFuture<>());
+        this(ApiClients.tuned(inCluster(userAgent)));
     }
 
-    private Controllers(String userAgent, CompletableFuture<String> failure) {
+    Controllers(Config config) {
+        this(config, new CompletableFuture<>());
+    }
+
+    private Controllers(Config config, CompletableFuture<String> failure) {
         this.failure = failure;
-        // Each pass is retried as a whole, so the client's own long retries would only hold up the hardware.
-        Config config = new ConfigBuilder()
-                .withUserAgent(userAgent)
-                .withRequestRetryBackoffLimit(1)
-                .build();
-        client = new KubernetesClientBuilder().withConfig(config).build();
+        client = ApiClients.open(config);
+    }
+
+    private static ConfigBuilder inCluster(String userAgent) {
+        return new ConfigBuilder().withUserAgent(userAgent);
     }
 
     /** A second operator in this process. A failure of either is a failure of both. */
     Controllers sibling() {
-        return new Controllers(client.getConfiguration().getUserAgent(), failure);
+        return new Controllers(
+                ApiClients.tuned(inCluster(client.getConfiguration().getUserAgent())), failure);
     }
 
     KubernetesClient client() {
@@ -63,15 +71,20 @@ final class Controllers {
             try {
                 step.run();
                 return;
+            } catch (ResourceNotFoundException e) {
+                pause("waiting to " + what + ": it does not exist");
             } catch (KubernetesClientException e) {
-                String waiting = "waiting to " + what + ": " + Pass.describe(e);
-                if (!waiting.equals(startup)) {
-                    LOG.warn("Still {}", waiting);
-                }
-                startup = waiting;
-                Thread.sleep(STARTUP_RETRY.toMillis());
+                pause("waiting to " + what + ": " + Pass.describe(e));
             }
         }
+    }
+
+    private void pause(String waiting) throws InterruptedException {
+        if (!waiting.equals(startup)) {
+            LOG.warn("Still {}", waiting);
+        }
+        startup = waiting;
+        Thread.sleep(STARTUP_RETRY.toMillis());
     }
 
     void awaitKinds(List<Class<? extends HasMetadata>> kinds, String namespace, String installedBy)
@@ -90,8 +103,9 @@ final class Controllers {
         startup = "filling its caches";
         Operator starting = new Operator(overrider -> settings.accept(overrider
                 .withKubernetesClient(client)
-                // A thread per pass, so that a card stuck in the driver holds up no other.
-                .withExecutorService(Executors.newCachedThreadPool())
+                // The lease is released after the operator has stopped.
+                .withCloseClientOnStop(false)
+                .withExecutorService(passes)
                 .withReconciliationTerminationTimeout(Duration.ofSeconds(2))
                 .withInformerStoppedHandler((informer, error) -> {
                     if (error != null) {
@@ -103,8 +117,11 @@ final class Controllers {
         operator = starting;
     }
 
+    /** The SDK reports the end of its election as a lost lease, which is no failure once we are stopping. */
     void fail(String reason) {
-        failure.complete(reason);
+        if (!stopping) {
+            failure.complete(reason);
+        }
     }
 
     String awaitFailure() {
@@ -139,6 +156,27 @@ final class Controllers {
     }
 
     void stop() {
+        stopping = true;
         Optional.ofNullable(operator).ifPresent(Operator::stop);
+    }
+
+    /** Whether it has stopped with every pass run to its end. One that was cut short may have a write under way. */
+    boolean hasStoppedCleanly() {
+        return passes.isTerminated() && !passes.cutShort;
+    }
+
+    /** A thread per pass, so that a card stuck in the driver holds up no other. */
+    private static final class Passes extends ThreadPoolExecutor {
+        private volatile boolean cutShort;
+
+        Passes() {
+            super(0, Integer.MAX_VALUE, 1, TimeUnit.MINUTES, new SynchronousQueue<>());
+        }
+
+        @Override
+        public List<Runnable> shutdownNow() {
+            cutShort = true;
+            return super.shutdownNow();
+        }
     }
 }

@@ -1,11 +1,10 @@
 package io.harvesterhci.vgpu.runtime;
 
-import static java.util.Objects.requireNonNullElse;
-
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.fabric8.kubernetes.client.dsl.ExecWatch;
+import io.harvesterhci.vgpu.client.ExecEnd;
 import io.harvesterhci.vgpu.host.CommandOutput;
 import io.harvesterhci.vgpu.host.CommandResult;
 import io.harvesterhci.vgpu.host.DriverLocator;
@@ -19,9 +18,6 @@ import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.TimeoutException;
 
 /** Finds the node's driver pod, and runs commands in it by exec. */
 final class DriverPods implements DriverLocator {
@@ -108,22 +104,16 @@ final class DriverPods implements DriverLocator {
 
     private CommandResult exec(Pod pod, List<String> command, Duration limit) throws IOException, InterruptedException {
         CommandOutput output = new CommandOutput();
+        ExecEnd end = new ExecEnd();
         try (ExecWatch session = client.pods()
                 .resource(pod)
                 .inContainer(settings.container())
                 .writingOutput(output)
                 .writingError(output)
+                .usingListener(end)
                 .withReadyWaitTimeout(0)
                 .exec(command.toArray(String[]::new))) {
-            Integer exitCode = session.exitCode().get(limit.toMillis(), TimeUnit.MILLISECONDS);
-            if (exitCode == null) {
-                throw new IOException("the connection to the driver pod ended early");
-            }
-            return output.endedWith(exitCode);
-        } catch (TimeoutException e) {
-            throw new IOException("no answer within " + limit.toSeconds() + " s", e);
-        } catch (ExecutionException e) {
-            throw new IOException(requireNonNullElse(e.getCause(), e).getMessage(), e);
+            return output.endedWith(end.await(session, limit));
         } catch (KubernetesClientException e) {
             throw new IOException(Pass.describe(e), e);
         }

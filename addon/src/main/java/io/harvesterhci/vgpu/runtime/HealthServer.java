@@ -11,9 +11,14 @@ import java.net.InetSocketAddress;
 import java.util.List;
 import java.util.concurrent.Executors;
 import java.util.function.Supplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Serves {@code /metrics}, and {@code /healthz} and {@code /readyz}: 200 and "ok", or 503 and one reason a line. */
 final class HealthServer implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(HealthServer.class);
+
+    private final ReadinessLog readiness = new ReadinessLog(LOG::info);
     private final HttpServer server;
 
     HealthServer(
@@ -28,7 +33,7 @@ final class HealthServer implements AutoCloseable {
             throw new IOException("cannot serve health checks on " + address + ": " + e.getMessage(), e);
         }
         server.createContext("/healthz", exchange -> answer(exchange, whyNotAlive.get()));
-        server.createContext("/readyz", exchange -> answer(exchange, whyNotReady.get()));
+        server.createContext("/readyz", exchange -> answer(exchange, readiness.noting(whyNotReady.get())));
         server.createContext(
                 "/metrics",
                 exchange -> send(exchange, HttpURLConnection.HTTP_OK, Metrics.MEDIA_TYPE, metrics.scrape()));

@@ -6,7 +6,6 @@ import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.apps.DaemonSet;
-import io.fabric8.kubernetes.client.extended.leaderelection.LeaderCallbacks;
 import io.harvesterhci.vgpu.api.MigConfiguration;
 import io.harvesterhci.vgpu.api.PCIDevice;
 import io.harvesterhci.vgpu.api.PCIDeviceClaim;
@@ -27,8 +26,6 @@ import io.harvesterhci.vgpu.manager.PoolObjects;
 import io.harvesterhci.vgpu.manager.StockObjects;
 import io.harvesterhci.vgpu.metrics.ManagerMetrics;
 import io.harvesterhci.vgpu.metrics.Metrics;
-import io.javaoperatorsdk.operator.api.config.LeaderElectionConfiguration;
-import io.javaoperatorsdk.operator.api.config.LeaderElectionConfigurationBuilder;
 import io.kubevirt.v1.KubeVirt;
 import io.kubevirt.v1.VirtualMachine;
 import io.kubevirt.v1.VirtualMachineInstance;
@@ -41,14 +38,11 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * The manager as it runs in its pod. Every replica watches and serves admission; the one with the lease does the rest.
  */
 public final class ManagerService implements Service {
-    private static final Logger LOG = LoggerFactory.getLogger(ManagerService.class);
     private static final String NAME = "harvester-vgpu-manager";
     private static final String AGENTS = "app.kubernetes.io/name=harvester-vgpu,app.kubernetes.io/component=agent";
     private static final Duration STUCK = Duration.ofMinutes(5);
@@ -58,6 +52,7 @@ public final class ManagerService implements Service {
     private final ManagerSettings settings;
     private final Metrics metrics = new Metrics();
     private final Controllers controllers = new Controllers(NAME);
+    private final Election election = new Election(NAME, controllers);
     private final Optional<Webhooks> webhooks;
     private final ControlLoop<Node> nodeLoop = new ControlLoop<>("nodes", Scope.all(Node.class));
     // Each of these makes one pass over the whole cluster. The KubeVirt object gives them a single key to queue on.
@@ -65,7 +60,6 @@ public final class ManagerService implements Service {
     private final ControlLoop<KubeVirt> vmLoop;
     private final ControlLoop<KubeVirt> stockLoop;
     private final ControlLoop<KubeVirt> poolLoop;
-    private volatile boolean leading;
 
     /** A manager that serves no admission, and takes no node from Harvester's own controller. */
     public ManagerService(ObjectName kubeVirt, InetSocketAddress healthAddress) {
@@ -96,8 +90,9 @@ public final class ManagerService implements Service {
             Fleet fleet = watchFleet();
             Manager logic =
                     new Manager(fleet, settings, new ClientWriter(controllers.client()), InstantSource.system());
-            controllers.start(loops(), overrider -> overrider.withLeaderElectionConfiguration(election()));
-            ManagerMetrics.register(metrics, fleet, logic, () -> leading);
+            controllers.start(
+                    loops(), overrider -> overrider.withLeaderElectionConfiguration(election.configuration()));
+            ManagerMetrics.register(metrics, fleet, logic, election::isLeading);
             permitLoop.open(logic::reconcilePermits);
             nodeLoop.open(logic::reconcileNode);
             vmLoop.open(logic::reconcileVms);
@@ -114,6 +109,7 @@ public final class ManagerService implements Service {
     public void stop() {
         webhooks.ifPresent(Webhooks::stop);
         controllers.stop();
+        election.release();
     }
 
     private List<ControlLoop<?>> loops() {
@@ -185,21 +181,6 @@ public final class ManagerService implements Service {
 
     private static void wake(ControlLoop<?>... loops) {
         Arrays.stream(loops).forEach(loop -> loop.wake(any -> true));
-    }
-
-    /** The lease is in the pod's own namespace. The SDK's builder leaves a deposed leader running, so we end it. */
-    private LeaderElectionConfiguration election() {
-        return LeaderElectionConfigurationBuilder.aLeaderElectionConfiguration(NAME)
-                .withLeaderCallbacks(new LeaderCallbacks(
-                        this::lead,
-                        () -> controllers.fail("the lease " + NAME + " was lost"),
-                        leader -> LOG.info("The leader is {}", leader)))
-                .build();
-    }
-
-    private void lead() {
-        leading = true;
-        LOG.info("Leading");
     }
 
     private List<String> whyNotAlive() {

@@ -32,7 +32,10 @@ final class OptionalWatch<T extends HasMetadata> implements Store<T> {
                 .v1()
                 .customResourceDefinitions()
                 .withName(HasMetadata.getFullResourceName(type))
-                .inform();
+                .runnableInformer(0)
+                // By default it would end, unnoticed, on the first event that it cannot read.
+                .exceptionHandler((started, failure) -> started)
+                .run();
         follow(definition);
         definition.addEventHandler(Changes.onAny(() -> follow(definition)));
     }

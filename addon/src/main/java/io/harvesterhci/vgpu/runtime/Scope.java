@@ -14,6 +14,8 @@ record Scope<T extends HasMetadata>(
         @Nullable String labels,
         @Nullable FieldSelector fields,
         @Nullable ItemStore<T> store) {
+    private static final long PAGE = 500;
+
     static <T extends HasMetadata> Scope<T> all(Class<T> type) {
         return new Scope<>(type, null, null, null, null);
     }
@@ -38,7 +40,7 @@ record Scope<T extends HasMetadata>(
         return new Scope<>(type, namespace, labels, fields, items);
     }
 
-    InformerConfiguration<T> informer(String name) {
+    InformerConfiguration<T>.Builder informer(String name) {
         InformerConfiguration<T>.Builder builder = InformerConfiguration.builder(type)
                 .withName(name)
                 .withLabelSelector(labels)
@@ -46,7 +48,10 @@ record Scope<T extends HasMetadata>(
         if (store != null) {
             builder.withItemStore(store);
         }
-        return (namespace == null ? builder.withWatchAllNamespaces() : builder.withNamespaces(Set.of(namespace)))
-                .buildForController();
+        // A paged list bypasses the API server's cache, which serves a selection far more cheaply than etcd does.
+        if (labels == null && fields == null) {
+            builder.withInformerListLimit(PAGE);
+        }
+        return namespace == null ? builder.withWatchAllNamespaces() : builder.withNamespaces(Set.of(namespace));
     }
 }

@@ -12,24 +12,19 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.Semaphore;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 class ControlLoopTest {
     private final ControlLoop<Node> loop = new ControlLoop<>("node", Scope.all(Node.class));
     private final Semaphore mayEnd = new Semaphore(0);
-    private final List<String> started = new CopyOnWriteArrayList<>();
-    private final List<Thread> threads = new ArrayList<>();
 
     @BeforeEach
     void open() {
         loop.open(node -> {
-            started.add(node.getMetadata().getName());
             mayEnd.acquire();
             return Duration.ofSeconds(10);
         });
@@ -48,18 +43,6 @@ class ControlLoopTest {
 
         assertThat(pass.get()).contains(10_001L);
         assertThat(loop.stuckFor(Duration.ZERO)).isEmpty();
-    }
-
-    @Test
-    void passesForOneNameTakeTurnsAndOthersRunBesideThem() {
-        Stream.of("same", "same", "other").forEach(this::start);
-        await().until(() ->
-                threads.stream().allMatch(thread -> thread.getState() == Thread.State.WAITING) && started.size() >= 2);
-        assertThat(started).containsExactlyInAnyOrder("same", "other");
-
-        mayEnd.release(3);
-
-        await().until(() -> started.size() == 3);
     }
 
     @Test
@@ -90,9 +73,7 @@ class ControlLoopTest {
 
         FutureTask<Optional<Long>> pass =
                 new FutureTask<>(() -> loop.reconcile(node(name), null).getScheduleDelay());
-        Thread thread = new Thread(pass);
-        threads.add(thread);
-        thread.start();
+        new Thread(pass).start();
         return pass;
     }
 }

@@ -1,0 +1,71 @@
+package io.harvesterhci.vgpu.runtime;
+
+import io.fabric8.kubernetes.api.model.coordination.v1.Lease;
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.fabric8.kubernetes.client.extended.leaderelection.LeaderCallbacks;
+import io.harvesterhci.vgpu.kube.Pass;
+import io.javaoperatorsdk.operator.api.config.LeaderElectionConfiguration;
+import io.javaoperatorsdk.operator.api.config.LeaderElectionConfigurationBuilder;
+import java.util.Optional;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** One replica's part in the election for a lease in the pod's own namespace. */
+final class Election {
+    private static final Logger LOG = LoggerFactory.getLogger(Election.class);
+
+    private final String leaseName;
+    private final Controllers controllers;
+    private final String identity = Optional.ofNullable(System.getenv("HOSTNAME"))
+            .filter(pod -> !pod.isBlank())
+            .orElseGet(() -> UUID.randomUUID().toString());
+    private volatile boolean leading;
+
+    Election(String leaseName, Controllers controllers) {
+        this.leaseName = leaseName;
+        this.controllers = controllers;
+    }
+
+    /** The SDK's builder leaves a deposed leader running, so we end it. */
+    LeaderElectionConfiguration configuration() {
+        return LeaderElectionConfigurationBuilder.aLeaderElectionConfiguration(leaseName)
+                .withIdentity(identity)
+                .withLeaderCallbacks(new LeaderCallbacks(
+                        this::lead, () -> controllers.fail("the lease " + leaseName + " was lost"), Election::announce))
+                .build();
+    }
+
+    boolean isLeading() {
+        return leading;
+    }
+
+    /** Spares the other replica the wait for the lease to expire, if no pass can write any more. The SDK never does. */
+    void release() {
+        if (!leading || !controllers.hasStoppedCleanly()) {
+            return;
+        }
+        try {
+            Lease lease = controllers.client().leases().withName(leaseName).get();
+            if (lease != null && identity.equals(lease.getSpec().getHolderIdentity())) {
+                lease.getSpec().setHolderIdentity(null);
+                controllers.client().resource(lease).update();
+                LOG.info("Released the lease");
+            }
+        } catch (KubernetesClientException e) {
+            LOG.warn("Could not release the lease, which will expire: {}", Pass.describe(e));
+        }
+    }
+
+    private void lead() {
+        leading = true;
+        LOG.info("Leading");
+    }
+
+    private static void announce(@Nullable String leader) {
+        if (leader != null) {
+            LOG.info("The leader is {}", leader);
+        }
+    }
+}
