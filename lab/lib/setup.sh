@@ -35,9 +35,9 @@ is_built() {
   local image
   image=$(artifact -image.tar)
   [[ -n $image && -f $LAB/simulator/target/simulator.jar && -f $LAB/kubevirt/target/kubevirt.jar ]] &&
-    [[ -f $LAB/harvester/target/harvester.jar ]] &&
+    [[ -f $LAB/harvester/target/harvester.jar && -f $LAB/faults/target/faults.jar ]] &&
     [[ -z $(find "$ROOT" \( -name target -o -name '.?*' \) ! -path "$ROOT" -prune -o -type f -newer "$image" \
-      \( -name pom.xml -o -path '*/src/main/*' -o -path "$ROOT/deploy/*" \) -print -quit) ]]
+      \( -name pom.xml -o -path '*/src/main/*' -o -path '*/scenario/*' -o -path "$ROOT/deploy/*" \) -print -quit) ]]
 }
 
 # Two labs that start together must not build into the same folders.

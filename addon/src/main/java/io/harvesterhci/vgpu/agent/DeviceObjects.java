@@ -38,6 +38,7 @@ final class DeviceObjects {
     private final String node;
     private final Cluster cluster;
     private final Events events;
+    private final LastMarks lastMarks = new LastMarks();
 
     DeviceObjects(String node, Cluster cluster, Events events) {
         this.node = node;
@@ -90,6 +91,7 @@ final class DeviceObjects {
     CardObjects addMissing(Pass pass, CardObjects objects, Situation situation) {
         Gpu gpu = situation.gpu();
         SortedMap<SlotAddress, VGPUDevice> slots = new TreeMap<>(objects.slots());
+        slots.forEach(lastMarks::note);
         for (Slot slot : gpu.slots()) {
             if (!slots.containsKey(slot.address())
                     && !slot.isOpaque()
@@ -134,6 +136,7 @@ final class DeviceObjects {
         if (found != null) {
             metadata.addToAnnotations(Keys.DEVICE_ID_ANNOTATION, found.deviceId())
                     .addToAnnotations(Keys.DEVICE_TYPE_ANNOTATION, found.typeName());
+            lastMarks.restore(slot.address(), found, metadata);
         }
         VGPUDevice object = new VGPUDevice();
         object.setMetadata(metadata.build());

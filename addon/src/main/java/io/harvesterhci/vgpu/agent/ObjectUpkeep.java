@@ -56,7 +56,9 @@ final class ObjectUpkeep {
                     mig.map(object -> remember(pass, view, listProfiles(pass, view, object)))
                             .orElse(null));
         }
-        deleteSlots(pass, gpu, slots.values());
+        if (slots.values().stream().noneMatch(slot -> slot.getSpec().enabled()) || isCurrent(pass, gpu)) {
+            deleteSlots(pass, gpu, slots.values());
+        }
         if (view.gpu().isGone() && slots.isEmpty()) {
             mig = mig.filter(object -> !object.isMarkedForDeletion() && !pass.delete(writer, object));
             if (mig.isEmpty() && !gpu.isMarkedForDeletion()) {
@@ -81,6 +83,12 @@ final class ObjectUpkeep {
         return (off || gpu.isGone())
                 && !view.intent().enabled()
                 && view.intent().invalid() == null;
+    }
+
+    /** The watch on the slots can be ahead, and show requests that were made once the GPU was enabled again. */
+    private boolean isCurrent(Pass pass, SRIOVGPUDevice gpu) {
+        return pass.attempt("confirm " + nameOf(gpu), () -> writer.patch(gpu, Patches.against(gpu)))
+                .isPresent();
     }
 
     /** Harvester's controller on other nodes would switch MIG on for whichever card they have at this address. */

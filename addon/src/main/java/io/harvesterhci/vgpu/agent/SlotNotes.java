@@ -28,7 +28,10 @@ final class SlotNotes {
         Optional<Slot> slot = view.gpu().slot(address);
         Optional<Vgpu> vgpu = slot.map(Slot::vgpu);
         Optional<VgpuIdentity> due = intent.toRestore(slot);
-        if (vgpu.isPresent() || (intent.remembered() != null && due.isEmpty())) {
+        // What cannot be read may still have its vGPU.
+        boolean vacant = slot.map(Slot::isEmpty)
+                .orElse(view.gpu().isReadable() || view.gpu().isGone());
+        if (vgpu.isPresent() || (vacant && due.isEmpty())) {
             notes.putAll(toBringBack(view, intent, vgpu));
         }
         slot.filter(found -> found.isEmpty() || found.vgpu() != null)

@@ -13,6 +13,7 @@ import io.harvesterhci.vgpu.kube.Permits;
 import io.harvesterhci.vgpu.kube.PoolSpecs;
 import io.harvesterhci.vgpu.kube.Reports;
 import io.harvesterhci.vgpu.kube.SlotMarks;
+import io.harvesterhci.vgpu.kube.Stock;
 import io.harvesterhci.vgpu.kubevirt.DeviceRequests;
 import io.harvesterhci.vgpu.kubevirt.Permit;
 import io.harvesterhci.vgpu.kubevirt.PermitList;
@@ -66,10 +67,22 @@ final class NeededPermits {
                 .flatMap(report -> report.reportedGpus().stream())
                 .flatMap(GpuEntry::vgpus)
                 .forEach(vgpu -> mentioned.add(vgpu.resourceName()));
+        boolean unsure = lacksAReport(fleet);
         list.ours().stream()
-                .filter(permit -> mentioned.contains(permit.resourceName()))
+                .filter(permit -> unsure || mentioned.contains(permit.resourceName()))
                 .forEach(needed::add);
         return needed;
+    }
+
+    /** A report that was deleted may have been all that told of a vGPU. */
+    private static boolean lacksAReport(Fleet fleet) {
+        return fleet.gpus().list().stream()
+                .flatMap(gpu -> Stream.ofNullable(gpu.getSpec().nodeName()))
+                .distinct()
+                .filter(node -> fleet.reportedRoleOf(node).isEmpty())
+                .flatMap(node -> fleet.nodes().get(node).stream())
+                .anyMatch(
+                        node -> Stock.whyDueOn(node, fleet.stock().daemonSets()).isEmpty());
     }
 
     private static Map<String, Set<Wish>> askedByGpu(Fleet fleet, PermitList list) {

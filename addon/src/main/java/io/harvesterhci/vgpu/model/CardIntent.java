@@ -39,7 +39,11 @@ public record CardIntent(
      * others make on it stay theirs until it is enabled.
      */
     public boolean covers(Gpu gpu, Slot slot) {
-        return enabled || !gpu.hasNumberedSlots() || slots.containsKey(slot.address());
+        return enabled
+                || !gpu.hasNumberedSlots()
+                || slots.containsKey(slot.address())
+                || (slot.vgpu() != null
+                        && Names.slotNumberIn(slot.vgpu().deviceId()).isPresent());
     }
 
     public boolean isOutOfService(SlotAddress slot) {

@@ -34,6 +34,7 @@ record NextStep(Link link, String text, Set<Reason> reasons) {
                     Reason.NOT_REGISTERED,
                     Reason.LOOKUP_FAILED),
             new NextStep(Link.GPUS, "Stop that VM, or undo the edit.", Reason.IN_USE),
+            new NextStep(Link.GPUS, "Wait for that VM to end, or end its process on the node.", Reason.STILL_OPEN),
             new NextStep(Link.GPUS, "Correct the object's spec.", Reason.INVALID_SPEC),
             new NextStep(
                     Link.GPUS,

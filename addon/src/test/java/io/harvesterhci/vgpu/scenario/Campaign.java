@@ -2,6 +2,7 @@ package io.harvesterhci.vgpu.scenario;
 
 import java.time.Duration;
 import java.util.List;
+import java.util.Objects;
 import java.util.stream.LongStream;
 
 /** {@code FIRST_SEED COUNT}: runs histories on every core, and exits with 1 if one fails. A single one tells its story. */
@@ -49,5 +50,13 @@ final class Campaign {
                     return count == 1 ? outcome : outcome.withoutStory();
                 })
                 .toList();
+    }
+
+    static String firstFailureAmong(int count) {
+        return LongStream.rangeClosed(1, count)
+                .mapToObj(seed -> History.run(seed).failure())
+                .filter(Objects::nonNull)
+                .findFirst()
+                .orElse("none");
     }
 }

@@ -15,6 +15,7 @@ import io.harvesterhci.vgpu.kube.ApiWriter;
 import io.harvesterhci.vgpu.kube.Store;
 import io.harvesterhci.vgpu.kubevirt.MergePatch;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.List;
@@ -33,6 +34,9 @@ final class FakeApiServer implements ApiWriter {
 
     private final SortedMap<String, ObjectNode> objects = new TreeMap<>();
     private final Map<ObjectNode, HasMetadata> decoded = new IdentityHashMap<>();
+
+    /** By kind, until one of its objects changes. */
+    private final Map<String, List<HasMetadata>> lists = new HashMap<>();
 
     private int version;
 
@@ -71,8 +75,14 @@ final class FakeApiServer implements ApiWriter {
         return new Store<>() {
             @Override
             public List<T> list() {
-                return objects.subMap(prefix, prefix + Character.MAX_VALUE).values().stream()
-                        .map(object -> decode(object, type))
+                return lists
+                        .computeIfAbsent(
+                                HasMetadata.getKind(type),
+                                kind -> FakeApiServer.this.list(kind).stream()
+                                        .<HasMetadata>map(object -> decode((ObjectNode) object, type))
+                                        .toList())
+                        .stream()
+                        .map(type::cast)
                         .filter(selector)
                         .toList();
             }
@@ -122,7 +132,7 @@ final class FakeApiServer implements ApiWriter {
 
     void remove(Class<?> type, String name) {
         objects.remove(key(type, name));
-        onChange.accept(HasMetadata.getKind(type));
+        changed(HasMetadata.getKind(type));
     }
 
     static JsonNode yaml(String text) {
@@ -208,8 +218,13 @@ final class FakeApiServer implements ApiWriter {
             metadata.put("generation", metadata.path("generation").asInt() + 1);
         }
         objects.put(key, next);
-        onChange.accept(key.substring(0, key.indexOf(' ')));
+        changed(key.substring(0, key.indexOf(' ')));
         return next;
+    }
+
+    private void changed(String kind) {
+        lists.remove(kind);
+        onChange.accept(kind);
     }
 
     private <T extends HasMetadata> T decode(ObjectNode object, Class<T> type) {

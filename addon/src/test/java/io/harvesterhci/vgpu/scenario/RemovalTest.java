@@ -74,9 +74,9 @@ class RemovalTest {
     @Test
     void aVmThatOnlyTheDriverKnowsOfKeepsItsVgpu() throws Errno {
         world.host.open(id, "lingering");
-        world.disable(0);
-
-        assertKept("open in VM lingering");
+        assertThat(world.disable(0).settle().state(slot(0))).startsWith("InUse").contains("open in VM lingering");
+        assertThat(world.vgpus()).containsKey(id);
+        assertThat(world.kubelet.healthy(Q4)).isEmpty();
     }
 
     @Test

@@ -235,9 +235,11 @@ final class World implements WakeUps {
     World run(Duration duration) {
         Instant end = now.plus(duration);
         for (int passes = 0; passes < 5_000; passes++) {
-            Map.Entry<String, Task> next = Collections.min(
-                    tasks().entrySet(), Comparator.comparing(task -> due.getOrDefault(task.getKey(), Instant.MIN)));
-            Instant at = Collections.max(List.of(now, due.getOrDefault(next.getKey(), now)));
+            Map.Entry<String, Task> next = tasks().entrySet().stream()
+                    .min(Comparator.comparing(task -> due.getOrDefault(task.getKey(), Instant.MIN)))
+                    .orElse(null);
+            Instant at =
+                    next == null ? Instant.MAX : Collections.max(List.of(now, due.getOrDefault(next.getKey(), now)));
             if (at.isAfter(end)) {
                 now = Collections.max(List.of(now, end));
                 return this;

@@ -137,10 +137,13 @@ public final class PoolPlanner {
         return plans;
     }
 
-    /** It need not wait if its VM has moved on to another node, or if it is only left from a larger layout. */
+    /**
+     * It need not wait if its VM has moved on to another node, or if it is only left from a larger layout. One that
+     * cannot be made does wait, or the next VM would ask the same card again at once.
+     */
     private static boolean isOver(Draft draft, Place spare, Set<String> served) {
         return requireNonNull(spare.mark()).idleness() == Place.Idleness.LONG_ENOUGH
-                || spare.madeFor().filter(served::contains).isPresent()
+                || (spare.madeFor().filter(served::contains).isPresent() && !(spare.isAwaited() && spare.hasFault()))
                 || draft.kept()
                         .noneMatch(
                                 place -> place.madeFor().isPresent() && Objects.equals(place.asked(), spare.asked()));

@@ -32,6 +32,11 @@ class AdmissionIT extends SharedLab {
     private final GpuNode a100 = new GpuNode("node1", 1);
 
     @Override
+    int managers() {
+        return 2;
+    }
+
+    @Override
     List<String> lab() {
         return List.of("node1=a2,a100", "--set", "admission.certificateLifetime=1m");
     }

@@ -45,7 +45,7 @@ class CaptureIT {
         Map<Path, Object> before = changeTimes();
         GpuNode node = new GpuNode("server");
 
-        ctl("up", "server=@" + tree);
+        Lab.start("server=@" + tree);
 
         VGPUS.values().forEach(type -> node.awaitAllocatable(type, 1));
         Stream.of(0, 2, 12).forEach(slot -> node.awaitReason(node.slot(slot), "Ready"));

@@ -43,7 +43,7 @@ class ConsoleIT {
 
     @BeforeAll
     void up() {
-        ctl("up", "node1=a2,a100", "node2=l40s");
+        Lab.start("node1=a2,a100", "node2=l40s");
         address = ctl("console").strip();
         browser = new Browser();
     }

@@ -17,7 +17,7 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.awaitility.core.ThrowingRunnable;
 
-/** The running lab, used only through {@code lab/ctl}. */
+/** The running lab, used through {@code lab/ctl}. */
 final class Lab {
     static final Path DIRECTORY = Path.of("..").toAbsolutePath().normalize();
     static final Path REAL_DATA = Path.of(System.getenv("LAB_REAL_DATA"));
@@ -36,6 +36,11 @@ final class Lab {
         return attempt(arguments).succeeded();
     }
 
+    /** With one manager, unless the arguments ask for more: a second takes processor time and changes nothing in most tests. */
+    static void start(String... arguments) {
+        ctl(concat(List.of("up", "--set", "manager.replicas=1"), arguments).toArray(String[]::new));
+    }
+
     static String run(String... command) {
         return ctl(concat(List.of("run", "--"), command).toArray(String[]::new));
     }
@@ -49,7 +54,10 @@ final class Lab {
     }
 
     static JsonNode get(String... what) {
-        return json(kubectl(concat(List.of("get", "--output=json"), what).toArray(String[]::new)));
+        return ApiSocket.pathOf(what)
+                .map(ApiSocket::get)
+                .orElseGet(() -> json(
+                        kubectl(concat(List.of("get", "--output=json"), what).toArray(String[]::new))));
     }
 
     static Command attemptKubectl(String input, String... arguments) {

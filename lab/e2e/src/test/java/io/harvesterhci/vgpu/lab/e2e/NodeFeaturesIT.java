@@ -37,7 +37,7 @@ class NodeFeaturesIT {
 
     @BeforeAll
     void up() {
-        ctl("up", "node1=a2,a2,connectx6,e810", "node2=a2");
+        Lab.start("node1=a2,a2,connectx6,e810", "node2=a2");
     }
 
     @AfterAll

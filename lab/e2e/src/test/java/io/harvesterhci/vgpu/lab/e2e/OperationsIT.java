@@ -23,6 +23,11 @@ class OperationsIT extends SharedLab {
     private static final String NIC = "{'pciVendorSelector': '8086:1572', 'resourceName': 'intel.com/nic'}";
 
     @Override
+    int managers() {
+        return 2;
+    }
+
+    @Override
     List<String> lab() {
         return List.of(
                 "node1=a2", "installed=a10", "plain=", "--host-driver", "installed", "--set", "driver.timeout=15s");

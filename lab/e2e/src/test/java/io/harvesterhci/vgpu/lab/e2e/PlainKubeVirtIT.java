@@ -20,7 +20,7 @@ class PlainKubeVirtIT {
 
     @Test
     void theChartWorksWithAnyNamespaceKubeletDirectoryAndDriverPod() {
-        ctl("up", "node1=a2", "--plain", "--kubelet-dir", "/var/lib/k0s/kubelet");
+        Lab.start("node1=a2", "--plain", "--kubelet-dir", "/var/lib/k0s/kubelet");
         kubectl("create", "namespace", "gpu-operator");
         apply("""
                 apiVersion: apps/v1

@@ -63,7 +63,7 @@ class PluginIT {
 
     @BeforeAll
     void up() {
-        ctl("up", "node1=a2,a2");
+        Lab.start("node1=a2,a2");
     }
 
     @AfterAll

@@ -45,7 +45,7 @@ class PoolIT {
 
     @BeforeAll
     void up() {
-        ctl("up", "--node-status-period", "10s", "node1=a2,a2", "node2=a2,a2");
+        Lab.start("--node-status-period", "10s", "node1=a2,a2", "node2=a2,a2");
     }
 
     @AfterAll

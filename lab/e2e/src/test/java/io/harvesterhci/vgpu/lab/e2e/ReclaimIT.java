@@ -40,7 +40,7 @@ class ReclaimIT {
 
     @BeforeAll
     void up() {
-        ctl("up", "--node-status-period", "10s", "node1=a2");
+        Lab.start("--node-status-period", "10s", "node1=a2");
         pool.set("mode: MixedSize, vgpus: [{type: A2-4Q, count: 1}],"
                         + " reclaimed: {vgpus: [{type: A2-8Q, count: 1}], onDemand: {types: [A2-4Q]}}")
                 .awaitReady();

@@ -15,7 +15,6 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
@@ -42,9 +41,13 @@ abstract class SharedLab {
         return List.of(node);
     }
 
+    int managers() {
+        return 1;
+    }
+
     @BeforeAll
     void up() {
-        ctl(Stream.concat(Stream.of("up"), lab().stream()).toArray(String[]::new));
+        Lab.start(Lab.concat(lab(), "--set", "manager.replicas=" + managers()).toArray(String[]::new));
     }
 
     @AfterAll
@@ -54,7 +57,7 @@ abstract class SharedLab {
 
     @AfterEach
     void clearUp() {
-        scaleManager(2);
+        scaleManager(managers());
         kubectl("annotate", "sriovgpudevices,vgpudevices", "--all", WHEN_IDLE + "-");
         kubectl("delete", "vm,vmi", "--all");
         for (JsonNode slot : get("vgpudevices").path("items")) {

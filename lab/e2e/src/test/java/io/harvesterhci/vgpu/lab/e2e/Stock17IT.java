@@ -65,7 +65,7 @@ class Stock17IT extends StockScenarios {
                         event.startsWith("Warning StockMishandles: GPU 0000:18:00.0 has the interface mdev-pf")));
         awaitStock();
 
-        SharedLab.scaleManager(2);
+        SharedLab.scaleManager(1);
 
         node.awaitRole("Owner");
         eventually(() -> assertThat(ourSockets()).isNotEmpty());

@@ -54,8 +54,8 @@ abstract class StockScenarios {
 
     @BeforeAll
     void runAVmUnderStockAlone() {
-        ctl(Lab.concat(List.of("up", "--addon-off"), lab().toArray(String[]::new))
-                .toArray(String[]::new));
+        Lab.start(
+                Lab.concat(List.of("--addon-off"), lab().toArray(String[]::new)).toArray(String[]::new));
         prepare();
         eventually(() -> node.setGpuEnabled(true));
         for (int slot = 0; slot < 2; slot++) {

@@ -153,7 +153,7 @@ public final class Administrator {
 
     private void setEnabled(Seat seat, boolean enabled) {
         if (order("SRIOVGPUDevice", seat.gpu(), "spec: {enabled: " + enabled + "}") && !enabled) {
-            ledger.forgetSlotsOf(seat.gpu());
+            ledger.forgetPartsOf(seat.gpu());
         }
     }
 

@@ -25,8 +25,12 @@ public final class Ledger {
                 .removeIf(field -> field.kind().equals(kind) && field.name().equals(name));
     }
 
-    void forgetSlotsOf(String gpu) {
-        values.keySet().removeIf(field -> field.kind().equals("VGPUDevice") && Seat.isSlotOf(gpu, field.name()));
+    /** A disabled GPU loses its slots, and all of its objects if it leaves the bus. */
+    void forgetPartsOf(String gpu) {
+        values.keySet()
+                .removeIf(field -> Seat.isSlotOf(gpu, field.name())
+                        && !(field.kind().equals("SRIOVGPUDevice")
+                                && field.path().toString().equals("/spec/enabled")));
     }
 
     /** The fields of these kinds that are not as they were set. */

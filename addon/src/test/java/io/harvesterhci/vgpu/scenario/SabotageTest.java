@@ -1,0 +1,96 @@
+package io.harvesterhci.vgpu.scenario;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.File;
+import java.io.IOException;
+import java.lang.reflect.Method;
+import java.net.URL;
+import java.net.URLClassLoader;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import javax.tools.ToolProvider;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Shows that the checker can fail: the campaign is run on a copy of the product with one class broken on purpose. */
+class SabotageTest {
+    private static final Path SOURCES = Path.of("src/main/java/io/harvesterhci/vgpu");
+    private static final String CLASS_PATH = System.getProperty("java.class.path");
+
+    @TempDir
+    Path broken;
+
+    @Test
+    void skippingTheHolderCheckIsCaught() throws Exception {
+        replace("model/SlotPlanner.java", "\\.holdOn\\(vgpu\\)", "$0.filter(hold -> false)");
+
+        assertThat(firstFailure())
+                .startsWith("Promise 1 is broken")
+                .containsAnyOf("was taken from", "and it was removed");
+    }
+
+    @Test
+    void creatingBeforePermittingIsCaught() throws Exception {
+        replace(
+                "model/SlotPlanner.java",
+                "permitWait\\(String typeName\\) \\{",
+                "$0 if (true) return Optional.empty();");
+
+        assertThat(firstFailure()).startsWith("Promise 1 is broken").endsWith("was not permitted");
+    }
+
+    /** As Harvester's own controller does: a vGPU that the status has counts as there, whatever the host shows. */
+    @Test
+    void trustingTheStoredStatusIsCaught() throws Exception {
+        replace("agent/CardReconciler.java", "Optional<CardView> view = look\\(pass\\);", """
+            $0
+            if (view.filter(seen -> seen.objects().slots().entrySet().stream().anyMatch(slot ->
+                    slot.getValue().getStatus() != null
+                    && slot.getValue().getSpec().wantedType()
+                        .filter(type -> type.equals(slot.getValue().getStatus().configureVGPUTypeName())).isPresent()
+                    && seen.gpu().slot(slot.getKey()).map(found -> found.vgpu()).isEmpty())).isPresent()) return;
+            """);
+
+        assertThat(firstFailure()).startsWith("Promise 3 is broken");
+    }
+
+    private void replace(String file, String pattern, String replacement) throws IOException {
+        String source = Files.readString(SOURCES.resolve(file));
+        assertThat(source).containsPattern(pattern);
+        Path copy = Files.writeString(
+                broken.resolve(Path.of(file).getFileName()), source.replaceFirst(pattern, replacement));
+        assertThat(ToolProvider.getSystemJavaCompiler()
+                        .run(
+                                null,
+                                null,
+                                null,
+                                "-proc:none",
+                                "-cp",
+                                CLASS_PATH,
+                                "-d",
+                                broken.toString(),
+                                copy.toString()))
+                .isZero();
+    }
+
+    private String firstFailure() throws IOException, ReflectiveOperationException {
+        List<URL> path = new ArrayList<>(List.of(broken.toUri().toURL()));
+        for (String entry : CLASS_PATH.split(File.pathSeparator, -1)) {
+            path.add(Path.of(entry).toUri().toURL());
+        }
+        ClassLoader usual = Thread.currentThread().getContextClassLoader();
+        try (URLClassLoader loader =
+                new URLClassLoader(path.toArray(URL[]::new), ClassLoader.getPlatformClassLoader())) {
+            Thread.currentThread().setContextClassLoader(loader);
+            Method search =
+                    loader.loadClass(Campaign.class.getName()).getDeclaredMethod("firstFailureAmong", int.class);
+            search.setAccessible(true);
+            return (String) search.invoke(null, 100);
+        } finally {
+            Thread.currentThread().setContextClassLoader(usual);
+        }
+    }
+}

@@ -1,0 +1,76 @@
+package io.harvesterhci.vgpu.lab.e2e;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.io.IOException;
+import java.net.URLEncoder;
+import java.net.UnixDomainSocketAddress;
+import java.nio.channels.Channels;
+import java.nio.channels.SocketChannel;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** The usual forms of {@code kubectl get}, through the lab's proxy. Tests look so often that a kubectl each time slows the lab. */
+final class ApiSocket {
+    private static final String DEVICES = "/apis/devices.harvesterhci.io/v1beta1/";
+    private static final String OURS = "/apis/vgpu.harvesterhci.io/v1alpha1/";
+    private static final Map<String, String> COLLECTIONS = Map.ofEntries(
+            Map.entry("sriovgpudevice", DEVICES + "sriovgpudevices"),
+            Map.entry("vgpudevice", DEVICES + "vgpudevices"),
+            Map.entry("vgpunode", OURS + "vgpunodes"),
+            Map.entry("vgpupool", OURS + "vgpupools"),
+            Map.entry("vgpucapacity", OURS + "vgpucapacities"),
+            Map.entry("kubevirt", "/apis/kubevirt.io/v1/%skubevirts"),
+            Map.entry("vm", "/apis/kubevirt.io/v1/%svirtualmachines"),
+            Map.entry("vmi", "/apis/kubevirt.io/v1/%svirtualmachineinstances"),
+            Map.entry("node", "/api/v1/nodes"),
+            Map.entry("pod", "/api/v1/%spods"),
+            Map.entry("event", "/api/v1/%sevents"));
+
+    private ApiSocket() {}
+
+    /** Empty for a form that is left to kubectl. */
+    static Optional<String> pathOf(String... arguments) {
+        List<String> words = new ArrayList<>();
+        String scope = "namespaces/default/";
+        String query = "";
+        for (String argument : arguments) {
+            String[] flag = argument.split("=", 2);
+            switch (flag[0]) {
+                case "--namespace" -> scope = "namespaces/" + flag[1] + "/";
+                case "--all-namespaces" -> scope = "";
+                case "--selector" -> query += "&labelSelector=" + URLEncoder.encode(flag[1], UTF_8);
+                case "--field-selector" -> query += "&fieldSelector=" + URLEncoder.encode(flag[1], UTF_8);
+                default -> words.addAll(List.of(argument.split("/", -1)));
+            }
+        }
+        String collection = COLLECTIONS.get(words.get(0).replaceFirst("s$", ""));
+        if (collection == null || words.size() > 2) {
+            return Optional.empty();
+        }
+        return Optional.of(collection.formatted(scope)
+                + (words.size() == 2 ? "/" + words.get(1) : "")
+                + query.replaceFirst("&", "?"));
+    }
+
+    static JsonNode get(String path) {
+        // A socket's path must be short.
+        Path socket = Path.of("").toAbsolutePath().relativize(Lab.STATE.resolve("api.sock"));
+        try (SocketChannel channel = SocketChannel.open(UnixDomainSocketAddress.of(socket))) {
+            channel.write(UTF_8.encode("GET " + path + " HTTP/1.0\r\nHost: localhost\r\n\r\n"));
+            String answer = new String(Channels.newInputStream(channel).readAllBytes(), UTF_8);
+            assertThat(answer).as(path).startsWith("HTTP/1.0 200");
+            JsonNode object = Lab.json(answer.substring(answer.indexOf("\r\n\r\n")));
+            object.findParents("managedFields").forEach(metadata -> ((ObjectNode) metadata).remove("managedFields"));
+            return object;
+        } catch (IOException e) {
+            throw new AssertionError(path, e);
+        }
+    }
+}

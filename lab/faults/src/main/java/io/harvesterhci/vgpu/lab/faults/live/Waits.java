@@ -1,0 +1,45 @@
+package io.harvesterhci.vgpu.lab.faults.live;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.util.function.BooleanSupplier;
+
+/** Real time. */
+final class Waits {
+    private static final Duration LIMIT = Duration.ofMinutes(3);
+    private static final Duration PERIOD = Duration.ofMillis(250);
+
+    private Waits() {}
+
+    static void pause(Duration time) {
+        try {
+            Thread.sleep(time.toMillis());
+        } catch (InterruptedException e) {
+            throw interrupted(e);
+        }
+    }
+
+    /** What is unreachable counts as not yet. */
+    static void until(String what, BooleanSupplier condition) {
+        Instant end = Instant.now().plus(LIMIT);
+        while (!tolerating(condition)) {
+            if (Instant.now().isAfter(end)) {
+                throw new IllegalStateException("gave up after " + LIMIT.toSeconds() + " s waiting for " + what);
+            }
+            pause(PERIOD);
+        }
+    }
+
+    static boolean tolerating(BooleanSupplier attempt) {
+        try {
+            return attempt.getAsBoolean();
+        } catch (Unreachable e) {
+            return false;
+        }
+    }
+
+    static IllegalStateException interrupted(InterruptedException cause) {
+        Thread.currentThread().interrupt();
+        return new IllegalStateException(cause);
+    }
+}
