@@ -37,7 +37,9 @@ public record Usage(
         return new Usage(holders, arriving, openedBy, justAllocated, users, unknownBecause);
     }
 
-    /** Whether the kubelet has given it to nobody. One that has just started lists no pods, so they count as arriving. */
+    /**
+     * Whether the kubelet has given it to nobody. One that has just started lists no pods, so they count as arriving.
+     */
     public boolean isSurelyUnassigned(Vgpu vgpu) {
         return unknownBecause == null
                 && holderOf(vgpu).isEmpty()

@@ -5,7 +5,9 @@ import java.util.List;
 import java.util.Objects;
 import java.util.stream.LongStream;
 
-/** {@code FIRST_SEED COUNT}: runs histories on every core, and exits with 1 if one fails. A single one tells its story. */
+/**
+ * {@code FIRST_SEED COUNT}: runs histories on every core, and exits with 1 if one fails. A single one tells its story.
+ */
 final class Campaign {
     private Campaign() {}
 

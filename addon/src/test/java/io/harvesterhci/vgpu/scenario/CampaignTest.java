@@ -22,7 +22,7 @@ class CampaignTest {
     }
 
     @ParameterizedTest
-    @ValueSource(longs = {3, 173, 296})
+    @ValueSource(longs = {3, 4, 5})
     void aSeedGivesTheSameStoryEachTime(long seed) {
         List<String> story = History.run(seed).story();
 

@@ -58,11 +58,11 @@ final class Crowd {
 
     int starts;
 
+    /** While it is not, a pod is still found unschedulable, and is bound to no node. */
+    boolean schedulerIsCurrent = true;
+
     /** The VMs that were sent to the node and got no vGPU there. */
     int failedAdmissions;
-
-    /** Whether a VM has waited for so long that the pools may have given up on the node for a while. */
-    boolean hasWaitedLong;
 
     Crowd(World world, Dice dice) {
         this.world = world;
@@ -154,14 +154,13 @@ final class Crowd {
         vm.pod = "launcher-" + vm.name + "-" + ++pods;
         String metadata =
                 "namespace: 'default', annotations: {'%s': '%s'}".formatted(Keys.SHARE_GPU_ANNOTATION, vm.shares);
-        api.edit(
-                VirtualMachineInstance.class,
-                vm.name,
-                Json.parse(
-                        "{metadata: {%s}, spec: {domain: {devices: {gpus: [{name: 'a', deviceName: '%s'}]}}}, status: {phase: 'Scheduling'}}"
-                                .formatted(metadata, vm.resource)));
+        api.edit(VirtualMachineInstance.class, vm.name, Json.parse("""
+                {metadata: {%s}, spec: {domain: {devices: {gpus: [{name: 'a', deviceName: '%s'}]}}},
+                 status: {phase: 'Scheduling'}}
+                """.formatted(metadata, vm.resource)));
         api.edit(Pod.class, vm.pod, Json.parse("""
-                {metadata: {%s, creationTimestamp: '%s', ownerReferences: [{kind: 'VirtualMachineInstance', name: '%s', uid: %s}]},
+                {metadata: {%s, creationTimestamp: '%s',
+                  ownerReferences: [{kind: 'VirtualMachineInstance', name: '%s', uid: %s}]},
                  spec: {containers: [{name: 'compute', resources: {limits: {'%s': '1'}}}]}}
                 """.formatted(
                         metadata,
@@ -176,12 +175,13 @@ final class Crowd {
         long placed = vms.values().stream()
                 .filter(other -> other.resource.equals(vm.resource) && other.phase.compareTo(Phase.CHOSEN) >= 0)
                 .count();
-        hasWaitedLong |= vm.since.isBefore(now().minusSeconds(30));
-        if (placed
-                < api.json(Node.class, World.NODE)
-                        .at("/status/allocatable")
-                        .path(vm.resource)
-                        .asInt()) {
+
+        if (schedulerIsCurrent
+                && placed
+                        < api.json(Node.class, World.NODE)
+                                .at("/status/allocatable")
+                                .path(vm.resource)
+                                .asInt()) {
             enter(vm, Phase.CHOSEN);
         } else if (!api.json(Pod.class, vm.pod).has("status")) {
             api.edit(Pod.class, vm.pod, Json.parse("""

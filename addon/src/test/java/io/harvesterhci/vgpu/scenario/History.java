@@ -20,7 +20,7 @@ final class History {
     /** Promise 3's time. */
     static final Duration RECOVERY = Duration.ofMinutes(3);
 
-    /** How long the product rests after a refused change of mode, or a VM that did not arrive. */
+    /** How long the product rests after a refused change of mode. */
     private static final Duration REST = Duration.ofMinutes(10);
 
     /** Longer than the slowest of the agent's periodic looks. */
@@ -116,8 +116,7 @@ final class History {
         }
         lasting.values().forEach(Runnable::run);
 
-        boolean rests =
-                stage.crowd.hasWaitedLong || stage.story.stream().anyMatch(line -> line.contains(" ModeFailed "));
+        boolean rests = stage.story.stream().anyMatch(line -> line.contains(" ModeFailed "));
         recovery = stage.checker.awaitConvergence(rests ? RECOVERY.plus(REST) : RECOVERY, Duration.ofSeconds(2));
         stage.checker.awaitQuiet(RECOVERY, QUIET);
     }

@@ -94,6 +94,10 @@ final class Mishaps {
         kinds.put("lost answers", this::loseAnswers);
         kinds.put("stale agent cache", () -> lag(world.caches, List.of(dice.pick(WATCHED.subList(0, 6)))));
         kinds.put("stale manager cache", () -> lag(world.harvester.caches, List.of(dice.pick(WATCHED))));
+        kinds.put("stale scheduler", () -> {
+            stage.crowd.schedulerIsCurrent = false;
+            return () -> stage.crowd.schedulerIsCurrent = true;
+        });
         kinds.put("API outage", this::cutOff);
         kinds.put("agent down", this::stopAgent);
         kinds.put("manager down", this::stopManager);

@@ -132,6 +132,23 @@ class MishapsTest {
                 .hasSizeLessThan(100);
     }
 
+    @Test
+    void aVmThatTheSchedulerWasTooLateForGetsAnotherVgpuAfterAMinute() {
+        Stage stage = new Stage(new Dice(1), "a2-small");
+        stage.world.api.edit(VGPUPool.class, "all", "spec: {onDemand: {types: [A2-4Q], releaseAfter: 1s}}");
+        stage.world.settle();
+        stage.crowd.schedulerIsCurrent = false;
+        stage.startVm("vm-1", Host.resourceOf(Q4), false);
+        stage.pause(Duration.ofSeconds(50));
+        assertThat(stage.story).anyMatch(line -> line.contains("did not get there"));
+        assertThat(stage.world.vgpus()).isEmpty();
+
+        stage.crowd.schedulerIsCurrent = true;
+        stage.pause(Duration.ofMinutes(1));
+
+        assertThat(stage.crowd.running()).containsExactly("vm-1");
+    }
+
     private static String annotationsOf(World world, String slot) {
         return world.api
                 .json(VGPUDevice.class, slot)

@@ -86,8 +86,8 @@ final class Stage implements Site {
         api.edit(
                 Node.class,
                 World.NODE,
-                Json.parse(
-                        "{metadata: {labels: {'kubernetes.io/hostname': 'node1'}}, status: {allocatable: {pods: '110'}}}"));
+                Json.parse("{metadata: {labels: {'kubernetes.io/hostname': 'node1'}},"
+                        + " status: {allocatable: {pods: '110'}}}"));
         api.beforeWrite = write -> atEachStep.run();
         api.afterWrite = () -> atEachStep.run();
         world.files.beforeWrite = () -> atEachStep.run();

@@ -36,10 +36,7 @@ import io.harvesterhci.vgpu.model.Names;
 import io.kubevirt.v1.KubeVirt;
 import java.io.UncheckedIOException;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.Arrays;
-import java.util.Collections;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -65,22 +62,17 @@ final class World implements WakeUps {
     /** Thrown from a hook to end the process that runs into it. */
     static final class Killed extends Error {}
 
-    private interface Task {
-        Duration run() throws InterruptedException;
-    }
-
     private static final Set<String> WAKE_A_CARD =
             Set.of("SRIOVGPUDevice", "VGPUDevice", "MigConfiguration", "KubeVirt", "Pod");
 
-    private final Map<String, Instant> due = new HashMap<>();
+    private final Timeline timeline = new Timeline();
     private final Map<String, Runnable> openVgpus = new HashMap<>();
 
     private XidLog xids;
-    private Instant now = Instant.parse("2030-01-01T00:00:00Z");
 
     final FakeApiServer api = new FakeApiServer(this::wakeFor);
     final Caches caches = new Caches(api);
-    final Harvester harvester = new Harvester(api, () -> now);
+    final Harvester harvester = new Harvester(api, timeline::now);
     final FakeKubelet kubelet = new FakeKubelet();
     final Journal journal = new Journal();
     final SimulatedDriver driver = new SimulatedDriver(() -> this.host, this::stall);
@@ -209,7 +201,7 @@ final class World implements WakeUps {
                 harvester.neighbours());
         xids = new XidLog(FATAL_XIDS, () -> {
             agent.noticeXids();
-            due.clear();
+            timeline.wake(pass -> true);
         });
         agent = new Agent(
                 new AgentSettings(
@@ -222,9 +214,9 @@ final class World implements WakeUps {
                 cluster,
                 new Machine(files, driver, xids, kubelet, kubelet, labels),
                 this,
-                () -> now);
+                timeline::now);
         host.kernelLog().forEach(xids::accept);
-        due.clear();
+        timeline.wake(pass -> true);
     }
 
     /** Long enough for every back-off to have run out. */
@@ -233,27 +225,16 @@ final class World implements WakeUps {
     }
 
     World run(Duration duration) {
-        Instant end = now.plus(duration);
-        for (int passes = 0; passes < 5_000; passes++) {
-            Map.Entry<String, Task> next = tasks().entrySet().stream()
-                    .min(Comparator.comparing(task -> due.getOrDefault(task.getKey(), Instant.MIN)))
-                    .orElse(null);
-            Instant at =
-                    next == null ? Instant.MAX : Collections.max(List.of(now, due.getOrDefault(next.getKey(), now)));
-            if (at.isAfter(end)) {
-                now = Collections.max(List.of(now, end));
-                return this;
-            }
-            now = at;
-            runPass(next.getKey(), next.getValue());
+        if (!timeline.run(duration, this::tasks, this::restartOwnerOf)) {
+            throw new AssertionError("the passes never come to rest; last writes: "
+                    + api.writes.subList(Math.max(0, api.writes.size() - 5), api.writes.size()));
         }
-        throw new AssertionError("the passes never come to rest; last writes: "
-                + api.writes.subList(Math.max(0, api.writes.size() - 5), api.writes.size()));
+        return this;
     }
 
     /** Lets time go by in the middle of a pass. */
     void stall(Duration duration) {
-        now = now.plus(duration);
+        timeline.stall(duration);
     }
 
     void setGpuEnabled(boolean enabled) {
@@ -361,17 +342,17 @@ final class World implements WakeUps {
 
     @Override
     public void node() {
-        due.remove("node");
+        timeline.wake("node"::equals);
     }
 
     @Override
     public void gpu(String objectName) {
-        due.remove(objectName);
+        timeline.wake(objectName::equals);
     }
 
     /** A card's pass, which is named after its object, watches few kinds. */
     private void wakeFor(String kind) {
-        due.keySet().removeIf(pass -> !pass.startsWith(NODE + "-") || WAKE_A_CARD.contains(kind));
+        timeline.wake(pass -> !pass.startsWith(NODE + "-") || WAKE_A_CARD.contains(kind));
     }
 
     private void boot(NvidiaHost booted) {
@@ -381,24 +362,16 @@ final class World implements WakeUps {
         host.onKernelLog(line -> xids.accept(line));
     }
 
-    private void runPass(String name, Task task) {
-        due.put(name, Instant.MAX);
-        try {
-            Duration wait = task.run();
-            due.replace(name, now.plus(wait));
-        } catch (Killed e) {
-            if (name.startsWith("node")) {
-                restartAgent();
-            } else {
-                harvester.restartManager();
-            }
-        } catch (InterruptedException halted) {
-            due.put(name, Instant.MAX);
+    private void restartOwnerOf(String pass) {
+        if (pass.startsWith("node")) {
+            restartAgent();
+        } else {
+            harvester.restartManager();
         }
     }
 
-    private Map<String, Task> tasks() {
-        Map<String, Task> tasks = new LinkedHashMap<>();
+    private Map<String, Timeline.Task> tasks() {
+        Map<String, Timeline.Task> tasks = new LinkedHashMap<>();
         Node node = api.store(Node.class).get(NODE).orElseThrow();
         if (agentUp) {
             tasks.put("node", () -> agent.reconcileNode(node));

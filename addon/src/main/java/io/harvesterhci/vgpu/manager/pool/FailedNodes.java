@@ -8,6 +8,7 @@ import io.harvesterhci.vgpu.model.pool.Outcome;
 import io.harvesterhci.vgpu.model.pool.Request;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -24,11 +25,15 @@ final class FailedNodes {
     /** A re-cut, a layout of GPU instances and the kubelet's next status all fit in this. */
     private static final Duration FOR_THE_NODE = Duration.ofMinutes(3);
 
-    private static final Duration REST = Duration.ofMinutes(10);
+    /** Short at first, since the scheduler may only have been away: after an API outage its watches back off. */
+    private static final Duration FIRST_REST = Duration.ofMinutes(1);
+
+    private static final Duration LONGEST_REST = Duration.ofMinutes(10);
 
     private record Attempt(String request, String node) {}
 
     private final Map<Attempt, Instant> restUntil = new HashMap<>();
+    private final Map<Attempt, Duration> lastRest = new HashMap<>();
     private final Patience patience = new Patience();
 
     boolean includes(Request request, String node) {
@@ -39,14 +44,19 @@ final class FailedNodes {
         List<Outcome> outcomes = survey.plan().outcomes();
         Set<String> waiting =
                 outcomes.stream().map(outcome -> outcome.request().key()).collect(toSet());
+        lastRest.keySet().removeIf(attempt -> !waiting.contains(attempt.request()));
         boolean changed = restUntil
                 .entrySet()
                 .removeIf(rest -> !waiting.contains(rest.getKey().request()) || pass.reached(rest.getValue()));
         for (Outcome outcome : outcomes) {
             String node = outcome.node();
             if (node != null && isOverdue(pass, survey, outcome.request(), node)) {
-                restUntil.put(
-                        new Attempt(outcome.request().key(), node), pass.now().plus(REST));
+                Attempt attempt = new Attempt(outcome.request().key(), node);
+                Duration rest = lastRest.merge(
+                        attempt,
+                        FIRST_REST,
+                        (last, first) -> Collections.min(List.of(last.multipliedBy(2), LONGEST_REST)));
+                restUntil.put(attempt, pass.now().plus(rest));
                 changed = true;
             }
         }

@@ -16,7 +16,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** The usual forms of {@code kubectl get}, through the lab's proxy. Tests look so often that a kubectl each time slows the lab. */
+/**
+ * The usual forms of {@code kubectl get}, through the lab's proxy. Tests look so often that a kubectl each time slows
+ * the lab.
+ */
 final class ApiSocket {
     private static final String DEVICES = "/apis/devices.harvesterhci.io/v1beta1/";
     private static final String OURS = "/apis/vgpu.harvesterhci.io/v1alpha1/";

@@ -36,7 +36,10 @@ final class Lab {
         return attempt(arguments).succeeded();
     }
 
-    /** With one manager, unless the arguments ask for more: a second takes processor time and changes nothing in most tests. */
+    /**
+     * With one manager, unless the arguments ask for more: a second takes processor time and changes nothing in most
+     * tests.
+     */
     static void start(String... arguments) {
         ctl(concat(List.of("up", "--set", "manager.replicas=1"), arguments).toArray(String[]::new));
     }

@@ -30,7 +30,9 @@ public final class Checker {
         this.neighbour = neighbour;
     }
 
-    /** Promises 1 and 2, for all that has been done to a node. Takes the test of whether a fault accounts for a line. */
+    /**
+     * Promises 1 and 2, for all that has been done to a node. Takes the test of whether a fault accounts for a line.
+     */
     public void readJournal(String node, Predicate<String> excused) {
         JournalCheck check = journals.computeIfAbsent(node, JournalCheck::new);
         site.takeJournal(node).forEach(line -> check.read(line, excused));

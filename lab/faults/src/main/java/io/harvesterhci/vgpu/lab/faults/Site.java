@@ -5,7 +5,9 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 
-/** A cluster as people and the checker reach it: in process, or the lab. Kinds go by names such as {@code VGPUDevice}. */
+/**
+ * A cluster as people and the checker reach it: in process, or the lab. Kinds go by names such as {@code VGPUDevice}.
+ */
 public interface Site {
     List<JsonNode> list(String kind);
 

@@ -1,4 +1,6 @@
-/** What both fault campaigns share: the people who act on a cluster, and the checker. It imports nothing of the product. */
+/**
+ * What both fault campaigns share: the people who act on a cluster, and the checker. It imports nothing of the product.
+ */
 @NullMarked
 package io.harvesterhci.vgpu.lab.faults;
 

@@ -16,7 +16,10 @@ import java.util.List;
 import java.util.Locale;
 import java.util.stream.Stream;
 
-/** What {@code lab/chaos} runs inside the lab that it has started: {@code rounds SEED COUNT} or {@code cycles SEED COUNT}. */
+/**
+ * What {@code lab/chaos} runs inside the lab that it has started: {@code rounds SEED COUNT} or {@code cycles SEED
+ * COUNT}.
+ */
 public final class ChaosCommand {
     private ChaosCommand() {}
 

@@ -25,7 +25,6 @@ final class LabFaults {
 
     private static final String AGENT = "harvester-vgpu-agent";
     private static final String STOCK = "pcidevices-controller";
-    
 
     private final LabSite site;
     private final Dice dice;
@@ -47,9 +46,7 @@ final class LabFaults {
         kinds.put("sriov-manage dies halfway", () -> breakScript("script-dies"));
         kinds.put("sysfs write blocks", this::blockWrites);
         kinds.put("card off the bus", this::unplug);
-        kinds.put(
-                "mdev deleted from outside",
-                () -> once(removeAnMdev()));
+        kinds.put("mdev deleted from outside", () -> once(removeAnMdev()));
         kinds.put(LIST_OVERWRITTEN, () -> once(neighbour.overwriteTheList()));
         kinds.put("object deleted", () -> once(vandal.deleteAnObject()));
         kinds.put("object malformed", vandal::malformAnObject);
@@ -139,7 +136,11 @@ final class LabFaults {
         });
     }
 
-    private boolean removeAnMdev() { return aVgpu(Host.Vgpu::isMdev).filter(vgpu -> tell(vgpu.getKey(), "remove " + vgpu.getValue().id())).isPresent(); }
+    private boolean removeAnMdev() {
+        return aVgpu(Host.Vgpu::isMdev)
+                .filter(vgpu -> tell(vgpu.getKey(), "remove " + vgpu.getValue().id()))
+                .isPresent();
+    }
 
     private Optional<Runnable> forceDelete() {
         return aVgpu(Host.Vgpu::isOpen)

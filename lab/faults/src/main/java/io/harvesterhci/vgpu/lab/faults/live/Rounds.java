@@ -122,7 +122,9 @@ final class Rounds {
         }
     }
 
-    /** virt-handler sweeps the mdevs of a type that is not permitted, which is not our doing if a fault took its entry. */
+    /**
+     * virt-handler sweeps the mdevs of a type that is not permitted, which is not our doing if a fault took its entry.
+     */
     private void readJournals(boolean overwritten) {
         List<String> swept = site.take("kubevirt.log").stream()
                 .map(SWEPT::matcher)
