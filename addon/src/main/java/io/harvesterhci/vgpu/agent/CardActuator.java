@@ -77,9 +77,12 @@ final class CardActuator {
             if (step instanceof Step.SwitchVfs change) {
                 switchVfs(turn, view, change.on());
             } else if (step instanceof Step.SwitchMig change) {
-                expect(smi, GpuMode.MIG, change.on(), smi.switchMig(change.on()));
+                CommandResult result = smi.switchMig(change.on());
+                if (!smi.isSwitched(GpuMode.MIG, change.on())) {
+                    throw notSwitched(GpuMode.MIG, change.on(), result);
+                }
             } else if (step instanceof Step.SwitchMixedSize change) {
-                expect(smi, GpuMode.MIXED_SIZE, change.on(), smi.switchMixedSize(change.on()));
+                switchMixedSize(smi, view, change.on());
             } else if (step instanceof Step.ChangeLayout change) {
                 new LayoutChange(smi).make(change);
             } else if (driver.isSteadyFor(BIND_DELAY)) {
@@ -92,9 +95,7 @@ final class CardActuator {
             }
             return Optional.empty();
         } catch (HostException e) {
-            if (step instanceof Step.SwitchMixedSize) {
-                driver.refused(e.finding(), view.intent());
-            }
+
             return Optional.of(e);
         }
     }
@@ -143,17 +144,28 @@ final class CardActuator {
         }
     }
 
-    private static void expect(NvidiaSmi smi, GpuMode mode, boolean on, CommandResult result)
-            throws HostException, InterruptedException {
-        if (!smi.isSwitched(mode, on)) {
-            throw new HostException(
-                    Reason.MODE_FAILED,
-                    mode.code() + " mode did not go " + (on ? "on" : "off") + ": nvidia-smi " + result.describe()
-                            + (result.output().contains("pending")
-                                    ? ". Stop whatever has the GPU open, and reset it with"
-                                            + " nvidia-smi -r, or reboot the node."
-                                    : RETRYING));
+    private void switchMixedSize(NvidiaSmi smi, CardView view, boolean on) throws HostException, InterruptedException {
+        boolean answered = false;
+        try {
+            CommandResult result = smi.switchMixedSize(on);
+            if (!smi.isSwitched(GpuMode.MIXED_SIZE, on)) {
+                answered = true;
+                throw notSwitched(GpuMode.MIXED_SIZE, on, result);
+            }
+        } catch (HostException e) {
+            driver.refused(e.finding(), view.intent(), answered);
+            throw e;
         }
+    }
+
+    private static HostException notSwitched(GpuMode mode, boolean on, CommandResult result) {
+        return new HostException(
+                Reason.MODE_FAILED,
+                mode.code() + " mode did not go " + (on ? "on" : "off") + ": nvidia-smi " + result.describe()
+                        + (result.output().contains("pending")
+                                ? ". Stop whatever has the GPU open, and reset it with"
+                                        + " nvidia-smi -r, or reboot the node."
+                                : RETRYING));
     }
 
     private Gpu observe(CardView view) {

@@ -47,10 +47,12 @@ final class DriverWatch {
     /** Each new attempt takes the card's idle vGPUs away for a moment. */
     private static final Duration REST_AFTER_REFUSAL = Duration.ofMinutes(10);
 
-    private record Refusal(Finding finding, Optional<GpuMode> asked, Instant at) {
+    /** A command that was cut off, as by an API outage, says nothing about the card. */
+    private static final Duration REST_AFTER_SILENCE = Duration.ofMinutes(1);
+
+    private record Refusal(Finding finding, Optional<GpuMode> asked, Instant until) {
         boolean holds(CardIntent intent, Instant now) {
-            return asked.equals(intent.mode().asked())
-                    && !at.plus(REST_AFTER_REFUSAL).isBefore(now);
+            return asked.equals(intent.mode().asked()) && !until.isBefore(now);
         }
     }
 
@@ -77,8 +79,11 @@ final class DriverWatch {
     }
 
     /** Notes that the driver would not switch mixed-size mode, so that the card gets its vGPUs back as it was. */
-    void refused(Finding finding, CardIntent intent) {
-        refusal = new Refusal(finding, intent.mode().asked(), clock.instant());
+    void refused(Finding finding, CardIntent intent, boolean answered) {
+        refusal = new Refusal(
+                finding,
+                intent.mode().asked(),
+                clock.instant().plus(answered ? REST_AFTER_REFUSAL : REST_AFTER_SILENCE));
     }
 
     /** Drops an answer that this look at sysfs has outdated. */

@@ -56,7 +56,8 @@ final class ObjectUpkeep {
                     mig.map(object -> remember(pass, view, listProfiles(pass, view, object)))
                             .orElse(null));
         }
-        if (slots.values().stream().noneMatch(slot -> slot.getSpec().enabled()) || isCurrent(pass, gpu)) {
+        if (slots.values().stream().noneMatch(slot -> slot.getSpec().enabled() && !slot.isMarkedForDeletion())
+                || isCurrent(pass, gpu)) {
             deleteSlots(pass, gpu, slots.values());
         }
         if (view.gpu().isGone() && slots.isEmpty()) {

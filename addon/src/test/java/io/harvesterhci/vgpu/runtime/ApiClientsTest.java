@@ -46,6 +46,11 @@ class ApiClientsTest {
     @Test
     void aWatchOutlastsHandshakesThatHangOrAreRefused() throws Exception {
         Config config = api.config();
+        // A first request can take longer than the limit below.
+        try (LoopbackApi other = new LoopbackApi();
+                KubernetesClient warm = ApiClients.open(other.config())) {
+            warm.nodes().inform();
+        }
         config.setRequestTimeout(1_000);
         assertThat(config.getRequestConfig().getWatchReconnectInterval()).isEqualTo(250);
         config.setWatchReconnectInterval(10);

@@ -5,6 +5,7 @@ import static org.awaitility.Awaitility.await;
 
 import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.api.model.Pod;
+import io.harvesterhci.vgpu.kube.Store;
 import java.io.IOException;
 import java.net.Socket;
 import java.time.Duration;
@@ -59,12 +60,16 @@ class ControllersTest {
 
     @Test
     void anObjectThatIsRecreatedDuringAPassWaitsItsTurnAndKeepsItsSchedule() throws Exception {
+        Store<Node> nodes = loop.primaries();
         controllers.start(List.of(loop), overrider -> {});
         Socket watch = api.webSockets.take();
         tell(watch, "ADDED", "old", "");
         await().until(() -> passes.size() == 1);
         tell(watch, "DELETED", "old", "");
         tell(watch, "ADDED", "new", "");
+        await().until(() -> nodes.get("node1")
+                .filter(node -> node.getMetadata().getUid().equals("new"))
+                .isPresent());
         await().during(Duration.ofMillis(300)).until(() -> passes.size() == 1);
 
         mayEnd.release(3);

@@ -13,6 +13,9 @@ final class Caches {
     private final FakeApiServer api;
     private final Map<Class<?>, Store<?>> frozen = new HashMap<>();
 
+    private boolean cutOff;
+    private boolean filled = true;
+
     Caches(FakeApiServer api) {
         this.api = api;
     }
@@ -57,5 +60,16 @@ final class Caches {
     /** A new process lists everything anew. */
     void refill() {
         frozen.clear();
+        filled = !cutOff;
+    }
+
+    void setCutOff(boolean on) {
+        cutOff = on;
+        filled |= !on;
+    }
+
+    /** One that has started without the API server makes no pass until that is back. */
+    boolean isFilled() {
+        return filled;
     }
 }

@@ -172,7 +172,7 @@ class DiscoveryTest {
 
     @Test
     void anObjectThatWaitsForAnothersFinalizerIsNotDeletedAgainAndAgain() {
-        World world = World.withGpuEnabled("a2");
+        World world = World.withGpuEnabled("a2").ask(Q4, 0).settle();
         world.api.edit(VGPUDevice.class, slot(0), "metadata: {deletionTimestamp: '2030-01-01T00:00:00Z'}");
 
         world.setGpuEnabled(false);
@@ -180,6 +180,8 @@ class DiscoveryTest {
         assertThat(world.settle().api.writes)
                 .contains("delete VGPUDevice " + slot(1))
                 .doesNotContain("delete VGPUDevice " + slot(0));
+        world.api.writes.clear();
+        assertThat(world.settle().api.writes).isEmpty();
     }
 
     @Test

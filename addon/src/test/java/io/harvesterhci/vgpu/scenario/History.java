@@ -116,9 +116,16 @@ final class History {
         }
         lasting.values().forEach(Runnable::run);
 
-        boolean rests = stage.story.stream().anyMatch(line -> line.contains(" ModeFailed "));
-        recovery = stage.checker.awaitConvergence(rests ? RECOVERY.plus(REST) : RECOVERY, Duration.ofSeconds(2));
-        stage.checker.awaitQuiet(RECOVERY, QUIET);
+        recovery = converge();
+        stage.checker.awaitQuiet(QUIET);
+        // Whatever had to wait for a VM is due now.
+        administrator.stopAllVms();
+        converge();
+    }
+
+    private Duration converge() {
+        boolean rests = stage.story.stream().anyMatch(line -> line.contains("MixedSize mode did not go"));
+        return stage.checker.awaitConvergence(rests ? RECOVERY.plus(REST) : RECOVERY, Duration.ofSeconds(2));
     }
 
     private void setUp() {

@@ -182,7 +182,17 @@ final class Mishaps {
                 List.of(lag(world.caches, WATCHED), lag(world.harvester.caches, WATCHED), risk(apiHazards, 1, () -> {
                     throw new KubernetesClientException("connection refused");
                 }));
-        return () -> ends.forEach(Runnable::run);
+        setCutOff(true);
+        return () -> {
+            setCutOff(false);
+            ends.forEach(Runnable::run);
+        };
+    }
+
+    private void setCutOff(boolean on) {
+        world.caches.setCutOff(on);
+        world.harvester.caches.setCutOff(on);
+        world.driver.cutsOff = command -> on;
     }
 
     /** The kubelet calls the devices of a plugin that has gone unhealthy. */

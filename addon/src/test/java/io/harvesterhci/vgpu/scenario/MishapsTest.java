@@ -149,6 +149,20 @@ class MishapsTest {
         assertThat(stage.crowd.running()).containsExactly("vm-1");
     }
 
+    @Test
+    void aChangeOfModeThatWasCutOffIsTriedAgainAfterAMinute() {
+        World world = World.withGpuEnabled("a2").ask(Q4, 0).settle();
+        world.driver.cutsOff = arguments -> arguments.contains("-shm");
+        assertThat(world.setMode("MixedSize").settle().state(World.GPU))
+                .startsWith("ModeFailed")
+                .contains("did not finish");
+        assertThat(world.vgpus()).hasSize(1);
+
+        world.driver.cutsOff = arguments -> false;
+
+        assertThat(world.settle().host.mode(World.CARD)).isEqualTo("mixed");
+    }
+
     private static String annotationsOf(World world, String slot) {
         return world.api
                 .json(VGPUDevice.class, slot)

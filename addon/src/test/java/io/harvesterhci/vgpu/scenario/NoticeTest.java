@@ -36,7 +36,8 @@ class NoticeTest {
         assertThat(allocatable()).isOne();
         assertThat(world.kubelet.healthy(Q4)).hasSize(2);
 
-        world.run(Duration.ofMillis(200));
+        // The card looks at the Node twice a second.
+        world.run(Duration.ofMillis(700));
         assertThat(world.kubelet.healthy(Q4)).hasSize(1);
         assertThat(world.run(Duration.ofSeconds(1)).vgpus()).hasSize(1);
     }

@@ -14,11 +14,13 @@ import io.harvesterhci.vgpu.lab.simulator.Reply;
 import io.harvesterhci.vgpu.lab.simulator.SriovManage;
 import io.harvesterhci.vgpu.model.Reason;
 import java.io.File;
+import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
 
@@ -48,6 +50,9 @@ final class SimulatedDriver implements DriverLocator {
     /** Whether the driver's tools can be reached at all. */
     boolean reachable = true;
 
+    /** The commands that never arrive, as when the API server is away. */
+    Predicate<List<String>> cutsOff = arguments -> false;
+
     SimulatedDriver(Supplier<NvidiaHost> host, Consumer<Duration> wait) {
         this.host = host;
         this.wait = wait;
@@ -63,11 +68,14 @@ final class SimulatedDriver implements DriverLocator {
     }
 
     /** Takes {@code timeout -s KILL SECONDS PROGRAM ARGUMENT...}. */
-    private CommandResult run(List<String> command, Duration limit) {
+    private CommandResult run(List<String> command, Duration limit) throws IOException {
         assertThat(String.join(" ", command.subList(4, command.size())))
                 .as("a command that the chart's policy allows")
                 .matches(ALLOWED);
         List<String> arguments = command.subList(5, command.size());
+        if (cutsOff.test(arguments)) {
+            throw new IOException("connection refused");
+        }
         boolean script = command.get(4).endsWith("sriov-manage");
         (script ? scripts : queries).add(String.join(" ", arguments));
         Reply reply =

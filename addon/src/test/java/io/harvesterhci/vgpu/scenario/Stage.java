@@ -150,9 +150,10 @@ final class Stage implements Site {
 
     @Override
     public boolean delete(String kind, String name) {
+        boolean exists = api.json(KINDS.get(kind), name).isObject();
         tell("delete " + kind + " " + name);
         api.remove(KINDS.get(kind), name);
-        return true;
+        return exists;
     }
 
     @Override

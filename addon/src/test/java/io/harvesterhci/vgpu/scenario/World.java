@@ -373,7 +373,7 @@ final class World implements WakeUps {
     private Map<String, Timeline.Task> tasks() {
         Map<String, Timeline.Task> tasks = new LinkedHashMap<>();
         Node node = api.store(Node.class).get(NODE).orElseThrow();
-        if (agentUp) {
+        if (agentUp && caches.isFilled()) {
             tasks.put("node", () -> agent.reconcileNode(node));
             for (SRIOVGPUDevice gpu : caches.store(SRIOVGPUDevice.class).list()) {
                 tasks.put(
@@ -381,7 +381,7 @@ final class World implements WakeUps {
                         () -> agent.reconcileGpu(gpu.getMetadata().getName()));
             }
         }
-        if (managerUp) {
+        if (managerUp && harvester.caches.isFilled()) {
             harvester.managerPasses(node).forEach((name, pass) -> tasks.put(name, pass::get));
         }
         return tasks;

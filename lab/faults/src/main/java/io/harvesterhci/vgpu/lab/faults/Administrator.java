@@ -5,9 +5,8 @@ import com.fasterxml.jackson.databind.node.MissingNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** Edits specs and pools, starts and stops VMs, and remembers what was asked for. */
@@ -21,6 +20,8 @@ public final class Administrator {
             "{name: 'MIG 3g.20gb', id: 9, requested: 2}",
             "{name: 'MIG 3g.20gb', id: 9, requested: 1}, {name: 'MIG 1g.5gb', id: 19, requested: 2}",
             "{name: 'MIG 1g.5gb', id: 19, requested: 3}");
+
+    private record Idle(Seat seat, String type, String resource) {}
 
     private final Site site;
     private final Dice dice;
@@ -72,34 +73,23 @@ public final class Administrator {
         }
     }
 
-    /** Starts a VM, and takes away the idle vGPUs that it could get, a moment before or after. */
+    /** Starts a VM, and takes away the idle vGPUs that it could get, a moment before or after. False if it cannot. */
     public boolean raceARelease() {
-        Map<Seat, String> idle = new LinkedHashMap<>();
         List<Host> hosts = site.hosts();
-        for (Seat seat : seats) {
-            hosts.stream()
-                    .filter(host -> host.node().equals(seat.node()))
-                    .flatMap(host -> host.cards().get(seat.index()).vgpus().stream())
-                    .filter(vgpu -> !vgpu.isOpen())
-                    .forEach(vgpu -> idle.put(seat, vgpu.type()));
-        }
-        dice.any(List.copyOf(idle.entrySet())).ifPresent(target -> {
-            if (vms.size() >= MOST_VMS) {
-                stopVm(vms.get(0));
-            }
-            List<Runnable> rivals = List.of(
-                    () -> start("vm-", Host.resourceOf(target.getValue())),
-                    () -> release(target.getKey(), target.getValue()));
-            int first = dice.oneIn(4) ? 0 : 1;
-            rivals.get(first).run();
-            site.pause(dice.upTo(Duration.ofSeconds(first == 0 ? 1 : 3)));
-            rivals.get(1 - first).run();
-        });
-        return !idle.isEmpty();
+        List<Idle> idle = seats.stream()
+                .flatMap(seat -> hosts.stream()
+                        .filter(host -> host.node().equals(seat.node()))
+                        .flatMap(host -> host.cards().get(seat.index()).vgpus().stream()
+                                .filter(vgpu -> !vgpu.isOpen())
+                                .flatMap(vgpu -> host.namesOf(vgpu.id()).stream()
+                                        .map(resource -> new Idle(seat, vgpu.type(), resource)))))
+                .toList();
+        return dice.any(idle).map(this::race).orElse(false);
     }
 
-    public void stopVm(String vm) {
+    private void stopVm(String vm) {
         vms.remove(vm);
+        ledger.forget("VirtualMachine", vm);
         site.stopVm(vm);
     }
 
@@ -107,14 +97,26 @@ public final class Administrator {
         List.copyOf(vms).forEach(this::stopVm);
     }
 
-    private void release(Seat seat, String type) {
-        if (seat.pooled()) {
-            site.delete("VGPUPool", seat.gpu());
-        } else {
-            slotsOf(seat).stream()
-                    .filter(slot -> slot.at("/spec/vGPUTypeName").asText().equals(type))
-                    .forEach(slot -> ask(seat, slot, null));
+    private boolean race(Idle target) {
+        if (vms.size() >= MOST_VMS) {
+            stopVm(vms.get(0));
         }
+        List<BooleanSupplier> rivals = List.of(() -> start(target.resource()), () -> release(target));
+        int first = dice.oneIn(4) ? 0 : 1;
+        boolean begun = rivals.get(first).getAsBoolean();
+        site.pause(dice.upTo(Duration.ofSeconds(first == 0 ? 1 : 3)));
+        return begun && rivals.get(1 - first).getAsBoolean();
+    }
+
+    private boolean release(Idle target) {
+        if (target.seat().pooled()) {
+            return site.delete("VGPUPool", target.seat().gpu());
+        }
+        boolean accepted = false;
+        for (JsonNode slot : slotsOf(target.seat())) {
+            accepted |= slot.at("/spec/vGPUTypeName").asText().equals(target.type()) && ask(target.seat(), slot, null);
+        }
+        return accepted;
     }
 
     /** Mostly for a type that the card has or gets on demand. */
@@ -129,14 +131,17 @@ public final class Administrator {
                         .toList();
         String resource =
                 dice.any(likely).filter(any -> !dice.oneIn(8)).orElseGet(() -> Host.resourceOf(typeFor(seat)));
-        start(resource.endsWith(Host.RECLAIMED) ? RECLAIMED_VM : "vm-", resource);
+        start(resource);
     }
 
-    private void start(String prefix, String resource) {
-        String vm = prefix + ++vmsMade;
-        if (site.startVm(vm, resource, !dice.oneIn(3))) {
+    private boolean start(String resource) {
+        String vm = (resource.endsWith(Host.RECLAIMED) ? RECLAIMED_VM : "vm-") + ++vmsMade;
+        boolean accepted = site.startVm(vm, resource, !dice.oneIn(3));
+        if (accepted) {
             vms.add(vm);
+            ledger.note("VirtualMachine", vm, Json.parse("{spec: {runStrategy: 'Always'}}"));
         }
+        return accepted;
     }
 
     private void edit(Seat seat) {
@@ -158,15 +163,14 @@ public final class Administrator {
     }
 
     /** A disabled GPU loses its slots, with whatever they ask for. */
-    private void ask(Seat seat, JsonNode slot, @Nullable String type) {
-        if (Json.isEnabled(objectOf("SRIOVGPUDevice", seat))) {
-            order(
-                    "VGPUDevice",
-                    Json.name(slot),
-                    type == null
-                            ? "spec: {enabled: false, vGPUTypeName: null}"
-                            : "spec: {enabled: true, vGPUTypeName: '" + type + "'}");
-        }
+    private boolean ask(Seat seat, JsonNode slot, @Nullable String type) {
+        return Json.isEnabled(objectOf("SRIOVGPUDevice", seat))
+                && order(
+                        "VGPUDevice",
+                        Json.name(slot),
+                        type == null
+                                ? "spec: {enabled: false, vGPUTypeName: null}"
+                                : "spec: {enabled: true, vGPUTypeName: '" + type + "'}");
     }
 
     private void changeMode(Seat seat, String mode) {

@@ -46,6 +46,12 @@ final class CardCheck {
         expect(gpu.isObject() && report.isObject(), name, "has no object, or is not in the VGPUNode");
         if (Json.isEnabled(gpu)) {
             expect(card.vfs() != 0 && slots.size() >= Math.max(1, card.vfs()), name, "is enabled, and lacks slots");
+            expect(
+                    modeCalled(report.path("mode").asText()).equals(card.mode())
+                            && report.has("mode")
+                            && !report.at("/conditions/0/message").asText().contains("cannot be checked"),
+                    name,
+                    "does not report its mode");
             checkMode();
         } else {
             expect(!card.isIdle() || (card.vfs() <= 0 && slots.isEmpty()), name, "is disabled and idle, and has slots");

@@ -17,6 +17,11 @@ public final class Checker {
     private static final Set<String> OTHERS = Set.of("KubeVirt", "Node");
     private static final Set<String> INTENT = Set.of("SRIOVGPUDevice", "VGPUDevice", "MigConfiguration");
 
+    private static final Pattern CHANGES_A_CARD = Pattern.compile("(create|remove|bind|sriov-manage|nvidia-smi) .*");
+
+    /** For what follows from the last change, such as the release of an on-demand vGPU. */
+    private static final Duration LAST_WRITES = Duration.ofMinutes(1);
+
     private final Site site;
     private final Ledger ledger;
     private final Neighbour neighbour;
@@ -35,7 +40,9 @@ public final class Checker {
      */
     public void readJournal(String node, Predicate<String> excused) {
         JournalCheck check = journals.computeIfAbsent(node, JournalCheck::new);
-        site.takeJournal(node).forEach(line -> check.read(line, excused));
+        List<String> lines = site.takeJournal(node);
+        noteWrites(lines.stream().filter(CHANGES_A_CARD.asMatchPredicate()).toList());
+        lines.forEach(line -> check.read(line, excused));
     }
 
     /** What must hold at every moment, also while faults last. */
@@ -55,15 +62,16 @@ public final class Checker {
         return Duration.between(start, site.now());
     }
 
-    /** Promise 5: the last writes are over within the limit, none follows for a while, and all still matches then. */
-    public void awaitQuiet(Duration limit, Duration quiet) {
+    /** Promise 5: the last writes are over within a minute, none follows for a while, and all still matches then. */
+    public void awaitQuiet(Duration quiet) {
         Instant start = site.now();
         lastWriteAt = start;
         while (site.now().isBefore(lastWriteAt.plus(quiet))) {
             site.pause(quiet.dividedBy(5));
             readWrites();
-            if (lastWriteAt.isAfter(start.plus(limit))) {
-                throw new Broken(5, "after " + limit.toSeconds() + " s it still writes: " + lastWrites);
+            journals.keySet().forEach(node -> readJournal(node, line -> false));
+            if (lastWriteAt.isAfter(start.plus(LAST_WRITES))) {
+                throw new Broken(5, "after " + LAST_WRITES.toSeconds() + " s it still writes: " + lastWrites);
             }
         }
         List<String> open = mismatches();
@@ -96,6 +104,9 @@ public final class Checker {
                         throw new Broken(2, host.node() + " advertises " + id + " as " + host.namesOf(id));
                     });
         }
+        ledger.changed(sight, Set.of("VirtualMachine")).findFirst().ifPresent(change -> {
+            throw new Broken(1, change);
+        });
         Stream.concat(ledger.changed(sight, OTHERS), neighbour.changes(sight))
                 .findFirst()
                 .ifPresent(change -> {
@@ -105,12 +116,16 @@ public final class Checker {
 
     private void readWrites() {
         List<String> writes = site.takeWrites();
+        noteWrites(writes);
+        writes.stream().filter(STOPS_A_VM.asMatchPredicate()).findFirst().ifPresent(write -> {
+            throw new Broken(1, "the add-on tried to " + write);
+        });
+    }
+
+    private void noteWrites(List<String> writes) {
         if (!writes.isEmpty()) {
             lastWrites = writes;
             lastWriteAt = site.now();
         }
-        writes.stream().filter(STOPS_A_VM.asMatchPredicate()).findFirst().ifPresent(write -> {
-            throw new Broken(1, "the add-on tried to " + write);
-        });
     }
 }

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /** Someone else who keeps entries in the KubeVirt object and on the Nodes. */
@@ -11,6 +12,10 @@ public final class Neighbour {
     private static final String LIST = "/spec/configuration/permittedHostDevices";
     private static final String MDEVS = "mediatedDevices";
     private static final String FUNCTIONS = "pciHostDevices";
+
+    /** Its own, which the add-on could most easily take for the add-on's. */
+    private static final Set<String> LOOKALIKES =
+            Set.of("nvidia.com/gpu", "nvidia.com/GA102GL_A10", "nvidia.com/GRID_P40-2Q");
 
     private final Site site;
     private final Dice dice;
@@ -32,7 +37,9 @@ public final class Neighbour {
             JsonNode keys = Json.parse(
                     "{metadata: {labels: {'example.com/rack': 'r%d'}, annotations: {'nvidia.com/note': '%<d'}}}"
                             .formatted(edits));
-            JsonNode status = Json.parse("{status: {capacity: {'example.com/dongle': '" + (1 + edits % 100) + "'}}}");
+            JsonNode status = Json.parse("{status: {capacity: {'example.com/dongle': '%d', 'nvidia.com/gpu': '2'}, "
+                            .formatted(1 + edits % 100)
+                    + "allocatable: {'nvidia.com/gpu': '2'}}}");
             if (site.patch("Node", node, keys) && site.patchStatus("Node", node, status.path("status"))) {
                 List.of(keys, status).forEach(patch -> ledger.note("Node", node, patch));
             }
@@ -62,14 +69,21 @@ public final class Neighbour {
     }
 
     static boolean isTheAddons(JsonNode entry) {
-        return entry.path("resourceName").asText().startsWith("nvidia.com/");
+        return isTheAddons(entry.path("resourceName").asText());
+    }
+
+    static boolean isTheAddons(String resource) {
+        return resource.startsWith("nvidia.com/") && !LOOKALIKES.contains(resource);
     }
 
     private boolean write(boolean keepsTheAddons) {
         JsonNode kubeVirt = site.list("KubeVirt").get(0);
         ObjectNode next = (ObjectNode) Json.parse("""
-                {mediatedDevices: [{mdevNameSelector: 'i915-GVTg_V5_%d', resourceName: 'intel.com/gvt'}],
+                {mediatedDevices: [{mdevNameSelector: 'i915-GVTg_V5_%d', resourceName: 'intel.com/gvt'},
+                   {mdevNameSelector: 'GRID P40-2Q', resourceName: 'nvidia.com/GRID_P40-2Q',
+                    externalResourceProvider: true}],
                  pciHostDevices: [{pciVendorSelector: '8086:1572', resourceName: 'intel.com/nic-%<d'},
+                   {pciVendorSelector: '10DE:2236', resourceName: 'nvidia.com/GA102GL_A10'},
                    {pciVendorSelector: '15b3:101e', resourceName: 'example.com/vf', externalResourceProvider: true}],
                  usb: [{resourceName: 'example.com/key', selectors: [{vendor: '46f4', product: '0001'}]}]}
                 """.formatted(edits));

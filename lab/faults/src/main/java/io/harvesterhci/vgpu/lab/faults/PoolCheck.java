@@ -48,6 +48,14 @@ final class PoolCheck {
             faults.add(name + " has " + regular + " in " + card.mode() + " mode, for " + spec
                     + pool.at("/status/conditions"));
         }
+        spec.at("/reclaimed/vgpus").findValuesAsText("type").stream()
+                .filter(type -> card.fits().contains(type)
+                        && Collections.frequency(regular, type)
+                                == card.vgpus().stream()
+                                        .filter(vgpu -> vgpu.type().equals(type))
+                                        .count())
+                .filter(type -> unhindered)
+                .forEach(type -> faults.add(name + " has room for its spare " + type + ", and lacks it"));
         if (inMode
                 && fixed.stream()
                         .allMatch(type -> Collections.frequency(regular, type) >= Collections.frequency(fixed, type))) {

@@ -51,7 +51,7 @@ final class ServiceCheck {
         allocatable
                 .propertyStream()
                 .map(Map.Entry::getKey)
-                .filter(name -> name.startsWith("nvidia.com/"))
+                .filter(Neighbour::isTheAddons)
                 .forEach(resources::add);
         for (String resource : resources) {
             Set<String> ids = host.advertised().getOrDefault(resource, Set.of());

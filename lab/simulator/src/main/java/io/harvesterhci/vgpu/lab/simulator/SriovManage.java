@@ -33,7 +33,7 @@ public final class SriovManage {
         }
         List<Card> cards;
         synchronized (host) {
-            if (machine.has(Fault.SCRIPT_HANGS)) {
+            if (strikes(Fault.SCRIPT_HANGS)) {
                 return Reply.HANGS;
             }
             if (machine.driver == DriverState.STOPPED) {
@@ -75,7 +75,7 @@ public final class SriovManage {
         }
         wait.accept(TIME_PER_CARD);
         synchronized (host) {
-            boolean dies = machine.has(Fault.SCRIPT_DIES);
+            boolean dies = strikes(Fault.SCRIPT_DIES);
             host.bus.unlock(card, !dies, on && !dies);
             return dies
                     ? new Reply(1, banner + "awk: warning: File exists\nawk: warning: No such device\n")
@@ -85,7 +85,7 @@ public final class SriovManage {
 
     /** How a run ends that does not get as far as taking the card. */
     private Optional<Reply> earlyEnd(Card card, boolean on) {
-        if (machine.driver == DriverState.STARTING || machine.has(Fault.SCRIPT_LIES)) {
+        if (machine.driver == DriverState.STARTING || strikes(Fault.SCRIPT_LIES)) {
             return Optional.of(Reply.OK);
         }
         if (card.driver == null && !card.locked && !machine.has(Quirk.SCRIPT_WORKS_UNBOUND)) {
@@ -98,5 +98,14 @@ public final class SriovManage {
             return Optional.of(new Reply(1, "Cannot obtain unbindLock for " + card.address() + "\n"));
         }
         return Optional.empty();
+    }
+
+    /** A lie or a hang changes nothing, so the journal would not show that it happened. */
+    private boolean strikes(Fault fault) {
+        boolean strikes = machine.has(fault);
+        if (strikes) {
+            machine.journal.accept("struck " + fault);
+        }
+        return strikes;
     }
 }

@@ -12,6 +12,7 @@ import io.harvesterhci.vgpu.lab.faults.Vandal;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -25,6 +26,8 @@ final class LabFaults {
 
     private static final String AGENT = "harvester-vgpu-agent";
     private static final String STOCK = "pcidevices-controller";
+
+    private static final Duration TO_STRIKE = Duration.ofSeconds(10);
 
     private final LabSite site;
     private final Dice dice;
@@ -112,21 +115,32 @@ final class LabFaults {
 
     /** A card that is plugged in anew has no VFs, so the agent runs the script. */
     private Optional<Runnable> breakScript(String fault) {
-        return aCard(card -> card.vfs() > 0).map(card -> {
-            Runnable end = switchOn(card.getKey(), "fault " + fault);
-            card.getKey().sim("unplug " + card.getValue());
-            card.getKey().sim("plug " + card.getValue());
-            return end;
-        });
+        return aCard(card -> card.vfs() > 0)
+                .flatMap(card -> provoke(
+                        card.getKey(), fault, "struck ", "unplug " + card.getValue(), "plug " + card.getValue()));
     }
 
     /** The agent's write is the one that makes a lost vGPU again. */
     private Optional<Runnable> blockWrites() {
-        return aVgpu(vgpu -> !vgpu.isOpen()).map(vgpu -> {
-            Runnable end = switchOn(vgpu.getKey(), "fault writes-block");
-            tell(vgpu.getKey(), "remove " + vgpu.getValue().id());
-            return end;
-        });
+        return aVgpu(vgpu -> !vgpu.isOpen())
+                .flatMap(vgpu -> provoke(
+                        vgpu.getKey(),
+                        "writes-block",
+                        "blocked ",
+                        "remove " + vgpu.getValue().id()));
+    }
+
+    /** A fault of the simulator counts only once the journal shows that something has run into it. */
+    private Optional<Runnable> provoke(LabNode node, String fault, String sign, String... commands) {
+        Tail journal = new Tail(site.journalOf(node));
+        journal.take();
+        Runnable end = switchOn(node, "fault " + fault);
+        Arrays.stream(commands).forEach(command -> tell(node, command));
+        if (Waits.within(TO_STRIKE, () -> journal.take().stream().anyMatch(line -> line.startsWith(sign)))) {
+            return Optional.of(end);
+        }
+        end.run();
+        return Optional.empty();
     }
 
     private Optional<Runnable> unplug() {

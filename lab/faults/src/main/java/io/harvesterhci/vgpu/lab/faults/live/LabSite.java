@@ -16,6 +16,8 @@ import java.util.Optional;
 
 /** The running lab, from within its namespaces. */
 final class LabSite implements Site {
+    private static final String JOURNAL = "-gpus.log";
+
     final Api api;
     final Path state;
     final List<LabNode> nodes;
@@ -66,6 +68,10 @@ final class LabSite implements Site {
     List<String> take(String log) {
         return logs.computeIfAbsent(log, name -> new Tail(state.resolve("log").resolve(name)))
                 .take();
+    }
+
+    Path journalOf(LabNode node) {
+        return state.resolve("log").resolve(node.name() + JOURNAL);
     }
 
     /** As far as the journals have been read. */
@@ -121,14 +127,14 @@ final class LabSite implements Site {
 
     @Override
     public List<String> takeJournal(String node) {
-        List<String> lines = take(node + "-gpus.log");
+        List<String> lines = take(node + JOURNAL);
         lines.forEach(line -> tell("earlier on " + node + ": " + line));
         vmStarts +=
                 (int) lines.stream().filter(line -> line.startsWith("open ")).count();
         return lines;
     }
 
-    /** An exec counts as a write for the API server, and here only runs nvidia-smi or a script that the journal has. */
+    /** Execs are left out: one that changes a card is in the journal, and the others only ask. */
     @Override
     public List<String> takeWrites() {
         return take("writes.log").stream()

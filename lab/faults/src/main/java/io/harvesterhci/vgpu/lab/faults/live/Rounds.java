@@ -70,8 +70,10 @@ final class Rounds {
                     "Round %d: %s; all matched after %d s%n",
                     round, String.join(", ", names), recoveries.get(round - 1).toSeconds());
             if (round == rounds || round % ROUNDS_BETWEEN_RESTS == 0) {
-                checker.awaitQuiet(RECOVERY, QUIET);
-                readJournals(false);
+                checker.awaitQuiet(QUIET);
+                // Whatever had to wait for a VM is due now.
+                administrator.stopAllVms();
+                recover(false);
             }
         }
         report();
@@ -134,8 +136,14 @@ final class Rounds {
         if (!overwritten && !swept.isEmpty()) {
             throw new Broken(1, "virt-handler found " + swept + " without a permit");
         }
-        site.nodes.forEach(
-                node -> checker.readJournal(node.name(), line -> swept.stream().anyMatch(line::contains)));
+        // An id comes back with its vGPU, so each sweep accounts for one VM's loss alone.
+        List<String> losses = new ArrayList<>(swept);
+        site.nodes.forEach(node -> checker.readJournal(node.name(), line -> {
+            String id = line.split(" ", -1)[1];
+            return line.startsWith("remove ")
+                    ? swept.contains(id)
+                    : line.contains(" was taken from ") && losses.remove(id);
+        }));
     }
 
     private void report() {

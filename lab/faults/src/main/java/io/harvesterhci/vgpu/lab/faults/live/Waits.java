@@ -21,13 +21,20 @@ final class Waits {
 
     /** What is unreachable counts as not yet. */
     static void until(String what, BooleanSupplier condition) {
-        Instant end = Instant.now().plus(LIMIT);
+        if (!within(LIMIT, condition)) {
+            throw new IllegalStateException("gave up after " + LIMIT.toSeconds() + " s waiting for " + what);
+        }
+    }
+
+    static boolean within(Duration limit, BooleanSupplier condition) {
+        Instant end = Instant.now().plus(limit);
         while (!tolerating(condition)) {
             if (Instant.now().isAfter(end)) {
-                throw new IllegalStateException("gave up after " + LIMIT.toSeconds() + " s waiting for " + what);
+                return false;
             }
             pause(PERIOD);
         }
+        return true;
     }
 
     static boolean tolerating(BooleanSupplier attempt) {
