@@ -3,12 +3,16 @@ package io.harvesterhci.vgpu.scenario;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 
 /**
  * {@code FIRST_SEED COUNT}: runs histories on every core, and exits with 1 if one fails. A single one tells its story.
  */
 final class Campaign {
+    private static final int PROGRESS = 1_000;
+
     private Campaign() {}
 
     public static void main(String[] arguments) {
@@ -41,13 +45,19 @@ final class Campaign {
         System.exit(failed == 0 ? 0 : 1);
     }
 
+    /** Seeds are taken in order, so that a run that is cut short has covered the first ones. */
     static List<History.Outcome> run(long first, int count) {
-        return LongStream.range(first, first + count)
+        AtomicInteger taken = new AtomicInteger();
+        return IntStream.range(0, count)
                 .parallel()
-                .mapToObj(History::run)
-                .map(outcome -> {
+                .mapToObj(any -> {
+                    int index = taken.getAndIncrement();
+                    History.Outcome outcome = History.run(first + index);
                     if (outcome.failure() != null) {
                         System.out.println("Seed " + outcome.seed() + ": " + outcome.failure());
+                    }
+                    if (index > 0 && index % PROGRESS == 0) {
+                        System.out.println(index + " of " + count);
                     }
                     return count == 1 ? outcome : outcome.withoutStory();
                 })

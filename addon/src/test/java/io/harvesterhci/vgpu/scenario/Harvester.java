@@ -55,7 +55,6 @@ final class Harvester {
     private ManagerSettings settings = new ManagerSettings(
             Optional.empty(), ManagerSettings.Labelling.AUTO, NodeResources.parse("*"), Duration.ofSeconds(15));
     Manager manager;
-    private int restarts;
 
     Harvester(FakeApiServer api, InstantSource clock) {
         this.api = api;
@@ -101,7 +100,7 @@ final class Harvester {
     void restartManager() {
         caches.refill();
         manager = new Manager(fleet, settings, api, clock);
-        api.edit(KubeVirt.class, "kubevirt", "metadata: {labels: {restarted: '" + ++restarts + "'}}");
+        wakeAll();
     }
 
     Neighbours neighbours() {
@@ -131,7 +130,7 @@ final class Harvester {
                 settings.resources(),
                 settings.evictAfter());
         manager = new Manager(fleet, settings, api, clock);
-        api.edit(KubeVirt.class, "kubevirt", "metadata: {labels: {restarted: '" + selector + "'}}");
+        wakeAll();
     }
 
     /** Its DaemonSet, with these fields of the pod's spec. */
@@ -222,5 +221,10 @@ final class Harvester {
                                 .map(warning -> ": " + warning.asText())
                                 .collect(joining())
                 : "refused: " + response.at("/status/message").asText();
+    }
+
+    /** Every pass of the manager's watches the Nodes. */
+    private void wakeAll() {
+        api.onChange.accept("Node");
     }
 }

@@ -62,15 +62,12 @@ final class World implements WakeUps {
     /** Thrown from a hook to end the process that runs into it. */
     static final class Killed extends Error {}
 
-    private static final Set<String> WAKE_A_CARD =
-            Set.of("SRIOVGPUDevice", "VGPUDevice", "MigConfiguration", "KubeVirt", "Pod");
-
     private final Timeline timeline = new Timeline();
     private final Map<String, Runnable> openVgpus = new HashMap<>();
 
     private XidLog xids;
 
-    final FakeApiServer api = new FakeApiServer(this::wakeFor);
+    final FakeApiServer api = new FakeApiServer(kind -> timeline.wake(pass -> Watches.wake(pass, kind)));
     final Caches caches = new Caches(api);
     final Harvester harvester = new Harvester(api, timeline::now);
     final FakeKubelet kubelet = new FakeKubelet();
@@ -348,11 +345,6 @@ final class World implements WakeUps {
     @Override
     public void gpu(String objectName) {
         timeline.wake(objectName::equals);
-    }
-
-    /** A card's pass, which is named after its object, watches few kinds. */
-    private void wakeFor(String kind) {
-        timeline.wake(pass -> !pass.startsWith(NODE + "-") || WAKE_A_CARD.contains(kind));
     }
 
     private void boot(NvidiaHost booted) {

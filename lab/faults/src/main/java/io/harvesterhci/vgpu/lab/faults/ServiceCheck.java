@@ -40,6 +40,10 @@ final class ServiceCheck {
                 .map(entry -> entry.path("resourceName").asText())
                 .filter(resource -> !needed.contains(resource.replace(Host.RECLAIMED, "")))
                 .forEach(resource -> faults.add(resource + " is permitted, and nothing needs it"));
+        // A pool rests from a node that a VM did not reach, and the end of that rest is part of the recovery.
+        sight.all("VGPUCapacity")
+                .filter(capacity -> capacity.toString().contains("did not get there"))
+                .forEach(capacity -> faults.add(Json.name(capacity) + " still blames the scheduler"));
         return faults.stream();
     }
 
