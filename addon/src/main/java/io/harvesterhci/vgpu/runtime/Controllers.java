@@ -13,10 +13,12 @@ import io.javaoperatorsdk.operator.RegisteredController;
 import io.javaoperatorsdk.operator.api.config.ConfigurationServiceOverrider;
 import io.javaoperatorsdk.operator.health.InformerHealthIndicator;
 import io.javaoperatorsdk.operator.health.InformerWrappingEventSourceHealthIndicator;
+import io.javaoperatorsdk.operator.processing.event.source.EventSource;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadPoolExecutor;
@@ -137,18 +139,23 @@ final class Controllers {
         if (running == null) {
             return List.of(startup);
         }
-        List<String> lost = new ArrayList<>();
+        Set<String> lost = new TreeSet<>();
         for (RegisteredController<?> controller : running.getRegisteredControllers()) {
             controller
                     .getControllerHealthInfo()
                     .informerEventSourceHealthIndicators()
                     .forEach((name, source) -> {
                         if (!isWatching(source)) {
-                            lost.add("the watch " + name + " has lost the API server");
+                            lost.add(
+                                    source instanceof EventSource<?, ?> watch
+                                            ? watch.resourceType().getSimpleName()
+                                            : name);
                         }
                     });
         }
-        return lost;
+        return lost.isEmpty()
+                ? List.of()
+                : List.of("these watches have lost the API server: " + String.join(", ", lost));
     }
 
     private static boolean isWatching(InformerWrappingEventSourceHealthIndicator<?> source) {

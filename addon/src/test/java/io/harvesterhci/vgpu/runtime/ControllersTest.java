@@ -90,6 +90,19 @@ class ControllersTest {
     }
 
     @Test
+    void aWatchThatIsLostIsNamedByItsKind() throws Exception {
+        loop.watch(Scope.all(Pod.class));
+        controllers.start(List.of(loop), overrider -> {});
+        api.upgrades = 503;
+
+        api.webSockets.take().close();
+        api.webSockets.take().close();
+
+        await().untilAsserted(() -> assertThat(controllers.whyNotReady())
+                .containsExactly("these watches have lost the API server: Node, Pod"));
+    }
+
+    @Test
     void theStartWaitsForAnObjectThatDoesNotExistYet() throws Exception {
         api.answers = (request, body) -> api.requests.size() == 1 ? null : "{}";
 

@@ -83,6 +83,8 @@ final class Mishaps {
                 "kills",
                 () -> risk(hazards, 20, () -> {
                     stage.tell("killed");
+                    // A start takes time, or a process that dies again and again would stop the clock.
+                    world.stall(Duration.ofMillis(100));
                     throw new World.Killed();
                 }));
         kinds.put("slow steps", () -> risk(hazards, 6, this::stall));

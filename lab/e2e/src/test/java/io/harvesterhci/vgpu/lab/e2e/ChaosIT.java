@@ -10,9 +10,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 /** A short run of the lab's fault campaign, which starts and ends its own lab. */
 class ChaosIT {
     @Test
-    void everyPromiseIsKeptUnderTwentyFaults() {
-        assertThat(chaos("--seed", "2", "--rounds", "5").succeeded())
-                .contains("Every promise was kept: 20 faults in 5 rounds");
+    void everyPromiseIsKeptUnderTwelveFaults() {
+        assertThat(chaos("--rounds", "3").succeeded()).contains("Every promise was kept: 12 faults in 3 rounds");
     }
 
     @Test

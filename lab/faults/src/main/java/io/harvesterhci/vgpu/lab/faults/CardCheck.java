@@ -69,7 +69,7 @@ final class CardCheck {
         String asked = chosen.isEmpty() && Json.isEnabled(layout) ? "mig" : modeCalled(chosen);
         if (!asked.equals(card.mode())) {
             boolean couldChange = card.vgpus().isEmpty()
-                    || (card.isIdle() && asked.equals("mixed") && card.mode().equals("equal"));
+                    || (card.isIdle() && asked.equals("mixed") && card.mode().equals("equal") && !hasLostAVgpu());
             expect(!couldChange, name, "is in " + card.mode() + " mode, and not " + asked);
             expect(!isReady(report), name, "is called ready in the wrong mode");
         } else if (asked.equals("mig")) {
@@ -88,6 +88,14 @@ final class CardCheck {
         } else {
             expect(isReady(report), name, "is as asked, and not called ready: " + report.path("conditions"));
         }
+    }
+
+    /** One whose room another has taken meanwhile counts as if it existed, and may not fit in the next mode either. */
+    private boolean hasLostAVgpu() {
+        return slots.stream()
+                .anyMatch(slot -> Json.isEnabled(slot)
+                        && !Json.annotation(slot, "device-id").isEmpty()
+                        && card.vgpus().stream().noneMatch(vgpu -> has(slot, vgpu)));
     }
 
     private void checkSlot(JsonNode slot) {

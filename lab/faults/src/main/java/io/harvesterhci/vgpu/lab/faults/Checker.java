@@ -52,12 +52,17 @@ public final class Checker {
 
     /** Promise 3. Returns how long it took. */
     public Duration awaitConvergence(Duration limit, Duration period) {
+        return awaitConvergence(limit, () -> site.pause(period));
+    }
+
+    /** The same, with what is done between two looks. */
+    public Duration awaitConvergence(Duration limit, Runnable pause) {
         Instant start = site.now();
         for (List<String> open = mismatches(); !open.isEmpty(); open = mismatches()) {
             if (site.now().isAfter(start.plus(limit))) {
                 throw new Broken(3, "after " + limit.toSeconds() + " s, " + String.join("; ", open));
             }
-            site.pause(period);
+            pause.run();
         }
         return Duration.between(start, site.now());
     }

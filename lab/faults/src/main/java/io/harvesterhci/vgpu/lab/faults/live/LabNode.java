@@ -75,6 +75,18 @@ record LabNode(String name, Path directory) {
                 .orElseThrow();
     }
 
+    /** The ids that the kubelet has given to a pod. */
+    List<String> devicesOf(JsonNode pod) {
+        return checkpoint()
+                .path("PodDeviceEntries")
+                .valueStream()
+                .filter(entry -> entry.path("PodUID").equals(pod.at("/metadata/uid")))
+                .flatMap(entry -> entry.path("DeviceIDs").valueStream())
+                .flatMap(JsonNode::valueStream)
+                .map(JsonNode::asText)
+                .toList();
+    }
+
     static String read(Path file) {
         try {
             return Files.readString(file).strip();
@@ -85,12 +97,8 @@ record LabNode(String name, Path directory) {
 
     /** The kubelet's own record of the devices that it would give away. */
     private Map<String, Set<String>> advertised() {
-        Path checkpoint = directory.resolve("lib/kubelet/device-plugins/kubelet_internal_checkpoint");
-        if (!Files.exists(checkpoint)) {
-            return Map.of();
-        }
-        return Json.parse(read(checkpoint))
-                .at("/Data/RegisteredDevices")
+        return checkpoint()
+                .path("RegisteredDevices")
                 .propertyStream()
                 .collect(toMap(
                         Map.Entry::getKey,
@@ -98,6 +106,11 @@ record LabNode(String name, Path directory) {
                                 .valueStream()
                                 .map(JsonNode::asText)
                                 .collect(toSet())));
+    }
+
+    private JsonNode checkpoint() {
+        Path file = directory.resolve("lib/kubelet/device-plugins/kubelet_internal_checkpoint");
+        return Json.parse(Files.exists(file) ? read(file) : "{}").path("Data");
     }
 
     private static String containerOf(JsonNode pod) {

@@ -1,9 +1,11 @@
 package io.harvesterhci.vgpu.lab.faults.live;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import io.harvesterhci.vgpu.lab.faults.Administrator;
 import io.harvesterhci.vgpu.lab.faults.Broken;
 import io.harvesterhci.vgpu.lab.faults.Checker;
 import io.harvesterhci.vgpu.lab.faults.Dice;
+import io.harvesterhci.vgpu.lab.faults.Json;
 import io.harvesterhci.vgpu.lab.faults.Ledger;
 import io.harvesterhci.vgpu.lab.faults.Neighbour;
 import io.harvesterhci.vgpu.lab.faults.Seat;
@@ -12,10 +14,12 @@ import java.io.PrintWriter;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -45,6 +49,10 @@ final class Rounds {
     private final List<String> deck = new ArrayList<>();
 
     private final Map<String, Integer> struck = new TreeMap<>();
+    /** The vGPUs that have gone in this round between their allocation and their launcher's start. */
+    private final Set<String> snatched = new HashSet<>();
+
+    private int restarted;
     private final List<Duration> recoveries = new ArrayList<>();
 
     Rounds(LabSite site, Dice dice, List<Seat> seats, PrintWriter out) {
@@ -118,9 +126,26 @@ final class Rounds {
     /** A broken journal says more than the mismatch that may follow from it, so it is read either way. */
     private Duration recover(boolean overwritten) {
         try {
-            return checker.awaitConvergence(RECOVERY, Duration.ofSeconds(1));
+            restartStuckLaunchers();
+            return checker.awaitConvergence(RECOVERY, () -> {
+                site.pause(Duration.ofSeconds(1));
+                restartStuckLaunchers();
+            });
         } finally {
             readJournals(overwritten);
+        }
+    }
+
+    /** The kubelet asks for a device once, and keeps trying a device node that has gone. Only a person ends that. */
+    private void restartStuckLaunchers() {
+        for (JsonNode pod : site.list("Pod")) {
+            boolean stuck = pod.at("/status/containerStatuses/0/state/waiting/message")
+                    .asText()
+                    .contains("/dev/vfio/");
+            if (stuck && !pod.path("metadata").has("deletionTimestamp")) {
+                snatched.addAll(site.nodeOf(pod).devicesOf(pod));
+                restarted += site.delete("Pod", Json.name(pod)) ? 1 : 0;
+            }
         }
     }
 
@@ -140,14 +165,19 @@ final class Rounds {
         List<String> losses = new ArrayList<>(swept);
         site.nodes.forEach(node -> checker.readJournal(node.name(), line -> {
             String id = line.split(" ", -1)[1];
+            if (line.startsWith("remove ") && snatched.contains(id) && !swept.contains(id)) {
+                throw new Broken(1, node.name() + ": " + id + " was removed under a launcher that was starting");
+            }
             return line.startsWith("remove ")
                     ? swept.contains(id)
                     : line.contains(" was taken from ") && losses.remove(id);
         }));
+        snatched.clear();
     }
 
     private void report() {
         struck.forEach((name, count) -> out.printf("%5d %s%n", count, name));
+        out.printf("%5d launchers lost their vGPU to a fault before they had started, and were deleted%n", restarted);
         Collections.sort(recoveries);
         out.printf(
                 "Every promise was kept: %d faults in %d rounds, %d VM starts. Recovery: median %d s, longest %d s%n",
