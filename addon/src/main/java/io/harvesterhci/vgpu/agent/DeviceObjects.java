@@ -72,10 +72,14 @@ final class DeviceObjects {
 
     /** A card that is on, or whose slots ask for vGPUs, starts enabled: finding it must change nothing. */
     void addGpu(Pass pass, Gpu gpu, OwnerReference owner) {
-        boolean enabled = gpu.hasVfs()
-                || !gpu.isEmpty()
-                || slotsOf(gpu.address()).values().stream()
-                        .anyMatch(slot -> slot.getSpec().enabled());
+        Optional<VGPUDevice> asking = slotsOf(gpu.address()).values().stream()
+                .filter(slot -> slot.getSpec().enabled())
+                .findFirst();
+        // The watch may still show slots that were deleted with a disabled card's object.
+        if (asking.filter(slot -> !pass.confirm(cluster.writer(), slot)).isPresent()) {
+            return;
+        }
+        boolean enabled = gpu.hasVfs() || !gpu.isEmpty() || asking.isPresent();
         SRIOVGPUDevice object = new SRIOVGPUDevice();
         object.setMetadata(
                 metadata(nameOf(gpu.address())).withOwnerReferences(owner).build());

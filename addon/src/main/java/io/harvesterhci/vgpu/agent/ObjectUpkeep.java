@@ -56,8 +56,9 @@ final class ObjectUpkeep {
                     mig.map(object -> remember(pass, view, listProfiles(pass, view, object)))
                             .orElse(null));
         }
+        // The watch on the slots can be ahead, with requests that were made once the GPU was enabled again.
         if (slots.values().stream().noneMatch(slot -> slot.getSpec().enabled() && !slot.isMarkedForDeletion())
-                || isCurrent(pass, gpu)) {
+                || pass.confirm(writer, gpu)) {
             deleteSlots(pass, gpu, slots.values());
         }
         if (view.gpu().isGone() && slots.isEmpty()) {
@@ -84,12 +85,6 @@ final class ObjectUpkeep {
         return (off || gpu.isGone())
                 && !view.intent().enabled()
                 && view.intent().invalid() == null;
-    }
-
-    /** The watch on the slots can be ahead, and show requests that were made once the GPU was enabled again. */
-    private boolean isCurrent(Pass pass, SRIOVGPUDevice gpu) {
-        return pass.attempt("confirm " + nameOf(gpu), () -> writer.patch(gpu, Patches.against(gpu)))
-                .isPresent();
     }
 
     /** Harvester's controller on other nodes would switch MIG on for whichever card they have at this address. */

@@ -14,22 +14,22 @@ public final class Backoff {
     private static final Duration FIRST_WAIT = Duration.ofSeconds(1);
     private static final Duration LONGEST_WAIT = Duration.ofMinutes(10);
 
-    private record Next(Instant at, Duration waited) {}
+    private record Next(Instant at, Duration waited, Pass attemptedIn) {}
 
     private final Map<String, Next> next = new HashMap<>();
     private final Set<String> asked = new HashSet<>();
 
-    /** A true answer counts as an attempt. */
+    /** A true answer counts as an attempt, unless the API server turns out to be away. */
     public boolean isDue(Pass pass, String what) {
         asked.add(what);
         Next planned = next.get(what);
         if (planned != null && !pass.reached(planned.at())) {
             return false;
         }
-        Duration wait = planned == null
+        Duration wait = planned == null || planned.attemptedIn().isCutOff()
                 ? FIRST_WAIT
                 : Collections.min(List.of(planned.waited().multipliedBy(2), LONGEST_WAIT));
-        next.put(what, new Next(pass.now().plus(wait), wait));
+        next.put(what, new Next(pass.now().plus(wait), wait, pass));
         pass.comeBackIn(wait);
         return true;
     }

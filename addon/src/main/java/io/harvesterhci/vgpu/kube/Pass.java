@@ -8,6 +8,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -16,6 +17,8 @@ import org.slf4j.LoggerFactory;
 public final class Pass {
     private static final Logger LOG = LoggerFactory.getLogger(Pass.class);
     private static final Duration RETRY = Duration.ofSeconds(2);
+
+    private static final Set<Integer> DENIALS = Set.of(400, 403, 422);
 
     private final InstantSource clock;
     private final Duration longestWait;
@@ -90,6 +93,22 @@ public final class Pass {
         };
         return attempt("delete " + object.getKind() + " " + Metadata.nameOf(object), deletion)
                 .isPresent();
+    }
+
+    /** Whether the API server has the object in this very version, which it tells by a patch that changes nothing. */
+    public boolean confirm(ApiWriter writer, HasMetadata object) {
+        Supplier<HasMetadata> check = () -> {
+            try {
+                return writer.patch(object, Patches.against(object));
+            } catch (KubernetesClientException e) {
+                // Webhooks are asked after the version has been compared.
+                if (DENIALS.contains(e.getCode())) {
+                    return object;
+                }
+                throw e;
+            }
+        };
+        return attempt("confirm " + Metadata.nameOf(object), check).isPresent();
     }
 
     public Duration untilNext() {

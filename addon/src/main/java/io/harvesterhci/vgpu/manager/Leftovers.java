@@ -2,8 +2,10 @@ package io.harvesterhci.vgpu.manager;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.harvesterhci.vgpu.api.Keys;
 import io.harvesterhci.vgpu.api.PCIDevice;
 import io.harvesterhci.vgpu.api.PCIDeviceClaim;
+import io.harvesterhci.vgpu.api.VGPUDevice;
 import io.harvesterhci.vgpu.kube.ApiWriter;
 import io.harvesterhci.vgpu.kube.Metadata;
 import io.harvesterhci.vgpu.kube.Pass;
@@ -14,6 +16,7 @@ import io.harvesterhci.vgpu.kube.Store;
 import io.harvesterhci.vgpu.model.Names;
 import io.harvesterhci.vgpu.model.Role;
 import java.time.Duration;
+import java.util.Map;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -41,6 +44,7 @@ final class Leftovers {
         removeOrphans(pass, fleet.stock().claims(), claim -> claim.getSpec().nodeName());
         removeOrphans(pass, fleet.stock().devices(), PCIDevice::nodeName);
         patience.endPass();
+        fleet.slots().list().forEach(slot -> showToAgent(pass, slot));
         for (PCIDeviceClaim claim : fleet.stock().claims().list()) {
             String node = claim.getSpec().nodeName();
             // Only the pod on a claim's own node takes its finalizer off.
@@ -73,6 +77,21 @@ final class Leftovers {
                 && fleet.nodes().list().stream()
                         .noneMatch(other -> Names.slotOf(Metadata.nameOf(other), Metadata.nameOf(object))
                                 .isPresent());
+    }
+
+    /** An agent watches by this label, and puts it back only on a slot that exists. Any other would stay for ever. */
+    private void showToAgent(Pass pass, VGPUDevice slot) {
+        Map<String, String> labels = slot.getMetadata().getLabels();
+        String node = slot.getSpec().nodeName();
+        if (node != null
+                && labels.containsKey(Keys.PARENT_LABEL)
+                && !labels.containsKey(Keys.NODE_LABEL)
+                && fleet.is(node, Role.OWNER)
+                && Names.slotOf(node, Metadata.nameOf(slot)).isPresent()) {
+            ObjectNode patch = Patches.against(slot);
+            Patches.labels(patch).put(Keys.NODE_LABEL, Names.labelValue(node));
+            pass.attempt("label VGPUDevice " + Metadata.nameOf(slot), () -> writer.patch(slot, patch));
+        }
     }
 
     private void release(Pass pass, HasMetadata object, String finalizer) {

@@ -125,7 +125,14 @@ final class History {
 
     private Duration converge() {
         boolean rests = stage.story.stream().anyMatch(line -> line.contains("MixedSize mode did not go"));
-        return stage.checker.awaitConvergence(rests ? RECOVERY.plus(REST) : RECOVERY, Duration.ofSeconds(2));
+        return stage.checker.awaitConvergence(rests ? RECOVERY.plus(REST) : RECOVERY, () -> {
+            stage.pause(Duration.ofSeconds(2));
+            // The add-on leaves it to a person to create a list that could lock a VM out.
+            if (stage.world.report().toString().contains("PermitBlocked")
+                    || stage.list("VGPUPool").toString().contains("PermitBlocked")) {
+                stage.overwriteTheList();
+            }
+        });
     }
 
     private void setUp() {

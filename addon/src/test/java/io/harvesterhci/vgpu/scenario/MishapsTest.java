@@ -5,6 +5,7 @@ import static io.harvesterhci.vgpu.scenario.World.slot;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.harvesterhci.vgpu.api.Keys;
 import io.harvesterhci.vgpu.api.SRIOVGPUDevice;
 import io.harvesterhci.vgpu.api.VGPUDevice;
@@ -13,6 +14,7 @@ import io.harvesterhci.vgpu.api.VGPUPool;
 import io.harvesterhci.vgpu.lab.faults.Dice;
 import io.harvesterhci.vgpu.lab.faults.Host;
 import io.harvesterhci.vgpu.lab.simulator.Fault;
+import io.kubevirt.v1.VirtualMachine;
 import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -161,6 +163,59 @@ class MishapsTest {
         world.driver.cutsOff = arguments -> false;
 
         assertThat(world.settle().host.mode(World.CARD)).isEqualTo("mixed");
+    }
+
+    @Test
+    void aSlotThatLosesItsLabelWhileItsVfsAreOffStillGoesWithItsGpu() {
+        World world = World.withGpuEnabled("a2");
+        world.reboot().setGpuEnabled(false);
+        world.api.edit(VGPUDevice.class, slot(0), "metadata: {labels: {nodename: null}}");
+
+        assertThat(world.settle().api.list("VGPUDevice")).isEmpty();
+    }
+
+    @Test
+    void aDisabledCardThatComesBackIsNotEnabledByAStaleViewOfItsSlots() {
+        World world = World.withGpuEnabled("a2").ask(Q4, 0).settle();
+        world.host.setOnBus(World.CARD, false);
+        world.settle().caches.freeze(VGPUDevice.class);
+        world.setGpuEnabled(false);
+        assertThat(world.settle().api.list("SRIOVGPUDevice")).isEmpty();
+
+        world.host.setOnBus(World.CARD, true);
+        world.settle().caches.thaw(VGPUDevice.class);
+
+        assertThat(world.settle().state(World.GPU)).startsWith("Disabled");
+    }
+
+    @Test
+    void aLongOutageDoesNotPutOffAVmsAnnotationBeyondItsEnd() {
+        World world = World.withGpuEnabled("a2").ask(Q4, 0).settle();
+        world.startVm("desk", Q4);
+        world.settle().api.beforeWrite = write -> {
+            throw new KubernetesClientException("connection refused");
+        };
+        world.harvester.addVm("desk", "Always", Q4);
+        world.run(Duration.ofSeconds(70)).api.beforeWrite = write -> {};
+
+        world.run(Duration.ofSeconds(3));
+
+        assertThat(world.api.json(VirtualMachine.class, "desk").path("metadata").toString())
+                .contains(slot(0));
+    }
+
+    @Test
+    void aWebhookThatRefusesEveryEditOfASlotDoesNotKeepItsGpuFromComingBack() {
+        World world = World.withGpuEnabled("a2").ask(Q4, 0).settle();
+        world.api.beforeWrite = write -> {
+            if (write.startsWith("patch VGPUDevice")) {
+                throw FakeApiServer.error(403);
+            }
+        };
+
+        world.api.remove(SRIOVGPUDevice.class, World.GPU);
+
+        assertThat(world.settle().state(World.GPU)).startsWith("Ready");
     }
 
     private static String annotationsOf(World world, String slot) {

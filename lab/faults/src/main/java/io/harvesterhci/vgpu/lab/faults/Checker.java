@@ -72,10 +72,12 @@ public final class Checker {
         Instant start = site.now();
         lastWriteAt = start;
         while (site.now().isBefore(lastWriteAt.plus(quiet))) {
+            // A write that this look finds may have come right after the last.
+            Instant lastLook = site.now();
             site.pause(quiet.dividedBy(5));
             readWrites();
             journals.keySet().forEach(node -> readJournal(node, line -> false));
-            if (lastWriteAt.isAfter(start.plus(LAST_WRITES))) {
+            if (lastWriteAt.isAfter(lastLook) && lastLook.isAfter(start.plus(LAST_WRITES))) {
                 throw new Broken(5, "after " + LAST_WRITES.toSeconds() + " s it still writes: " + lastWrites);
             }
         }
