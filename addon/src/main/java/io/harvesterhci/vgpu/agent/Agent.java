@@ -60,8 +60,7 @@ public final class Agent {
         Topology topology =
                 new Topology(Optional.of(new RdmaHost(machine.files())).filter(any -> features.topology()));
         NodeFacts facts = new NodeFacts(features, host, topology, machine.labels(), events);
-        VfioUsers vfioUsers = new VfioUsers(machine.files());
-        Lingerers lingerers = new Lingerers(vfioUsers, clock);
+        Lingerers lingerers = new Lingerers(new VfioUsers(machine.files()), clock);
         offers = new Offers(
                 new Allocations(host, lingerers),
                 machine.xids(),
@@ -75,7 +74,6 @@ public final class Agent {
                 settings.commandTimeout());
         lookout = new Lookout(
                 new UsageReader(machine.podResources(), cluster),
-                vfioUsers,
                 lingerers,
                 new PermitWatch(cluster.kubeVirt(), settings.kubeVirt()),
                 offers,

@@ -95,7 +95,6 @@ final class CardActuator {
             }
             return Optional.empty();
         } catch (HostException e) {
-
             return Optional.of(e);
         }
     }

@@ -27,15 +27,19 @@ final class Lingerers {
     private final InstantSource clock;
     private final Set<String> closed = new HashSet<>();
     private final Map<String, Instant> grantedAt = new HashMap<>();
-    private final Map<String, String> found = new HashMap<>();
+    private final Set<String> found = new HashSet<>();
 
     Lingerers(VfioUsers processes, InstantSource clock) {
         this.processes = processes;
         this.clock = clock;
     }
 
-    /** Who has each open, by device id. The last word stands where the kubelet's list may be short. */
-    synchronized Map<String, String> among(List<Vgpu> vgpus, Usage usage) {
+    /**
+     * Who has each open, by device id. The last word stands where the kubelet's list may be short. Those that are about
+     * to be removed are always searched for, since anyone on the node may have opened one.
+     */
+    synchronized Map<String, String> among(List<Vgpu> vgpus, List<Vgpu> unwanted, Usage usage) {
+        unwanted.forEach(vgpu -> closed.remove(vgpu.deviceId()));
         grantedAt.values().removeIf(at -> at.plus(OPENING_TIME).isBefore(clock.instant()));
         List<Vgpu> unlisted = new ArrayList<>();
         for (Vgpu vgpu : vgpus) {
@@ -43,7 +47,7 @@ final class Lingerers {
             if (usage.holderOf(vgpu).isPresent()) {
                 closed.remove(id);
                 found.remove(id);
-            } else if (found.containsKey(id) || usage.isSurelyUnassigned(vgpu)) {
+            } else if (found.contains(id) || usage.isSurelyUnassigned(vgpu)) {
                 unlisted.add(vgpu);
             }
         }
@@ -57,7 +61,7 @@ final class Lingerers {
                 closed.add(id);
             }
         }
-        found.putAll(users);
+        found.addAll(users.keySet());
         return users;
     }
 

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
 import io.harvesterhci.vgpu.deviceplugin.Advertiser;
-import io.harvesterhci.vgpu.host.VfioUsers;
 import io.harvesterhci.vgpu.kube.Pass;
 import io.harvesterhci.vgpu.model.CardIntent;
 import io.harvesterhci.vgpu.model.Gpu;
@@ -23,7 +22,7 @@ import java.util.stream.Stream;
 /** Gathers what the planner needs to know of KubeVirt, the kubelet and the node's processes. */
 final class Lookout {
     private final UsageReader usageReader;
-    private final VfioUsers vfioUsers;
+
     private final Lingerers lingerers;
     private final PermitWatch permits;
     private final Offers offers;
@@ -33,7 +32,6 @@ final class Lookout {
 
     Lookout(
             UsageReader usageReader,
-            VfioUsers vfioUsers,
             Lingerers lingerers,
             PermitWatch permits,
             Offers offers,
@@ -43,7 +41,7 @@ final class Lookout {
         this.reclaim = reclaim;
         this.names = names;
         this.usageReader = usageReader;
-        this.vfioUsers = vfioUsers;
+
         this.lingerers = lingerers;
         this.permits = permits;
         this.offers = offers;
@@ -60,7 +58,10 @@ final class Lookout {
                         .toList();
         // Settled before the kubelet is asked, so that an idle answer is one from after the withdrawal.
         Set<String> drained = ids(unwanted, id -> offers.isDrained(pass, id));
-        Usage usage = gpu.vgpus().isEmpty() ? Usage.NONE : usage(pass, situation, unwanted);
+        boolean unused = gpu.vgpus().isEmpty()
+                && (gpu.slots().isEmpty()
+                        || situation.intent().slots().values().stream().allMatch(slot -> slot.typeName() == null));
+        Usage usage = unused ? Usage.NONE : usage(pass, situation, unwanted);
         Map<String, String> resources = names.of(typesOf(gpu, situation.intent()));
         PermitWatch.Verdicts verdicts = permits.judge(pass, gpu, resources);
         return new Surroundings(
@@ -94,10 +95,7 @@ final class Lookout {
         Usage usage = usageReader.read(
                 !unwanted.isEmpty(),
                 ids(lends ? situation.gpu().vgpus() : unwanted, id -> offers.isJustAllocated(pass, id)));
-        return usage.with(vfioUsers.of(unwanted.stream()
-                        .filter(vgpu -> usage.holdOn(vgpu).isEmpty())
-                        .toList()))
-                .withLingering(lingerers.among(situation.gpu().vgpus(), usage));
+        return usage.withLingering(lingerers.among(situation.gpu().vgpus(), unwanted, usage));
     }
 
     private static Set<String> typesOf(Gpu gpu, CardIntent intent) {

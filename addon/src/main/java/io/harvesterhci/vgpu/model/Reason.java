@@ -25,8 +25,8 @@ public enum Reason {
     WAITING_FOR_PERMIT("WaitingForPermit", Severity.WAITING),
     WAITING_FOR_STOCK("WaitingForStock", Severity.WAITING),
     HOLDER_UNKNOWN("HolderUnknown", Severity.WAITING),
-
     STILL_OPEN("StillOpen", Severity.WAITING),
+
     IN_USE("InUse", Severity.FAULT),
     INVALID_SPEC("InvalidSpec", Severity.FAULT),
     UNKNOWN_TYPE("UnknownType", Severity.FAULT),

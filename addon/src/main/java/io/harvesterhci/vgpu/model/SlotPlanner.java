@@ -75,6 +75,7 @@ final class SlotPlanner {
                 .or(() -> slot.isOpaque() ? Optional.empty() : cardWait(wanted))
                 .or(() -> Optional.ofNullable(slot.problem()))
                 .or(() -> unknownType(slot, wanted))
+                .or(() -> promisedAway(slot, wanted, intent))
                 .or(() -> permitWait(Reclaimed.nameIf(intent.loan().asked(), wanted)))
                 .or(() -> Optional.of(Reason.ENABLING.because("Creating " + wanted + "."))
                         .filter(wait -> intent.loan().isChanging()));
@@ -87,6 +88,18 @@ final class SlotPlanner {
                         new Step.Create(slot.address(), type, intent.uuid(), restores),
                         Reason.ENABLING.because("Creating " + wanted + ".")))
                 .orElseGet(() -> Decision.stay(NoRoom.explain(situation, slot, wanted)));
+    }
+
+    /** Every vGPU of a slot has the same id, so a pod that has lost its own must not find another type there. */
+    private Optional<Finding> promisedAway(Slot slot, String wanted, SlotIntent intent) {
+        String deviceId = gpu.hostInterface() == HostInterface.VENDOR_VFIO
+                ? slot.address().function().toString()
+                : intent.uuid();
+        return surroundings
+                .usage()
+                .expectingOtherThan(wanted, deviceId)
+                .map(holder -> Reason.IN_USE.because("Its last vGPU is gone, but " + holder + " still has it as "
+                        + holder.resourceName() + ". Stop or restart that to make way for " + wanted + "."));
     }
 
     private Decision keepOrClear(Slot slot, Vgpu vgpu, @Nullable String wanted, SlotIntent intent) {

@@ -11,7 +11,6 @@ import org.jspecify.annotations.Nullable;
  *
  * @param holders by device id, from the kubelet
  * @param arriving by resource name: a pod that is bound to the node but has no device from the kubelet yet
- * @param openedBy by device id: a process on the node that has it open
  * @param justAllocated ids that we granted too recently to trust the kubelet's list
  * @param lingering by device id: who has it open though the kubelet takes it for free
  * @param unknownBecause why the kubelet or the API server could not be asked
@@ -19,22 +18,17 @@ import org.jspecify.annotations.Nullable;
 public record Usage(
         Map<String, Holder> holders,
         Map<String, Holder> arriving,
-        Map<String, String> openedBy,
         Set<String> justAllocated,
         Map<String, String> lingering,
         @Nullable String unknownBecause) {
-    public static final Usage NONE = new Usage(Map.of(), Map.of(), Map.of(), Set.of(), Map.of(), null);
+    public static final Usage NONE = new Usage(Map.of(), Map.of(), Set.of(), Map.of(), null);
 
     public static Usage unknown(String cause) {
-        return new Usage(Map.of(), Map.of(), Map.of(), Set.of(), Map.of(), cause);
-    }
-
-    public Usage with(Map<String, String> processes) {
-        return new Usage(holders, arriving, processes, justAllocated, lingering, unknownBecause);
+        return new Usage(Map.of(), Map.of(), Set.of(), Map.of(), cause);
     }
 
     public Usage withLingering(Map<String, String> users) {
-        return new Usage(holders, arriving, openedBy, justAllocated, users, unknownBecause);
+        return new Usage(holders, arriving, justAllocated, users, unknownBecause);
     }
 
     /**
@@ -55,6 +49,14 @@ public record Usage(
 
     public Optional<Holder> holderOf(Vgpu vgpu) {
         return Optional.ofNullable(holders.get(vgpu.deviceId()));
+    }
+
+    /** A pod that was given this id as another type, and would open whichever vGPU has the id when it starts. */
+    Optional<Holder> expectingOtherThan(String typeName, String deviceId) {
+        List<String> names = List.of(
+                Names.resource(typeName), Names.upperCaseResource(typeName), Names.resource(Reclaimed.of(typeName)));
+        return Optional.ofNullable(holders.get(deviceId))
+                .filter(holder -> holder.resourceName() != null && !names.contains(holder.resourceName()));
     }
 
     /** A pod that is starting, and asks for a regular vGPU of its type. */
@@ -97,8 +99,6 @@ public record Usage(
                 .map(holder -> "held by " + holder)
                 .or(() -> Optional.ofNullable(unknownBecause).map(cause -> "possibly held (" + cause + ")"))
                 .or(() -> Optional.ofNullable(vgpu.user()).map(user -> "open in VM " + user + ", says the driver"))
-                .or(() ->
-                        Optional.ofNullable(openedBy.get(vgpu.deviceId())).map(process -> "open in process " + process))
                 .or(() -> Optional.ofNullable(lingering.get(vgpu.deviceId())).map(user -> "open in " + user))
                 .or(() -> anyArrivingFor(vgpu).map(holder -> "kept for " + holder + ", which is starting"))
                 .or(() -> Optional.of("just given to a pod").filter(hold -> justAllocated.contains(vgpu.deviceId())));

@@ -14,9 +14,11 @@ import io.harvesterhci.vgpu.api.VGPUPool;
 import io.harvesterhci.vgpu.lab.faults.Dice;
 import io.harvesterhci.vgpu.lab.faults.Host;
 import io.harvesterhci.vgpu.lab.simulator.Fault;
+import io.harvesterhci.vgpu.model.Names;
 import io.kubevirt.v1.VirtualMachine;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -40,6 +42,27 @@ class MishapsTest {
         world.host.setLingering("default_desk", false);
 
         assertThat(world.settle().kubelet.healthy(type)).containsExactly(id);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"a2, NVIDIA A2-4Q, NVIDIA A2-8Q", "t4, GRID T4-4Q, GRID T4-8Q", "l40s, NVIDIA L40S-12Q, NVIDIA L40S-24Q"
+    })
+    void aPodWhoseVgpuWasDeletedFindsNoOtherTypeUnderItsId(String model, String given, String next) {
+        World world = World.withGpuEnabled(model).ask(given, 0).settle();
+        String id = world.startVm("desk", given);
+        world.shutDownGuest("desk");
+        world.ask(next, 0).settle();
+        world.writeSysfs(
+                Names.isUuid(id)
+                        ? "bus/mdev/devices/" + id + "/remove"
+                        : "bus/pci/devices/" + id + "/nvidia/current_vgpu_type",
+                Names.isUuid(id) ? "1" : "0");
+
+        assertThat(world.settle().vgpus()).isEmpty();
+        assertThat(world.state(world.slotAt(0))).startsWith("InUse").contains("VM default/desk", Names.resource(given));
+
+        world.stopVm("desk");
+        assertThat(world.settle().vgpus()).containsExactly(Map.entry(id, next));
     }
 
     @Test

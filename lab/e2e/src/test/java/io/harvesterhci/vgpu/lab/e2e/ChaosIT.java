@@ -40,6 +40,13 @@ class ChaosIT {
     }
 
     private static Command chaos(String... arguments) {
-        return Command.run("", Lab.concat(List.of(Lab.DIRECTORY.resolve("chaos").toString()), arguments));
+        return Command.run(
+                "",
+                Lab.concat(
+                        List.of(
+                                "env",
+                                "CHAOS_STATE=" + Lab.STATE,
+                                Lab.DIRECTORY.resolve("chaos").toString()),
+                        arguments));
     }
 }
