@@ -1,5 +1,6 @@
 package io.harvesterhci.vgpu.scenario;
 
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -8,15 +9,35 @@ import io.harvesterhci.vgpu.kube.Patches;
 import io.harvesterhci.vgpu.lab.faults.Broken;
 import io.harvesterhci.vgpu.lab.faults.Dice;
 import io.harvesterhci.vgpu.lab.faults.Host;
+import io.harvesterhci.vgpu.lab.faults.JournalCheck;
 import io.kubevirt.v1.KubeVirt;
 import java.time.Duration;
+import java.util.List;
 import java.util.stream.IntStream;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Breaches that {@link SabotageTest} does not make, committed here by hand. */
 class CheckerTest {
+    @ParameterizedTest
+    @CsvSource({
+        "'remove x', true",
+        "'remove x;create 0000:08:00.4 x T', true",
+        "'remove x;unplug 0000:08:00.0', true",
+        "'remove x;create 0000:08:00.4 x T;unplug 0000:18:00.0', true",
+        "'remove x;create 0000:08:00.4 x T;unplug 0000:08:00.0', false",
+        "'outsider removed x;create 0000:08:00.4 x T', false",
+        "'remove y', false"
+    })
+    void aStuckLauncherIsBlamedOnWhatLastEndedItsVgpu(String lines, boolean onAWrite) {
+        List<String> journal = List.of(("create 0000:08:00.4 x T;" + lines).split(";"));
+
+        assertThat(JournalCheck.wasLastLostToAWrite(journal, "x")).isEqualTo(onAWrite);
+    }
+
     private final Stage stage = new Stage(new Dice(1), "a2-small");
     private final World world = stage.world;
 

@@ -1,12 +1,13 @@
 package io.harvesterhci.vgpu.lab.faults;
 
 import java.util.HashSet;
+import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
 
 /** Promises 1 and 2, from one simulator's record of all that was done to its cards. */
-final class JournalCheck {
+public final class JournalCheck {
     /** What takes a vGPU from a VM that the add-on cannot have done. The driver's pod runs the last as it stops. */
     private static final Pattern BY_A_FAULT =
             Pattern.compile(".* by (an outsider|the card left the bus|the driver stopped|sriov-manage -d ALL)");
@@ -44,5 +45,31 @@ final class JournalCheck {
             }
             default -> {}
         }
+    }
+
+    /**
+     * Whether a write to sysfs ended the last vGPU with this id that has gone, and not a fault. An id comes back with
+     * each vGPU of its slot.
+     */
+    public static boolean wasLastLostToAWrite(List<String> journal, String id) {
+        boolean written = false;
+        String bus = null;
+        for (String line : journal) {
+            String[] words = line.split(" ", -1);
+            if (words[0].equals("create") && words[2].equals(id)) {
+                bus = words[1].substring(0, words[1].lastIndexOf(':'));
+            } else if (line.equals("remove " + id)) {
+                written = true;
+                bus = null;
+            } else if (bus != null
+                    && (line.startsWith("unplug " + bus)
+                            || Set.of("boot", "driver STOPPED", "outsider removed " + id)
+                                    .contains(line)
+                            || line.startsWith("sriov-manage -d " + bus))) {
+                written = false;
+                bus = null;
+            }
+        }
+        return written;
     }
 }

@@ -5,6 +5,7 @@ import io.harvesterhci.vgpu.lab.faults.Administrator;
 import io.harvesterhci.vgpu.lab.faults.Broken;
 import io.harvesterhci.vgpu.lab.faults.Checker;
 import io.harvesterhci.vgpu.lab.faults.Dice;
+import io.harvesterhci.vgpu.lab.faults.JournalCheck;
 import io.harvesterhci.vgpu.lab.faults.Json;
 import io.harvesterhci.vgpu.lab.faults.Ledger;
 import io.harvesterhci.vgpu.lab.faults.Neighbour;
@@ -49,7 +50,9 @@ final class Rounds {
     private final List<String> deck = new ArrayList<>();
 
     private final Map<String, Integer> struck = new TreeMap<>();
-    /** The vGPUs that have gone in this round between their allocation and their launcher's start. */
+    /**
+     * The vGPUs that a write to sysfs has removed in this round, between their allocation and their launcher's start.
+     */
     private final Set<String> snatched = new HashSet<>();
 
     private int restarted;
@@ -143,7 +146,12 @@ final class Rounds {
                     .asText()
                     .contains("/dev/vfio/");
             if (stuck && !pod.path("metadata").has("deletionTimestamp")) {
-                snatched.addAll(site.nodeOf(pod).devicesOf(pod));
+                LabNode node = site.nodeOf(pod);
+                List<String> journal =
+                        LabNode.read(site.journalOf(node)).lines().toList();
+                node.devicesOf(pod).stream()
+                        .filter(id -> JournalCheck.wasLastLostToAWrite(journal, id))
+                        .forEach(snatched::add);
                 restarted += site.delete("Pod", Json.name(pod)) ? 1 : 0;
             }
         }
@@ -161,18 +169,19 @@ final class Rounds {
         if (!overwritten && !swept.isEmpty()) {
             throw new Broken(1, "virt-handler found " + swept + " without a permit");
         }
+        snatched.removeAll(swept);
+        if (!snatched.isEmpty()) {
+            throw new Broken(1, snatched + " were removed under launchers that were starting");
+        }
         // An id comes back with its vGPU, so each sweep accounts for one VM's loss alone.
         List<String> losses = new ArrayList<>(swept);
         site.nodes.forEach(node -> checker.readJournal(node.name(), line -> {
             String id = line.split(" ", -1)[1];
-            if (line.startsWith("remove ") && snatched.contains(id) && !swept.contains(id)) {
-                throw new Broken(1, node.name() + ": " + id + " was removed under a launcher that was starting");
-            }
+
             return line.startsWith("remove ")
                     ? swept.contains(id)
                     : line.contains(" was taken from ") && losses.remove(id);
         }));
-        snatched.clear();
     }
 
     private void report() {
