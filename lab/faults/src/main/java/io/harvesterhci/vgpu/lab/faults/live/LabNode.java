@@ -95,8 +95,15 @@ record LabNode(String name, Path directory) {
         }
     }
 
-    /** The kubelet's own record of the devices that it would give away. */
+    /**
+     * The kubelet's own record of the devices that it would give away. A kubelet that has started has none, and leaves
+     * its predecessor's record as it is until a plugin sends a list.
+     */
     private Map<String, Set<String>> advertised() {
+        if (checkpointFile().toFile().lastModified()
+                < directory.resolve("kubelet-starts").toFile().lastModified()) {
+            return Map.of();
+        }
         return checkpoint()
                 .path("RegisteredDevices")
                 .propertyStream()
@@ -108,8 +115,13 @@ record LabNode(String name, Path directory) {
                                 .collect(toSet())));
     }
 
+    /** The kubelet replaces it whenever a plugin has sent a list. */
+    public Path checkpointFile() {
+        return directory.resolve("lib/kubelet/device-plugins/kubelet_internal_checkpoint");
+    }
+
     private JsonNode checkpoint() {
-        Path file = directory.resolve("lib/kubelet/device-plugins/kubelet_internal_checkpoint");
+        Path file = checkpointFile();
         return Json.parse(Files.exists(file) ? read(file) : "{}").path("Data");
     }
 
