@@ -1,9 +1,9 @@
 package io.harvesterhci.vgpu.runtime;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
 import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.client.informers.cache.ItemStore;
 import io.harvesterhci.vgpu.kube.Store;
 import io.javaoperatorsdk.operator.Operator;
 import io.javaoperatorsdk.operator.api.config.ResolvedControllerConfiguration;
@@ -15,7 +15,6 @@ import io.javaoperatorsdk.operator.api.reconciler.UpdateControl;
 import io.javaoperatorsdk.operator.processing.event.ResourceID;
 import io.javaoperatorsdk.operator.processing.event.rate.LinearRateLimiter;
 import io.javaoperatorsdk.operator.processing.event.source.AbstractEventSource;
-import io.javaoperatorsdk.operator.processing.event.source.Cache;
 import io.javaoperatorsdk.operator.processing.event.source.EventSource;
 import io.javaoperatorsdk.operator.processing.event.source.ResourceAction;
 import io.javaoperatorsdk.operator.processing.event.source.ResourceEventAware;
@@ -36,7 +35,6 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** One controller of the operator SDK. The SDK watches, queues and retries; the pass does all the deciding. */
 final class ControlLoop<P extends HasMetadata> implements Reconciler<P> {
@@ -48,7 +46,7 @@ final class ControlLoop<P extends HasMetadata> implements Reconciler<P> {
 
     private final String name;
     private final Scope<P> scope;
-    private final CacheStore<P> primaries = new CacheStore<>();
+    private final WatchedStore<P> primaries;
     private final Doorbell<P> doorbell = new Doorbell<>();
     private final List<Function<EventSourceContext<P>, EventSource<?, P>>> watches = new ArrayList<>();
     private final Map<String, Long> dueAtNanos = new ConcurrentHashMap<>();
@@ -58,6 +56,7 @@ final class ControlLoop<P extends HasMetadata> implements Reconciler<P> {
     ControlLoop(String name, Scope<P> scope) {
         this.name = name;
         this.scope = scope;
+        primaries = new WatchedStore<>(scope.newStore());
     }
 
     Store<P> primaries() {
@@ -76,7 +75,7 @@ final class ControlLoop<P extends HasMetadata> implements Reconciler<P> {
 
     /** As above, and tells other loops that read the same store. */
     <R extends HasMetadata> Store<R> watch(Scope<R> other, BiPredicate<R, P> concerns, Consumer<R> onChange) {
-        CacheStore<R> store = new CacheStore<>();
+        WatchedStore<R> store = new WatchedStore<>(other.newStore());
         String sourceName = other.type().getSimpleName() + "-" + watches.size();
         watches.add(context -> {
             InformerEventSourceConfiguration.Builder<R> configuration = InformerEventSourceConfiguration.from(
@@ -87,10 +86,8 @@ final class ControlLoop<P extends HasMetadata> implements Reconciler<P> {
                     })
                     // Passes read the stores, so the SDK need keep no index in this direction.
                     .withPrimaryToSecondaryMapper(primary -> Set.of());
-            configuration.updateFrom(other.informer(sourceName).buildForController());
-            InformerEventSource<R, P> source = new InformerEventSource<>(configuration.build(), context);
-            store.cache = source;
-            return source;
+            configuration.updateFrom(other.informer(sourceName, store.items()).buildForController());
+            return new InformerEventSource<R, P>(configuration.build(), context);
         });
         return store;
     }
@@ -121,7 +118,9 @@ final class ControlLoop<P extends HasMetadata> implements Reconciler<P> {
                         name,
                         operator.getConfigurationService(),
                         // The primaries' events come through the doorbell instead.
-                        scope.informer(name).withGenericFilter(any -> false).buildForController(),
+                        scope.informer(name, primaries.items())
+                                .withGenericFilter(any -> false)
+                                .buildForController(),
                         // On all events, or an object that waits for someone's finalizer would get no more passes.
                         true,
                         null));
@@ -151,7 +150,6 @@ final class ControlLoop<P extends HasMetadata> implements Reconciler<P> {
 
     @Override
     public List<EventSource<?, P>> prepareEventSources(EventSourceContext<P> context) {
-        primaries.cache = context.getPrimaryCache();
         return Stream.concat(Stream.of(doorbell), watches.stream().map(watch -> watch.apply(context)))
                 .toList();
     }
@@ -195,17 +193,19 @@ final class ControlLoop<P extends HasMetadata> implements Reconciler<P> {
                 .collect(toSet());
     }
 
-    private static final class CacheStore<T extends HasMetadata> implements Store<T> {
-        private volatile @Nullable Cache<T> cache;
-
+    /**
+     * Reads the watch's own store. The SDK's view of it turns empty when the operator stops, while passes still run,
+     * and one that saw no VM and no vGPU would take every permit away.
+     */
+    private record WatchedStore<T extends HasMetadata>(ItemStore<T> items) implements Store<T> {
         @Override
         public List<T> list() {
-            return requireNonNull(cache).list().toList();
+            return items.values().toList();
         }
 
         @Override
         public Optional<T> get(String name) {
-            return requireNonNull(cache).get(new ResourceID(name));
+            return Optional.ofNullable(items.get(name));
         }
     }
 

@@ -1,6 +1,8 @@
 package io.harvesterhci.vgpu.runtime;
 
 import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.client.informers.cache.BasicItemStore;
+import io.fabric8.kubernetes.client.informers.cache.Cache;
 import io.fabric8.kubernetes.client.informers.cache.ItemStore;
 import io.javaoperatorsdk.operator.api.config.informer.FieldSelector;
 import io.javaoperatorsdk.operator.api.config.informer.InformerConfiguration;
@@ -40,14 +42,16 @@ record Scope<T extends HasMetadata>(
         return new Scope<>(type, namespace, labels, fields, items);
     }
 
-    InformerConfiguration<T>.Builder informer(String name) {
+    ItemStore<T> newStore() {
+        return store == null ? new BasicItemStore<>(Cache::metaNamespaceKeyFunc) : store;
+    }
+
+    InformerConfiguration<T>.Builder informer(String name, ItemStore<T> items) {
         InformerConfiguration<T>.Builder builder = InformerConfiguration.builder(type)
                 .withName(name)
                 .withLabelSelector(labels)
-                .withFieldSelector(fields);
-        if (store != null) {
-            builder.withItemStore(store);
-        }
+                .withFieldSelector(fields)
+                .withItemStore(items);
         // A paged list bypasses the API server's cache, which serves a selection far more cheaply than etcd does.
         if (labels == null && fields == null) {
             builder.withInformerListLimit(PAGE);

@@ -5,12 +5,8 @@ import static org.awaitility.Awaitility.await;
 
 import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.api.model.NodeBuilder;
-import io.javaoperatorsdk.operator.api.reconciler.EventSourceContext;
-import io.javaoperatorsdk.operator.processing.event.source.IndexerResourceCache;
-import java.lang.reflect.Proxy;
+import io.fabric8.kubernetes.client.informers.cache.ItemStore;
 import java.time.Duration;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
@@ -19,7 +15,9 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 class ControlLoopTest {
-    private final ControlLoop<Node> loop = new ControlLoop<>("node", Scope.all(Node.class));
+    private final ItemStore<Node> nodes = Scope.all(Node.class).newStore();
+    private final ControlLoop<Node> loop =
+            new ControlLoop<>("node", Scope.all(Node.class).keptIn(nodes));
     private final Semaphore mayEnd = new Semaphore(0);
 
     @BeforeEach
@@ -46,22 +44,15 @@ class ControlLoopTest {
     }
 
     @Test
-    @SuppressWarnings("unchecked")
     void aPassIsOverdueOnlyWhileItsObjectExists() throws Exception {
-        List<Node> existing = new ArrayList<>(List.of(node("node1")));
-        // The loop only ever lists its cache here.
-        IndexerResourceCache<Node> cache = (IndexerResourceCache<Node>) Proxy.newProxyInstance(
-                getClass().getClassLoader(),
-                new Class<?>[] {IndexerResourceCache.class},
-                (proxy, method, arguments) -> existing.stream());
-        loop.prepareEventSources(new EventSourceContext<>(cache, null, null, Node.class));
+        nodes.put("node1", node("node1"));
         Duration aMinuteFromNow = Duration.ofMinutes(-1);
         mayEnd.release();
         start("node1").get();
 
         assertThat(loop.overdueFor(Duration.ofMinutes(5))).isEmpty();
         assertThat(loop.overdueFor(aMinuteFromNow)).containsExactly("the node pass for node1 is overdue");
-        existing.clear();
+        nodes.remove("node1");
         assertThat(loop.overdueFor(aMinuteFromNow)).isEmpty();
     }
 
@@ -70,7 +61,6 @@ class ControlLoopTest {
     }
 
     private Future<Optional<Long>> start(String name) {
-
         FutureTask<Optional<Long>> pass =
                 new FutureTask<>(() -> loop.reconcile(node(name), null).getScheduleDelay());
         new Thread(pass).start();

@@ -78,6 +78,23 @@ class ControllersTest {
     }
 
     @Test
+    void aPassThatOutlastsTheWatchesStillSeesTheirObjects() throws Exception {
+        List<Store<Node>> stores = List.of(loop.primaries(), loop.watch(Scope.all(Node.class)));
+        controllers.start(List.of(loop), overrider -> {});
+        tell(api.webSockets.take(), "ADDED", "old", "");
+        tell(api.webSockets.take(), "ADDED", "old", "");
+        await().until(() -> stores.stream().allMatch(store -> store.get("node1").isPresent()));
+        mayEnd.release(10_000);
+
+        controllers.stop();
+
+        assertThat(stores).allSatisfy(store -> {
+            assertThat(store.list()).hasSize(1);
+            assertThat(store.get("node1")).isPresent();
+        });
+    }
+
+    @Test
     void onlyListsWithoutASelectorArePaged() {
         loop.watch(Scope.all(Pod.class).keptIn(new PodSummaries()));
         loop.watch(Scope.all(Pod.class).where("spec.nodeName", "node1"));
