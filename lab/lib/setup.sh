@@ -36,6 +36,7 @@ is_built() {
   image=$(artifact -image.tar)
   [[ -n $image && -f $LAB/simulator/target/simulator.jar && -f $LAB/kubevirt/target/kubevirt.jar ]] &&
     [[ -f $LAB/harvester/target/harvester.jar && -f $LAB/faults/target/faults.jar ]] &&
+    [[ -f $LAB/benchmarks/target/benchmarks.jar ]] &&
     [[ -z $(find "$ROOT" \( -name target -o -name '.?*' \) ! -path "$ROOT" -prune -o -type f -newer "$image" \
       \( -name pom.xml -o -path '*/src/main/*' -o -path '*/scenario/*' -o -path "$ROOT/deploy/*" \) -print -quit) ]]
 }

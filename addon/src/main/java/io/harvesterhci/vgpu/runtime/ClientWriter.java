@@ -10,10 +10,10 @@ import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import io.harvesterhci.vgpu.kube.ApiWriter;
 
 /** Writes through the fabric8 client. */
-final class ClientWriter implements ApiWriter {
+public final class ClientWriter implements ApiWriter {
     private final KubernetesClient client;
 
-    ClientWriter(KubernetesClient client) {
+    public ClientWriter(KubernetesClient client) {
         this.client = client;
     }
 

@@ -88,6 +88,16 @@ class LabIT {
         assertNothingIsLeft();
     }
 
+    @ParameterizedTest
+    @CsvSource({"enabel, there is no benchmark \"enabel\"", "--peer, --peer needs a command", "--jsno, no option --jsno"
+    })
+    void aWrongBenchmarkIsExplained(String argument, String complaint) {
+        Command bench = Command.run("", List.of(Lab.DIRECTORY.resolve("bench").toString(), argument));
+
+        assertThat(bench.exitCode()).isEqualTo(2);
+        assertThat(bench.errors()).contains(complaint, "Usage:");
+    }
+
     private static void assertNothingIsLeft() {
         assertThat(STATE).doesNotExist();
         assertThat(labProcesses()).isEmpty();

@@ -3,15 +3,11 @@ package io.harvesterhci.vgpu.lab.faults.live;
 import io.harvesterhci.vgpu.lab.faults.Host;
 import io.harvesterhci.vgpu.lab.faults.Json;
 import io.harvesterhci.vgpu.lab.faults.Seat;
-import java.io.IOException;
 import java.io.PrintWriter;
-import java.io.UncheckedIOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
-import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -25,36 +21,6 @@ final class Cycles {
     private static final int SPARE_HANDLES = 8;
 
     private static final double SPARE_MEMORY = 1.1;
-
-    private record Sample(long threads, long descriptors, long residentMib) {
-        static Sample of(Path process) {
-            String status = LabNode.read(process.resolve("status"));
-            try (Stream<Path> descriptors = Files.list(process.resolve("fd"))) {
-                return new Sample(figure(status, "Threads"), descriptors.count(), figure(status, "VmRSS") / 1024);
-            } catch (IOException e) {
-                throw new UncheckedIOException(e);
-            }
-        }
-
-        boolean isFlatSince(Sample earlier) {
-            return threads <= earlier.threads + SPARE_HANDLES
-                    && descriptors <= earlier.descriptors + SPARE_HANDLES
-                    && residentMib <= earlier.residentMib * SPARE_MEMORY;
-        }
-
-        @Override
-        public String toString() {
-            return "%3d threads %3d descriptors %3d MiB".formatted(threads, descriptors, residentMib);
-        }
-
-        private static long figure(String status, String name) {
-            return Pattern.compile(name + ":\\s+([0-9]+)")
-                    .matcher(status)
-                    .results()
-                    .mapToLong(found -> Long.parseLong(found.group(1)))
-                    .sum();
-        }
-    }
 
     private final LabSite site;
     private final Seat seat;
@@ -73,7 +39,7 @@ final class Cycles {
                         site.pods("harvester-vgpu-agent").get(0), site.leader().orElseThrow())
                 .map(pod -> site.nodeOf(pod).processOf(pod))
                 .toList();
-        List<List<Sample>> samples = new ArrayList<>();
+        List<List<ProcessSample>> samples = new ArrayList<>();
         int done = 0;
         for (int part = 1; part <= SAMPLES; part++) {
             setGpuEnabled(true);
@@ -82,15 +48,28 @@ final class Cycles {
                 setSlots("", 0);
             }
             setGpuEnabled(false);
-            samples.add(processes.stream().map(Sample::of).toList());
+            samples.add(processes.stream().map(ProcessSample::of).toList());
             out.printf(
                     "%5d cycles   agent %s   manager %s%n",
-                    done, samples.get(part - 1).get(0), samples.get(part - 1).get(1));
+                    done,
+                    describe(samples.get(part - 1).get(0)),
+                    describe(samples.get(part - 1).get(1)));
         }
         return IntStream.range(0, processes.size())
-                .allMatch(index -> samples.get(SAMPLES - 1)
-                        .get(index)
-                        .isFlatSince(samples.get(SAMPLES / 3 - 1).get(index)));
+                .allMatch(index -> isFlat(
+                        samples.get(SAMPLES / 3 - 1).get(index),
+                        samples.get(SAMPLES - 1).get(index)));
+    }
+
+    private static boolean isFlat(ProcessSample earlier, ProcessSample later) {
+        return later.threads() <= earlier.threads() + SPARE_HANDLES
+                && later.descriptors() <= earlier.descriptors() + SPARE_HANDLES
+                && later.residentMib() <= earlier.residentMib() * SPARE_MEMORY;
+    }
+
+    private static String describe(ProcessSample sample) {
+        return "%3d threads %3d descriptors %3d MiB"
+                .formatted(sample.threads(), sample.descriptors(), sample.residentMib());
     }
 
     private void setGpuEnabled(boolean enabled) {

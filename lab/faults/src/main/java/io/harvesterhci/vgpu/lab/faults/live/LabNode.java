@@ -20,9 +20,9 @@ import java.util.Optional;
 import java.util.Set;
 
 /** One of the lab's nodes, as someone at its console reaches it. */
-record LabNode(String name, Path directory) {
+public record LabNode(String name, Path directory) {
     /** The lines of the simulator's answer. */
-    List<String> sim(String command) {
+    public List<String> sim(String command) {
         try (RandomAccessFile control =
                 new RandomAccessFile(inside("run/gpu-host/sys/control").toFile(), "rw")) {
             control.write((command + "\n").getBytes(UTF_8));
@@ -41,7 +41,7 @@ record LabNode(String name, Path directory) {
         }
     }
 
-    Host host() {
+    public Host host() {
         return Host.of(name, sim("inventory"), advertised());
     }
 
@@ -59,13 +59,13 @@ record LabNode(String name, Path directory) {
     }
 
     /** False if the pod's container is not running. */
-    boolean signal(JsonNode pod, String signal) {
+    public boolean signal(JsonNode pod, String signal) {
         return run("ctr", "--namespace=k8s.io", "tasks", "kill", "--signal=" + signal, containerOf(pod))
                 .isPresent();
     }
 
     /** The folder in {@code /proc} of a pod's main process. */
-    Path processOf(JsonNode pod) {
+    public Path processOf(JsonNode pod) {
         return run("ctr", "--namespace=k8s.io", "tasks", "list").stream()
                 .flatMap(String::lines)
                 .map(line -> line.split(" +", -1))
@@ -87,7 +87,7 @@ record LabNode(String name, Path directory) {
                 .toList();
     }
 
-    static String read(Path file) {
+    public static String read(Path file) {
         try {
             return Files.readString(file).strip();
         } catch (IOException e) {
@@ -99,7 +99,7 @@ record LabNode(String name, Path directory) {
      * The kubelet's own record of the devices that it would give away. A kubelet that has started has none, and leaves
      * its predecessor's record as it is until a plugin sends a list.
      */
-    private Map<String, Set<String>> advertised() {
+    public Map<String, Set<String>> advertised() {
         if (checkpointFile().toFile().lastModified()
                 < directory.resolve("kubelet-starts").toFile().lastModified()) {
             return Map.of();
@@ -129,7 +129,8 @@ record LabNode(String name, Path directory) {
         return pod.at("/status/containerStatuses/0/containerID").asText().replace("containerd://", "");
     }
 
-    private Path inside(String path) {
+    /** A path of the node, as it is reached from the lab. */
+    public Path inside(String path) {
         return directory.resolve("root").resolve(path);
     }
 

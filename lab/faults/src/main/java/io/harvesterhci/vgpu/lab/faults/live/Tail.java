@@ -9,16 +9,16 @@ import java.nio.file.Path;
 import java.util.List;
 
 /** Follows a log that only grows. */
-final class Tail {
+public final class Tail {
     private final Path file;
     private long position;
 
-    Tail(Path file) {
+    public Tail(Path file) {
         this.file = file;
     }
 
     /** The whole lines that are new. */
-    List<String> take() {
+    public List<String> take() {
         try (InputStream in = Files.newInputStream(file)) {
             in.skipNBytes(position);
             String text = new String(in.readAllBytes(), StandardCharsets.ISO_8859_1);

@@ -5,13 +5,13 @@ import java.time.Instant;
 import java.util.function.BooleanSupplier;
 
 /** Real time. */
-final class Waits {
+public final class Waits {
     private static final Duration LIMIT = Duration.ofMinutes(3);
     private static final Duration PERIOD = Duration.ofMillis(250);
 
     private Waits() {}
 
-    static void pause(Duration time) {
+    public static void pause(Duration time) {
         try {
             Thread.sleep(time.toMillis());
         } catch (InterruptedException e) {
@@ -20,9 +20,13 @@ final class Waits {
     }
 
     /** What is unreachable counts as not yet. */
-    static void until(String what, BooleanSupplier condition) {
-        if (!within(LIMIT, condition)) {
-            throw new IllegalStateException("gave up after " + LIMIT.toSeconds() + " s waiting for " + what);
+    public static void until(String what, BooleanSupplier condition) {
+        until(what, LIMIT, condition);
+    }
+
+    public static void until(String what, Duration limit, BooleanSupplier condition) {
+        if (!within(limit, condition)) {
+            throw new IllegalStateException("gave up after " + limit.toSeconds() + " s waiting for " + what);
         }
     }
 
@@ -45,7 +49,7 @@ final class Waits {
         }
     }
 
-    static IllegalStateException interrupted(InterruptedException cause) {
+    public static IllegalStateException interrupted(InterruptedException cause) {
         Thread.currentThread().interrupt();
         return new IllegalStateException(cause);
     }
