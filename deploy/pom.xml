@@ -9,7 +9,7 @@
   </parent>
 
   <artifactId>harvester-vgpu-deploy</artifactId>
-  <description>The image and the Helm chart</description>
+  <description>The image, the Helm chart and the release archive</description>
 
   <dependencies>
     <!-- These only order the build. The image gets the add-on's dist folder, exactly as users do. -->
@@ -135,10 +135,31 @@
             </configuration>
             <executions>
               <execution>
-                <phase>package</phase>
+                <!-- Ahead of the release archive, which holds it. -->
+                <phase>prepare-package</phase>
                 <goals>
                   <goal>buildTar</goal>
                 </goals>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-assembly-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>release</id>
+                <phase>package</phase>
+                <goals>
+                  <goal>single</goal>
+                </goals>
+                <configuration>
+                  <descriptors>
+                    <descriptor>release.xml</descriptor>
+                  </descriptors>
+                  <finalName>harvester-vgpu-${project.version}</finalName>
+                  <attach>false</attach>
+                  <tarLongFileMode>posix</tarLongFileMode>
+                </configuration>
               </execution>
             </executions>
           </plugin>

@@ -22,6 +22,7 @@ final class Lab {
     static final Path DIRECTORY = Path.of("..").toAbsolutePath().normalize();
     static final Path REAL_DATA = Path.of(System.getenv("LAB_REAL_DATA"));
     static final Path STATE = Path.of(System.getenv("LAB_STATE")).normalize();
+    static final String VERSION = System.getProperty("project.version");
     static final String SYSTEM = "--namespace=harvester-system";
 
     private static final ObjectMapper JSON = new ObjectMapper();

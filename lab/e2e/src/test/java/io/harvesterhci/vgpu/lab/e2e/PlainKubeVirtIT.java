@@ -42,7 +42,9 @@ class PlainKubeVirtIT {
                 "helm",
                 "install",
                 "gpus",
-                Lab.STATE.resolve("www/charts/harvester-vgpu-0.1.0.tgz").toString(),
+                Lab.STATE
+                        .resolve("www/charts/harvester-vgpu-" + Lab.VERSION + ".tgz")
+                        .toString(),
                 "--namespace=sharing",
                 "--create-namespace",
                 "--wait",
