@@ -43,8 +43,7 @@ record Card(Fleet fleet, String node, String name) {
     }
 
     Optional<GpuEntry> report() {
-        return fleet.reports().get(node).stream()
-                .flatMap(report -> report.reportedGpus().stream())
+        return fleet.gpusOn(node).stream()
                 .filter(gpu -> PciAddress.parse(gpu.address()).equals(Names.addressOf(node, name)))
                 .findFirst();
     }
@@ -141,7 +140,7 @@ record Card(Fleet fleet, String node, String name) {
 
     /** For a change of mode or layout, which the agent makes only as far as it costs no VM its vGPU. */
     Verdict mayHaveToWait() {
-        List<Holding> held = Holding.allIn(fleet).stream().filter(this::has).toList();
+        List<Holding> held = Holding.on(fleet, node).stream().filter(this::has).toList();
         return held.isEmpty()
                 ? Verdict.ADMIT
                 : Verdict.warn("GPU " + name + " is in use by " + Holding.holdersOf(held)
@@ -156,7 +155,7 @@ record Card(Fleet fleet, String node, String name) {
                 .isEmpty()) {
             return Verdict.ADMIT;
         }
-        List<Holding> held = Holding.allIn(fleet).stream().filter(taken).toList();
+        List<Holding> held = Holding.on(fleet, node).stream().filter(taken).toList();
         if (held.isEmpty()) {
             return Verdict.ADMIT;
         }

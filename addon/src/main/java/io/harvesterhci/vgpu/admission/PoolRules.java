@@ -2,6 +2,7 @@ package io.harvesterhci.vgpu.admission;
 
 import io.harvesterhci.vgpu.api.VGPUPool;
 import io.harvesterhci.vgpu.manager.Fleet;
+import io.harvesterhci.vgpu.manager.pool.Sample;
 import io.harvesterhci.vgpu.manager.pool.Survey;
 import io.harvesterhci.vgpu.model.Reason;
 import io.harvesterhci.vgpu.model.pool.PoolPlan;
@@ -18,10 +19,11 @@ final class PoolRules {
         if (change.isDeletion() || !change.alters(VGPUPool::getSpec)) {
             return Verdict.ADMIT;
         }
-        return Survey.preview(fleet, List.of(change.latest()), time -> false).pools().stream()
+        Sample sample = Sample.forPool(fleet.applying(List.of(change.latest())));
+        return Survey.planOf(sample).pools().stream()
                 .filter(plan -> plan.pool().name().equals(change.name()))
                 .flatMap(PoolRules::warningsOf)
-                .map(Verdict::warn)
+                .map(warning -> Verdict.warn(warning + sample.caveat()))
                 .reduce(Verdict.ADMIT, (earlier, next) -> earlier.and(() -> next));
     }
 

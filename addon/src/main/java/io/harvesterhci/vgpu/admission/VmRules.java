@@ -9,6 +9,7 @@ import io.harvesterhci.vgpu.kube.PodMarks;
 import io.harvesterhci.vgpu.kubevirt.VmDevices;
 import io.harvesterhci.vgpu.manager.Catalogue;
 import io.harvesterhci.vgpu.manager.Fleet;
+import io.harvesterhci.vgpu.manager.pool.Sample;
 import io.harvesterhci.vgpu.manager.pool.Survey;
 import io.harvesterhci.vgpu.model.Reclaimed;
 import io.harvesterhci.vgpu.model.Text;
@@ -77,10 +78,7 @@ final class VmRules {
         return after.all().stream()
                 .distinct()
                 .filter(resource -> !known.contains(resource))
-                .flatMap(resource -> catalogue
-                        .correctionFor(resource)
-                        .map(correction -> "There is no vGPU resource \"" + resource + "\". " + correction)
-                        .stream())
+                .flatMap(resource -> catalogue.correctionFor(resource).stream())
                 .findFirst()
                 .map(Verdict::refuse)
                 .orElse(Verdict.ADMIT);
@@ -158,10 +156,23 @@ final class VmRules {
         if (wanted.isEmpty()
                 || freeByNode.stream()
                         .anyMatch(free -> wanted.entrySet().stream()
-                                .allMatch(wish -> free.getOrDefault(wish.getKey(), 0L) >= wish.getValue()))
-                || canBeMade(wanted)) {
+                                .allMatch(wish -> free.getOrDefault(wish.getKey(), 0L) >= wish.getValue()))) {
             return Verdict.ADMIT;
         }
+        List<String> types = after.all().stream()
+                .filter(wanted::containsKey)
+                .map(catalogue::typeOf)
+                .toList();
+        if (!mayBeMade(types)) {
+            return Verdict.warn(shortage(wanted, freeByNode));
+        }
+        Sample sample = Sample.forVm(fleet, types);
+        return Survey.couldServe(sample.fleet(), types)
+                ? Verdict.ADMIT
+                : Verdict.warn(shortage(wanted, freeByNode) + sample.caveat());
+    }
+
+    private String shortage(Map<String, Long> wanted, List<Map<String, Long>> freeByNode) {
         List<String> needs = wanted.entrySet().stream()
                 .map(wish -> wish.getValue() + " of " + wish.getKey() + " ("
                         + (catalogue.isOfACard(wish.getKey())
@@ -173,19 +184,14 @@ final class VmRules {
                                 : "no enabled GPU has that type")
                         + ")")
                 .toList();
-        return Verdict.warn("This VM cannot start now: it needs on one node " + Text.some(needs)
-                + ". Enable more vGPUs, or stop a VM that holds some.");
+        return "This VM cannot start now: it needs on one node " + Text.some(needs)
+                + ". Enable more vGPUs, or stop a VM that holds some.";
     }
 
-    private boolean canBeMade(Map<String, Long> wanted) {
-        List<String> types = after.all().stream()
-                .filter(wanted::containsKey)
-                .map(resource -> catalogue.typeOf(resource).orElse(resource))
-                .toList();
+    private boolean mayBeMade(List<String> types) {
         return fleet.reportedGpus()
-                        .anyMatch(gpu -> !Collections.disjoint(fleet.onDemandTypesOf(gpu), types)
-                                || gpu.vgpus().anyMatch(VGPUNode.VgpuEntry::reclaimed))
-                && Survey.couldServe(fleet, types);
+                .anyMatch(gpu -> !Collections.disjoint(fleet.onDemandTypesOf(gpu), types)
+                        || gpu.vgpus().anyMatch(VGPUNode.VgpuEntry::reclaimed));
     }
 
     private Map<String, Long> freeOn(VGPUNode report) {

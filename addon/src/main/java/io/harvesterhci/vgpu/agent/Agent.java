@@ -4,6 +4,7 @@ import io.fabric8.kubernetes.api.model.Node;
 import io.harvesterhci.vgpu.api.VGPUNode;
 import io.harvesterhci.vgpu.host.DriverCommands;
 import io.harvesterhci.vgpu.host.GpuHost;
+import io.harvesterhci.vgpu.host.LastLook;
 import io.harvesterhci.vgpu.host.OthersScripts;
 import io.harvesterhci.vgpu.host.RdmaHost;
 import io.harvesterhci.vgpu.host.VfioUsers;
@@ -66,7 +67,7 @@ public final class Agent {
                 machine.xids(),
                 machine.advertiser(),
                 clock,
-                gpu -> wakeUps.gpu(objects.nameOf(gpu)),
+                gpu -> wakeUps.gpuShortly(objects.nameOf(gpu)),
                 cluster.neighbours(),
                 Optional.of(new Advisor(cluster, topology::isNearNic)).filter(any -> features.topology()));
         commands = new DriverCommands(
@@ -81,7 +82,12 @@ public final class Agent {
                 new ResourceNames(cluster),
                 features.reclaim());
         nodeReconciler = new NodeReconciler(
-                host, objects, offers, new NodeReport(cluster, newPublisher(), events, commands, facts), entries);
+                host,
+                new LastLook<>(machine.files(), clock),
+                objects,
+                offers,
+                new NodeReport(cluster, newPublisher(), events, commands, facts),
+                entries);
     }
 
     /** Finds the node's GPUs, gives each its object, and reports them in the VGPUNode. */
@@ -165,7 +171,8 @@ public final class Agent {
 
     private Hardware hardwareOf(PciAddress address) {
         DriverWatch driver = new DriverWatch(commands, clock, figures);
-        CardObserver observer = new CardObserver(address, host, machine.xids(), driver);
+        CardObserver observer =
+                new CardObserver(address, new LastLook<>(machine.files(), clock), machine.xids(), driver);
         return new Hardware(
                 driver,
                 observer,

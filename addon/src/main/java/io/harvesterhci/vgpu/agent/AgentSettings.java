@@ -26,20 +26,4 @@ public record AgentSettings(
      * @param reclaim new VMs may have reclaimed vGPUs
      */
     public record Features(NodeResources resources, boolean topology, boolean reclaim) {}
-
-    /** An agent with none of those features. */
-    public AgentSettings(
-            String nodeName,
-            ObjectName kubeVirt,
-            Duration rescanInterval,
-            Duration commandTimeout,
-            Set<Integer> fatalXids) {
-        this(
-                nodeName,
-                kubeVirt,
-                rescanInterval,
-                commandTimeout,
-                fatalXids,
-                new Features(NodeResources.NONE, false, false));
-    }
 }

@@ -61,8 +61,7 @@ final class Allocations {
                     .find(offer.slot(), usable.type(), usable.deviceId())
                     .filter(found -> found.iommuGroup() != null)
                     .orElseThrow(() -> new AllocationException(vgpu + " has vanished from the host"));
-            Optional<String> user = lingerers.beforeGranting(
-                    new Vgpu(usable.deviceId(), usable.type(), access.iommuGroup(), access.user(), null, null));
+            Optional<String> user = lingerers.beforeGranting(access.to(usable.deviceId(), usable.type()));
             if (user.isPresent()) {
                 throw new AllocationException(vgpu + " is still open in " + user.get());
             }

@@ -32,28 +32,32 @@ final class CardActuator {
     private final DriverCommands commands;
     private final DriverWatch driver;
     private final CardObserver observer;
-    private final BooleanSupplier halted;
+    private final BooleanSupplier mustNotAct;
 
     CardActuator(
-            GpuHost host, DriverCommands commands, DriverWatch driver, CardObserver observer, BooleanSupplier halted) {
+            GpuHost host,
+            DriverCommands commands,
+            DriverWatch driver,
+            CardObserver observer,
+            BooleanSupplier mustNotAct) {
         this.host = host;
         this.commands = commands;
         this.driver = driver;
         this.observer = observer;
-        this.halted = halted;
+        this.mustNotAct = mustNotAct;
     }
 
     /** Returns without a change where the step has been overtaken; the next look then plans anew. */
     void take(CardView view, Step.OnCard step) throws HostException, InterruptedException {
         try (DriverTurn turn = commands.turnFor(view.gpu()).orElse(null)) {
-            if (turn == null || halted.getAsBoolean()) {
+            if (turn == null || mustNotAct.getAsBoolean()) {
                 return;
             }
             if (!(step instanceof Step.Bind || step instanceof Step.SwitchVfs)) {
                 driver.recheck(turn, observe(view));
             }
             Situation now = observer.observe(view.objects(), view.intent());
-            if (halted.getAsBoolean()
+            if (mustNotAct.getAsBoolean()
                     || !Planner.plan(now, view.surroundings()).steps().contains(step)) {
                 return;
             }

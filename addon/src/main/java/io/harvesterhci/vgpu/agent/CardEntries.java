@@ -131,7 +131,7 @@ final class CardEntries {
                     : vgpuEntry(slot.address(), slot.vgpu(), healthy, leaving.test(slot.address()), surroundings);
             String address = slot.address().function().toString();
             Integer number = slot.address().number();
-            Optional<SlotEntry> last = before.stream()
+            Optional<SlotEntry> last = before.filter(any -> slot.problem() != null).stream()
                     .flatMap(entry -> entry.slots().stream())
                     .filter(entry -> entry.address().equals(address) && Objects.equals(entry.number(), number))
                     .findFirst();

@@ -4,6 +4,7 @@ import io.harvesterhci.vgpu.api.Keys;
 import io.harvesterhci.vgpu.api.SRIOVGPUDevice;
 import io.harvesterhci.vgpu.host.GpuHost;
 import io.harvesterhci.vgpu.host.Hints;
+import io.harvesterhci.vgpu.host.LastLook;
 import io.harvesterhci.vgpu.host.XidLog;
 import io.harvesterhci.vgpu.kube.Metadata;
 import io.harvesterhci.vgpu.model.CardIntent;
@@ -21,27 +22,41 @@ import java.util.Optional;
 /** Puts together what sysfs, the kernel log and the driver's tools say of one card. */
 final class CardObserver {
     private final PciAddress address;
-    private final GpuHost host;
+    private final LastLook<Gpu> lastLook;
     private final XidLog xidLog;
     private final DriverWatch driver;
 
     /** Under vendor VFIO a type leaves sysfs when it no longer fits. */
     private List<VgpuType> seenTypes = List.of();
 
-    CardObserver(PciAddress address, GpuHost host, XidLog xidLog, DriverWatch driver) {
+    CardObserver(PciAddress address, LastLook<Gpu> lastLook, XidLog xidLog, DriverWatch driver) {
         this.address = address;
-        this.host = host;
+        this.lastLook = lastLook;
         this.xidLog = xidLog;
         this.driver = driver;
     }
 
     Situation observe(CardObjects objects, CardIntent intent) {
         List<VgpuType> told = driver.view().known().map(DriverReport::types).orElse(List.of());
-        Gpu gpu = host.observe(
-                address, new Hints(told.isEmpty() ? seenTypes : told, Intents.lastTypes(objects), intent.numbering()));
+        Hints hints = new Hints(told.isEmpty() ? seenTypes : told, Intents.lastTypes(objects), intent.numbering());
+        Gpu gpu = lastLook.take(hints, files -> new GpuHost(files).observe(address, hints));
+        if (isAmiss(gpu)) {
+            distrustLastLook();
+        }
         seenTypes = gpu.supportedTypes();
         driver.notice(gpu, intent);
         return new Situation(failure(objects.gpu()).map(gpu::failedWith).orElse(gpu), driver.view(), intent);
+    }
+
+    /** For when the card may have changed in files that usually do not. */
+    void distrustLastLook() {
+        lastLook.forget();
+    }
+
+    private static boolean isAmiss(Gpu gpu) {
+        return gpu.fault() != null
+                || gpu.slots().stream().anyMatch(slot -> slot.problem() != null)
+                || (gpu.hasVfs() && gpu.supportedTypes().isEmpty());
     }
 
     Xids xids() {

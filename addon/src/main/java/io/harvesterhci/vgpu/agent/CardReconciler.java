@@ -17,6 +17,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** One card's pass: look, ask the driver or act on the plan, and look again until nothing more can be done now. */
 final class CardReconciler {
@@ -28,7 +29,9 @@ final class CardReconciler {
     private final Offers offers;
     private final CardStatus status;
     private final Figures figures;
+    private final HeadStart headStart;
     private final Setbacks setbacks = new Setbacks();
+    private @Nullable CardView lastView;
 
     CardReconciler(
             PciAddress address,
@@ -47,14 +50,19 @@ final class CardReconciler {
         this.offers = offers;
         this.status = status;
         this.figures = figures;
+        headStart = new HeadStart(hardware, deviceObjects, lookout, offers);
     }
 
     void reconcile(Pass pass) throws InterruptedException {
+        if (lastView != null) {
+            headStart.take(pass, lastView);
+        }
         Set<Step> tried = new HashSet<>();
         Optional<CardView> view = look(pass);
         while (view.isPresent() && (ask(pass, view.get()) || act(pass, view.get(), tried))) {
             view = look(pass);
         }
+        lastView = view.orElse(null);
         if (hardware.isOurs()) {
             view.ifPresent(last -> finish(pass, last));
         } else {

@@ -14,7 +14,6 @@ import io.harvesterhci.vgpu.kube.Pass;
 import io.harvesterhci.vgpu.kube.StatusPublisher;
 import io.harvesterhci.vgpu.model.Finding;
 import io.harvesterhci.vgpu.model.Gpu;
-import io.harvesterhci.vgpu.model.HostInterface;
 import io.harvesterhci.vgpu.model.MigInstance;
 import io.harvesterhci.vgpu.model.MigProfile;
 import io.harvesterhci.vgpu.model.Reason;
@@ -122,11 +121,10 @@ final class CardStatus {
         Optional<Slot> slot = gpu.slot(address);
         Map<String, String> available = new HashMap<>();
         slot.ifPresent(found -> found.creatable().forEach(type -> available.putIfAbsent(type.name(), type.id())));
-        boolean hasUuids = gpu.hostInterface() != HostInterface.VENDOR_VFIO;
         return slot.map(Slot::vgpu)
                 .map(vgpu -> new VGPUDevice.Status(
                         VGPUDevice.CONFIGURED,
-                        hasUuids ? vgpu.deviceId() : vgpu.type().id(),
+                        gpu.hasUuids() ? vgpu.deviceId() : vgpu.type().id(),
                         vgpu.typeName(),
                         available,
                         conditions))

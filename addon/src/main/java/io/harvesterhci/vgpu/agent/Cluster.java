@@ -12,8 +12,8 @@ import java.util.List;
 import java.util.function.Supplier;
 
 /**
- * The agent's view of the API server. Every store but the KubeVirt object's holds this node's objects alone.
- * That of the MigConfigurations also has those without a node label, as people and Harvester make them.
+ * The agent's view of the API server. Its stores hold this node's objects alone, but for the KubeVirt object and the
+ * DaemonSets. That of the MigConfigurations also has those without a node label, as people and Harvester make them.
  *
  * @param allPodsNow asks the API server itself, for decisions that a stale view must not make
  */
@@ -26,17 +26,4 @@ public record Cluster(
         Store<Pod> launchers,
         Supplier<List<Pod>> allPodsNow,
         ApiWriter writer,
-        Neighbours neighbours) {
-    /** A cluster without Harvester's own controller. */
-    public Cluster(
-            Store<SRIOVGPUDevice> gpus,
-            Store<VGPUDevice> slots,
-            Store<MigConfiguration> layouts,
-            Store<VGPUNode> reports,
-            Store<KubeVirt> kubeVirt,
-            Store<Pod> launchers,
-            Supplier<List<Pod>> allPodsNow,
-            ApiWriter writer) {
-        this(gpus, slots, layouts, reports, kubeVirt, launchers, allPodsNow, writer, Neighbours.NONE);
-    }
-}
+        Neighbours neighbours) {}

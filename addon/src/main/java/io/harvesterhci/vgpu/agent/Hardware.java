@@ -1,7 +1,10 @@
 package io.harvesterhci.vgpu.agent;
 
 import io.harvesterhci.vgpu.host.HostException;
+import io.harvesterhci.vgpu.model.Gpu;
 import io.harvesterhci.vgpu.model.Step;
+import io.harvesterhci.vgpu.model.Vgpu;
+import java.util.Optional;
 import java.util.function.BooleanSupplier;
 
 /** One card's hardware: the ways to look at it, and to change it. */
@@ -42,12 +45,10 @@ final class Hardware {
     }
 
     void take(CardView view, Step step) throws HostException, InterruptedException {
-        if (halted.getAsBoolean()) {
-            throw new InterruptedException("the agent is stopping");
-        }
-        if (!isOurs()) {
+        if (!mayAct()) {
             return;
         }
+        observer.distrustLastLook();
         if (step instanceof Step.OnCard change) {
             cardActuator.take(view, change);
         } else if (step instanceof Step.Create create) {
@@ -55,5 +56,17 @@ final class Hardware {
         } else if (step instanceof Step.Remove remove) {
             slotActuator.remove(view.gpu(), remove);
         }
+    }
+
+    /** Empty where the step has been overtaken. */
+    Optional<Vgpu> create(Gpu gpu, Step.Create step) throws HostException, InterruptedException {
+        return mayAct() ? slotActuator.create(gpu, step) : Optional.empty();
+    }
+
+    private boolean mayAct() throws InterruptedException {
+        if (halted.getAsBoolean()) {
+            throw new InterruptedException("the agent is stopping");
+        }
+        return isOurs();
     }
 }

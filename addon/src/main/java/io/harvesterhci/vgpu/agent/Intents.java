@@ -84,7 +84,10 @@ final class Intents {
         return new SlotIntent(
                 object.getMetadata().getName(),
                 spec.wantedType().orElse(null),
-                remembered.map(VgpuIdentity::deviceId).filter(Names::isUuid).orElse(Names.deviceId(node, slot)),
+                remembered
+                        .map(VgpuIdentity::deviceId)
+                        .filter(Names::isUuid)
+                        .orElseGet(() -> Names.deviceId(node, slot)),
                 remembered.orElse(null),
                 annotation(object, Keys.DEVICE_MODE_ANNOTATION)
                         .flatMap(GpuMode::parse)

@@ -22,7 +22,6 @@ import java.util.stream.Stream;
 /** Gathers what the planner needs to know of KubeVirt, the kubelet and the node's processes. */
 final class Lookout {
     private final UsageReader usageReader;
-
     private final Lingerers lingerers;
     private final PermitWatch permits;
     private final Offers offers;
@@ -41,7 +40,6 @@ final class Lookout {
         this.reclaim = reclaim;
         this.names = names;
         this.usageReader = usageReader;
-
         this.lingerers = lingerers;
         this.permits = permits;
         this.offers = offers;

@@ -14,10 +14,4 @@ public record Machine(
         XidLog xids,
         Advertiser advertiser,
         PodResources podResources,
-        LabelSink labels) {
-    /** A node without Node Feature Discovery. */
-    public Machine(
-            HostFiles files, DriverLocator driver, XidLog xids, Advertiser advertiser, PodResources podResources) {
-        this(files, driver, xids, advertiser, podResources, LabelSink.NONE);
-    }
-}
+        LabelSink labels) {}

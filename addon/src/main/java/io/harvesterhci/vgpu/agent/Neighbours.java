@@ -8,7 +8,6 @@ import io.harvesterhci.vgpu.kube.Stock;
 import io.harvesterhci.vgpu.kube.Store;
 import io.harvesterhci.vgpu.kubevirt.Launchers;
 import io.harvesterhci.vgpu.model.Role;
-import java.util.List;
 import java.util.Optional;
 
 /**
@@ -18,7 +17,6 @@ import java.util.Optional;
  * @param stockPods those of Harvester's own controller on this node
  */
 public record Neighbours(Store<Node> node, Store<DaemonSet> stockDaemonSets, Store<Pod> stockPods) {
-    static final Neighbours NONE = new Neighbours(Store.of(List.of()), Store.of(List.of()), Store.of(List.of()));
 
     Role role() {
         return whyCompanion().isPresent() ? Role.COMPANION : Role.OWNER;

@@ -3,6 +3,7 @@ package io.harvesterhci.vgpu.agent;
 import io.fabric8.kubernetes.api.model.Node;
 import io.harvesterhci.vgpu.api.VGPUNode.GpuEntry;
 import io.harvesterhci.vgpu.host.GpuHost;
+import io.harvesterhci.vgpu.host.LastLook;
 import io.harvesterhci.vgpu.kube.Metadata;
 import io.harvesterhci.vgpu.kube.Pass;
 import io.harvesterhci.vgpu.model.Finding;
@@ -21,6 +22,7 @@ import java.util.TreeSet;
 /** The node's pass: finds its cards, gives the shareable ones an object, and reports all of them. */
 final class NodeReconciler {
     private final GpuHost host;
+    private final LastLook<List<PciAddress>> census;
     private final DeviceObjects objects;
     private final Offers offers;
     private final NodeReport report;
@@ -29,11 +31,13 @@ final class NodeReconciler {
 
     NodeReconciler(
             GpuHost host,
+            LastLook<List<PciAddress>> census,
             DeviceObjects objects,
             Offers offers,
             NodeReport report,
             Map<PciAddress, GpuEntry> cardEntries) {
         this.host = host;
+        this.census = census;
         this.objects = objects;
         this.offers = offers;
         this.report = report;
@@ -47,7 +51,7 @@ final class NodeReconciler {
     void reconcile(Pass pass, Node node) {
         Set<PciAddress> present;
         try {
-            present = Set.copyOf(host.addresses());
+            present = Set.copyOf(census.take(List.of(), files -> new GpuHost(files).addresses()));
         } catch (IOException e) {
             // Reporting no GPUs here would cost the node its driver, so the last report stands.
             Finding unreadable = Reason.UNREADABLE.because(

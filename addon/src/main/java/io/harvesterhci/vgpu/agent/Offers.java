@@ -66,8 +66,13 @@ final class Offers {
 
     /** Takes a card's offers, and the XIDs in view of which they were made. */
     synchronized void update(Pass pass, PciAddress card, List<Offer> offers, Xids xids) {
-        byCard.put(card, offers);
-        judgedXids.put(card, xids);
+        boolean same = offers.equals(byCard.put(card, offers));
+        if (xids.equals(judgedXids.put(card, xids))
+                && same
+                && offers.stream().noneMatch(Offer::withdrawn)
+                && !hasNewFatalXid(card)) {
+            return;
+        }
         List<Offer> all = byCard.values().stream().flatMap(List::stream).toList();
         offers.stream().filter(Offer::withdrawn).forEach(offer -> withdrawals.advance(pass, offer, all));
         publish();
@@ -153,8 +158,11 @@ final class Offers {
 
     private Allocation allocate(String resourceName, List<String> deviceIds) throws AllocationException {
         List<Offer> offers = reserve(resourceName, deviceIds);
-        offers.stream().map(offer -> offer.gpu().address()).distinct().forEach(lookAgain);
-        return allocations.grant(resourceName, offers);
+        try {
+            return allocations.grant(resourceName, offers);
+        } finally {
+            offers.stream().map(offer -> offer.gpu().address()).distinct().forEach(lookAgain);
+        }
     }
 
     /** A withdrawn vGPU is still granted: the kubelet has chosen it, and a refusal would fail the VM. */

@@ -6,7 +6,9 @@ import io.harvesterhci.vgpu.host.VgpuBackend;
 import io.harvesterhci.vgpu.model.Gpu;
 import io.harvesterhci.vgpu.model.Reason;
 import io.harvesterhci.vgpu.model.Step;
+import io.harvesterhci.vgpu.model.Vgpu;
 import java.io.IOException;
+import java.util.Optional;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -22,17 +24,17 @@ final class SlotActuator {
         this.offers = offers;
     }
 
-    void create(Gpu gpu, Step.Create step) throws HostException {
+    Optional<Vgpu> create(Gpu gpu, Step.Create step) throws HostException {
         VgpuBackend backend = host.backendOf(gpu);
         try {
             if (!backend.fits(step.slot(), step.type())) {
-                return;
+                return Optional.empty();
             }
             String deviceId = backend.create(step.slot(), step.type(), step.uuid());
-            if (backend.find(step.slot(), step.type(), deviceId).isEmpty()) {
-                throw new IOException("the driver took the request, but there is no vGPU");
-            }
+            VgpuBackend.Access access = backend.find(step.slot(), step.type(), deviceId)
+                    .orElseThrow(() -> new IOException("the driver took the request, but there is no vGPU"));
             LOG.info("Created {} {} on {}", step.type().name(), deviceId, step.slot());
+            return Optional.of(access.to(deviceId, step.type()));
         } catch (IOException e) {
             throw failure(Reason.CREATE_FAILED, "create " + step.type().name(), e);
         }

@@ -6,7 +6,6 @@ import io.harvesterhci.vgpu.api.Keys;
 import io.harvesterhci.vgpu.model.DriverReport;
 import io.harvesterhci.vgpu.model.GpuMode;
 import io.harvesterhci.vgpu.model.Holder;
-import io.harvesterhci.vgpu.model.HostInterface;
 import io.harvesterhci.vgpu.model.Names;
 import io.harvesterhci.vgpu.model.Slot;
 import io.harvesterhci.vgpu.model.SlotAddress;
@@ -68,7 +67,7 @@ final class SlotNotes {
 
     /** Notes a slot's vGPU, so that the same one comes back after a reboot, or forgets a removed one. */
     private static Map<String, Optional<String>> toBringBack(CardView view, SlotIntent intent, Optional<Vgpu> vgpu) {
-        boolean namedById = view.gpu().hostInterface() == HostInterface.VENDOR_VFIO;
+        boolean namedById = !view.gpu().hasUuids();
         GpuMode mode = view.situation().driver().known().map(DriverReport::mode).orElse(intent.rememberedMode());
         return Map.of(
                 Keys.DEVICE_MODE_ANNOTATION,

@@ -55,11 +55,6 @@ public final class VGPUNode extends CustomResource<Void, VGPUNode.Status> {
             numaNodes = Absent.asEmpty(numaNodes);
         }
 
-        public Status(
-                int gpuCount, Counts vgpus, List<TypeEntry> types, List<GpuEntry> gpus, List<Condition> conditions) {
-            this(gpuCount, vgpus, types, gpus, conditions, null, List.of(), List.of(), null, List.of(), List.of());
-        }
-
         public Status with(List<Condition> newConditions, List<NumaAmounts> amounts) {
             return new Status(
                     gpuCount,
@@ -108,7 +103,7 @@ public final class VGPUNode extends CustomResource<Void, VGPUNode.Status> {
      * @param problem the first thing that stands between the card and one more vGPU, with {@code reason} as its code
      * @param card null unless it is there, and could have vGPUs
      * @param nics the addresses of the healthy RDMA NICs on its NUMA node, the nearest first
-     * @param sharing null unless it is enabled, and its agent serves reclaimed vGPUs
+     * @param sharing null unless its agent serves reclaimed vGPUs, and it is enabled or still has some
      */
     @ApiRecord
     public record GpuEntry(
@@ -140,45 +135,6 @@ public final class VGPUNode extends CustomResource<Void, VGPUNode.Status> {
             slots = Absent.asEmpty(slots);
             nics = Absent.asEmpty(nics);
             conditions = Absent.asEmpty(conditions);
-        }
-
-        public GpuEntry(
-                String address,
-                @Nullable String name,
-                @Nullable String pciId,
-                @Nullable Integer numaNode,
-                @Nullable String driver,
-                @Nullable String hostInterface,
-                @Nullable String mode,
-                @Nullable String reason,
-                @Nullable String problem,
-                List<String> supportedTypes,
-                List<RoomEntry> creatable,
-                List<XidEntry> xids,
-                @Nullable MigEntry mig,
-                List<SlotEntry> slots,
-                List<Condition> conditions) {
-            this(
-                    address,
-                    name,
-                    pciId,
-                    numaNode,
-                    driver,
-                    hostInterface,
-                    mode,
-                    reason,
-                    problem,
-                    supportedTypes,
-                    creatable,
-                    xids,
-                    mig,
-                    slots,
-                    conditions,
-                    null,
-                    null,
-                    null,
-                    List.of(),
-                    null);
         }
 
         public GpuEntry withNics(List<String> nearest) {
@@ -293,15 +249,6 @@ public final class VGPUNode extends CustomResource<Void, VGPUNode.Status> {
             boolean leaving,
             boolean reclaimed,
             boolean closed) {
-        public VgpuEntry(
-                String type,
-                String deviceId,
-                String resourceName,
-                boolean healthy,
-                boolean used,
-                @Nullable HolderEntry holder) {
-            this(type, deviceId, resourceName, healthy, used, holder, null, null, null, false, false, false);
-        }
 
         /** Whether it counts in the node's allocatable. */
         public boolean inService() {

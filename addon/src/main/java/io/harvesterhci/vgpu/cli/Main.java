@@ -3,11 +3,13 @@ package io.harvesterhci.vgpu.cli;
 import static java.util.Objects.requireNonNullElse;
 
 import io.harvesterhci.vgpu.features.NodeResources;
+import io.harvesterhci.vgpu.kube.Durations;
 import io.harvesterhci.vgpu.kube.ObjectName;
 import io.harvesterhci.vgpu.model.Selector;
 import io.harvesterhci.vgpu.model.Text;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.List;
 import java.util.function.Function;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -24,8 +26,9 @@ import picocli.CommandLine.UnmatchedArgumentException;
         mixinStandardHelpOptions = true,
         showDefaultValues = true,
         scope = ScopeType.INHERIT,
-        versionProvider = Main.Release.class,
-        subcommands = {
+        versionProvider = Main.Release.class)
+public final class Main {
+    private static final List<Class<?>> COMMANDS = List.of(
             StatusCommand.class,
             TypesCommand.class,
             EnableCommand.class,
@@ -41,16 +44,15 @@ import picocli.CommandLine.UnmatchedArgumentException;
             AgentCommand.class,
             ManagerCommand.class,
             SnapshotCommand.class,
-            CompleteCommand.class
-        })
-public final class Main {
+            CompleteCommand.class);
+
     @Mixin
     final ClusterOptions cluster = new ClusterOptions();
 
     private Main() {}
 
     public static void main(String[] arguments) {
-        int exitCode = commandLine().execute(arguments);
+        int exitCode = commandLineWith(neededFor(arguments)).execute(arguments);
         // A PrintStream keeps its errors to itself, and a script must not take half a report for a whole one.
         if (System.out.checkError()) {
             System.err.println("vgpu: cannot write to standard output");
@@ -60,8 +62,22 @@ public final class Main {
     }
 
     static CommandLine commandLine() {
-        return new CommandLine(new Main())
-                .setExpandAtFiles(false)
+        return commandLineWith(COMMANDS);
+    }
+
+    /** Reading every command's annotations would cost agent and manager start-up time, and memory for good. */
+    private static List<Class<?>> neededFor(String[] arguments) {
+        return switch (arguments.length == 0 ? "" : arguments[0]) {
+            case "agent" -> List.of(AgentCommand.class);
+            case "manager" -> List.of(ManagerCommand.class);
+            default -> COMMANDS;
+        };
+    }
+
+    private static CommandLine commandLineWith(List<Class<?>> commands) {
+        CommandLine vgpu = new CommandLine(new Main());
+        commands.forEach(vgpu::addSubcommand);
+        return vgpu.setExpandAtFiles(false)
                 .setUsageHelpAutoWidth(true)
                 .setCaseInsensitiveEnumValuesAllowed(true)
                 .registerConverter(ObjectName.class, text -> convert(text, ObjectName::parse))

@@ -16,6 +16,7 @@ import io.fabric8.kubernetes.client.dsl.ExecWatch;
 import io.fabric8.kubernetes.client.http.HttpRequest;
 import io.fabric8.kubernetes.client.http.HttpResponse;
 import io.fabric8.kubernetes.client.jdkhttp.JdkHttpClientFactory;
+import io.harvesterhci.vgpu.kube.ApiJson;
 import io.harvesterhci.vgpu.kube.ObjectName;
 import io.harvesterhci.vgpu.kube.Pass;
 import io.harvesterhci.vgpu.kube.Patches;
@@ -78,6 +79,7 @@ public final class Connection implements AutoCloseable {
         try {
             // A command is brief and the console pings by itself, so neither needs OkHttp or the time it takes to load.
             return new Connection(new KubernetesClientBuilder()
+                    .withKubernetesSerialization(ApiJson.forClient())
                     .withConfig(config)
                     .withHttpClientFactory(new JdkHttpClientFactory())
                     .build());

@@ -17,8 +17,6 @@ import java.util.function.Predicate;
 public final class NodeResources {
     private static final List<ResourcePlugin> PLUGINS = List.of(new GpuResources(), new RdmaResources());
 
-    public static final NodeResources NONE = new NodeResources(List.of());
-
     private final List<ResourcePlugin> enabled;
 
     private NodeResources(List<ResourcePlugin> enabled) {

@@ -18,6 +18,7 @@ final class Manifest {
             Keys.DEVICE_TYPE_ID_ANNOTATION,
             Keys.DEVICE_MODE_ANNOTATION,
             Keys.DEVICE_RECLAIMED_ANNOTATION,
+            Keys.RESOURCE_NAME_ANNOTATION,
             Keys.RECALLED_ANNOTATION,
             Keys.HELD_BY_ANNOTATION,
             Keys.LAST_LAYOUT_ANNOTATION,

@@ -41,14 +41,15 @@ final class VendorVfio implements VgpuBackend {
         for (PciAddress address : virtualFunctions) {
             SlotAddress slot = SlotAddress.of(address);
             try {
-                Optional<Finding> problem = problemWith(slot);
+                Optional<Finding> problem =
+                        Drivers.problemWith(node(slot).link("driver").orElse(null));
                 if (problem.isPresent()) {
                     slots.put(slot, Slot.unusable(slot, problem.get()));
                 } else {
                     functions.add(function(slot));
                 }
             } catch (IOException e) {
-                slots.put(slot, Slot.unusable(slot, GpuHost.unreadable(e)));
+                slots.put(slot, Slot.unusable(slot, isBare(slot) ? GpuHost.BARE_FUNCTION : GpuHost.unreadable(e)));
             }
         }
         functions.forEach(function -> function.creatable().forEach(type -> known.put(type.id(), type)));
@@ -93,12 +94,12 @@ final class VendorVfio implements VgpuBackend {
                 typeId.equals(NO_TYPE) ? node(slot).parse(CREATABLE_TYPES, TypeLists::creatable) : List.of());
     }
 
-    private Optional<Finding> problemWith(SlotAddress slot) throws IOException {
-        Optional<Finding> foreign =
-                Drivers.problemWith(node(slot).link("driver").orElse(null));
-        return foreign.isPresent() || node(slot).list().contains("nvidia")
-                ? foreign
-                : Optional.of(GpuHost.BARE_FUNCTION);
+    private boolean isBare(SlotAddress slot) {
+        try {
+            return !node(slot).list().contains("nvidia");
+        } catch (IOException e) {
+            return false;
+        }
     }
 
     private Slot slot(Function function, @Nullable VgpuType type, List<VgpuType> supported) {

@@ -18,7 +18,12 @@ public interface VgpuBackend {
     record Reading(List<Slot> slots, @Nullable Finding caveat) {}
 
     /** What is needed of a vGPU to hand it out or remove it; see {@link Vgpu}. Allocate reads no more than this. */
-    record Access(@Nullable Integer iommuGroup, @Nullable String user) {}
+    record Access(@Nullable Integer iommuGroup, @Nullable String user) {
+        /** The vGPU, without its place on the card. */
+        public Vgpu to(String deviceId, VgpuType type) {
+            return new Vgpu(deviceId, type, iommuGroup, user, null, null);
+        }
+    }
 
     /** One slot that cannot be read comes back with a problem, and spoils no other. */
     Reading read(PciAddress card, List<PciAddress> virtualFunctions, Hints hints) throws IOException;

@@ -12,10 +12,8 @@ public interface ApiWriter {
     /** Applies a JSON merge patch, which fails with a conflict if it names a resource version that is not current. */
     <T extends HasMetadata> T patch(T object, ObjectNode mergePatch);
 
-    /** As {@link #patch}, for the status. A writer that keeps statuses apart from their objects overrides it. */
-    default <T extends HasMetadata> T patchStatus(T object, ObjectNode mergePatch) {
-        return patch(object, mergePatch);
-    }
+    /** As {@link #patch}, for the status. */
+    <T extends HasMetadata> T patchStatus(T object, ObjectNode mergePatch);
 
     /** Replaces the status, unless the object has changed since this version of it. */
     <S, T extends CustomResource<?, S>> T replaceStatus(T object, S status);

@@ -17,7 +17,6 @@ import org.slf4j.LoggerFactory;
 public final class Pass {
     private static final Logger LOG = LoggerFactory.getLogger(Pass.class);
     private static final Duration RETRY = Duration.ofSeconds(2);
-
     private static final Set<Integer> DENIALS = Set.of(400, 403, 422);
 
     private final InstantSource clock;

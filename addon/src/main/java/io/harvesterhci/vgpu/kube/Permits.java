@@ -18,10 +18,6 @@ public final class Permits {
         };
     }
 
-    public static Permit of(HostInterface hostInterface, String pciId, String typeName) {
-        return of(hostInterface, pciId, typeName, Names.resource(typeName));
-    }
-
     public static Permit of(HostInterface hostInterface, String pciId, String typeName, String resourceName) {
         DeviceKind kind = kindOf(hostInterface);
         return new Permit(kind, kind == DeviceKind.MEDIATED ? Reclaimed.regular(typeName) : pciId, resourceName);

@@ -1,6 +1,5 @@
 package io.harvesterhci.vgpu.kube;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toMap;
 
@@ -11,22 +10,25 @@ import io.harvesterhci.vgpu.model.Selector;
 import io.harvesterhci.vgpu.model.pool.GpuFilter;
 import io.harvesterhci.vgpu.model.pool.Pool;
 import java.time.Duration;
-import java.time.temporal.ChronoUnit;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a VGPUPool, whose schema has checked the form of each field. */
 public final class PoolSpecs {
     private static final Duration DEFAULT_RELEASE = Duration.ofMinutes(10);
-    private static final Pattern PART = Pattern.compile("([0-9]{1,5})([dhms])");
-    private static final Map<String, ChronoUnit> UNITS =
-            Map.of("s", ChronoUnit.SECONDS, "m", ChronoUnit.MINUTES, "h", ChronoUnit.HOURS, "d", ChronoUnit.DAYS);
 
     private PoolSpecs() {}
+
+    /** One that is being deleted asks for nothing. */
+    public static List<Pool> allIn(Store<VGPUPool> pools) {
+        return pools.list().stream()
+                .filter(pool -> !pool.isMarkedForDeletion())
+                .map(PoolSpecs::of)
+                .toList();
+    }
 
     public static Pool of(VGPUPool object) {
         VGPUPool.Spec spec = object.getSpec();
@@ -48,11 +50,7 @@ public final class PoolSpecs {
         return pool.map(VGPUPool::getSpec)
                 .map(spec -> reclaimed ? sparesOf(spec).onDemand() : spec.onDemand())
                 .map(VGPUPool.OnDemand::releaseAfter)
-                .map(text -> PART.matcher(text)
-                        .results()
-                        .map(part ->
-                                Duration.of(Long.parseLong(part.group(1)), requireNonNull(UNITS.get(part.group(2)))))
-                        .reduce(Duration.ZERO, Duration::plus))
+                .map(Durations::sumOf)
                 .orElse(DEFAULT_RELEASE);
     }
 

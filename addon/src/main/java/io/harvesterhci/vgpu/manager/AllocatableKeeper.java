@@ -26,9 +26,9 @@ final class AllocatableKeeper {
     }
 
     void reconcile(Pass pass, Node node) {
-        List<VGPUNode.VgpuEntry> vgpus = fleet.reports().get(Metadata.nameOf(node)).stream()
-                .filter(report -> fleet.is(Metadata.nameOf(node), Role.OWNER))
-                .flatMap(report -> report.reportedGpus().stream())
+        boolean owned = fleet.is(Metadata.nameOf(node), Role.OWNER);
+        List<VGPUNode.VgpuEntry> vgpus = fleet.gpusOn(Metadata.nameOf(node)).stream()
+                .filter(gpu -> owned)
                 .flatMap(VGPUNode.GpuEntry::vgpus)
                 .toList();
         ObjectNode lowered = Patches.empty();

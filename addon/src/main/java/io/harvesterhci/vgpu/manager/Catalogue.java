@@ -73,8 +73,9 @@ public final class Catalogue {
         return Collections.unmodifiableSet(types);
     }
 
-    public Optional<String> typeOf(String resource) {
-        return Optional.ofNullable(typeByResource.get(resource));
+    /** A resource of no card's type stands for itself. */
+    public String typeOf(String resource) {
+        return typeByResource.getOrDefault(resource, resource);
     }
 
     public String resourceOf(String type) {
@@ -94,7 +95,8 @@ public final class Catalogue {
                 .map(type -> "It is spelt \"" + right.apply(type) + "\".")
                 .or(() -> Optional.of(
                                 "That GPU has: " + ofModel.stream().map(right).collect(joining(", ")) + ".")
-                        .filter(choices -> !ofModel.isEmpty()));
+                        .filter(choices -> !ofModel.isEmpty()))
+                .map(correction -> "There is no vGPU resource \"" + resource + "\". " + correction);
     }
 
     /** An administrator may give a type any name in the permit list, or have another plugin serve it. */

@@ -52,8 +52,9 @@ final class ClaimReconciler {
     }
 
     void reconcile(Pass pass) {
-        Collection<ReportedVgpu> vgpus = ReportedVgpu.allIn(fleet);
-        if (fleet.stock().controller().filter(Stock::usesClaims).isPresent()) {
+        boolean needed = fleet.stock().controller().filter(Stock::usesClaims).isPresent();
+        Collection<ReportedVgpu> vgpus = needed || hasObjects() ? ReportedVgpu.allIn(fleet) : List.of();
+        if (needed) {
             vgpus.stream()
                     .filter(vgpu -> vgpu.role() == Role.OWNER)
                     .forEach(vgpu -> keepDevice(pass, vgpu).ifPresent(device -> keepClaim(pass, vgpu, device)));
@@ -66,6 +67,11 @@ final class ClaimReconciler {
                 withoutSlotAsOwner(pass, claim).ifPresent(freed -> pass.delete(writer, freed));
             }
         }
+        removeDevices(pass, byName);
+        attempts.endPass();
+    }
+
+    private void removeDevices(Pass pass, Map<String, ReportedVgpu> byName) {
         for (PCIDevice device : fleet.stock().devices().list()) {
             boolean unclaimed =
                     fleet.stock().claims().get(Metadata.nameOf(device)).isEmpty();
@@ -76,7 +82,11 @@ final class ClaimReconciler {
                 pass.delete(writer, device);
             }
         }
-        attempts.endPass();
+    }
+
+    private boolean hasObjects() {
+        return !fleet.stock().claims().list().isEmpty()
+                || !fleet.stock().devices().list().isEmpty();
     }
 
     /** Harvester's controller also leaves one of each virtual function, which stays for as long as its slot. */

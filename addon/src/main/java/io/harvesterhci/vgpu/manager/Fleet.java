@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.toSet;
 
 import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.client.readiness.Readiness;
 import io.harvesterhci.vgpu.api.Keys;
 import io.harvesterhci.vgpu.api.MigConfiguration;
 import io.harvesterhci.vgpu.api.SRIOVGPUDevice;
@@ -44,40 +45,6 @@ public record Fleet(
         StockObjects stock,
         PoolObjects pooling) {
 
-    /** A cluster without pools. */
-    public Fleet(
-            Store<VGPUNode> reports,
-            Store<SRIOVGPUDevice> gpus,
-            Store<VGPUDevice> slots,
-            Store<VirtualMachine> vms,
-            Store<VirtualMachineInstance> instances,
-            Store<MigConfiguration> layouts,
-            Store<Node> nodes,
-            Store<KubeVirt> kubeVirt,
-            Store<Pod> agents,
-            StockObjects stock) {
-        this(reports, gpus, slots, vms, instances, layouts, nodes, kubeVirt, agents, stock, PoolObjects.NONE);
-    }
-    /** Enough for the permit list and the driver label. */
-    public Fleet(
-            Store<VGPUNode> reports,
-            Store<SRIOVGPUDevice> gpus,
-            Store<VGPUDevice> slots,
-            Store<VirtualMachine> vms,
-            Store<VirtualMachineInstance> instances) {
-        this(
-                reports,
-                gpus,
-                slots,
-                vms,
-                instances,
-                Store.of(List.of()),
-                Store.of(List.of()),
-                Store.of(List.of()),
-                Store.of(List.of()),
-                StockObjects.NONE);
-    }
-
     public Fleet with(Store<SRIOVGPUDevice> newGpus, Store<VGPUDevice> newSlots, Store<MigConfiguration> newLayouts) {
         return new Fleet(
                 reports, newGpus, newSlots, vms, instances, newLayouts, nodes, kubeVirt, agents, stock, pooling);
@@ -88,17 +55,31 @@ public record Fleet(
         return new Fleet(reports, gpus, slots, vms, instances, layouts, nodes, kubeVirt, agents, stock, objects);
     }
 
+    /** With these pools applied, each in place of any of its name. */
+    public Fleet applying(List<VGPUPool> pools) {
+        return withPools(Store.of(pools).and(pooling.pools()));
+    }
+
+    public Fleet withNodes(Store<Node> some) {
+        return new Fleet(reports, gpus, slots, vms, instances, layouts, some, kubeVirt, agents, stock, pooling);
+    }
+
     /** With pools and what they write held as they are now, so that a write can name the version that it rests on. */
     public Fleet frozen() {
         return with(Store.of(gpus.list()), Store.of(slots.list()), Store.of(layouts.list()))
                 .withPools(Store.of(pooling.pools().list()));
     }
 
-    /** The types that a card's pool makes on demand. Only a card that reports its sharing lends any. */
-    public List<String> onDemandTypesOf(VGPUNode.GpuEntry gpu) {
+    /** The pool that last had a card. */
+    public Optional<String> poolNameOf(VGPUNode.GpuEntry gpu) {
         return Optional.ofNullable(gpu.name())
                 .flatMap(gpus::get)
-                .map(object -> object.getMetadata().getLabels().get(Keys.POOL_LABEL))
+                .map(object -> object.getMetadata().getLabels().get(Keys.POOL_LABEL));
+    }
+
+    /** The types that a card's pool makes on demand. Only a card that reports its sharing lends any. */
+    public List<String> onDemandTypesOf(VGPUNode.GpuEntry gpu) {
+        return poolNameOf(gpu)
                 .flatMap(pooling.pools()::get)
                 .map(pool -> PoolSpecs.of(pool).onDemandAmong(gpu.supportedTypes(), gpu.sharing() != null))
                 .orElse(List.of());
@@ -124,6 +105,10 @@ public record Fleet(
         return reports.get(node).map(VGPUNode::getStatus).map(status -> Role.ofCode(status.role()));
     }
 
+    public List<VGPUNode.GpuEntry> gpusOn(String node) {
+        return reports.get(node).map(VGPUNode::reportedGpus).orElse(List.of());
+    }
+
     public Stream<VGPUNode.GpuEntry> reportedGpus() {
         return reports.list().stream().flatMap(report -> report.reportedGpus().stream());
     }
@@ -138,9 +123,7 @@ public record Fleet(
     }
 
     public boolean isReady(String node) {
-        return nodes.get(node).map(Node::getStatus).stream()
-                .flatMap(status -> status.getConditions().stream())
-                .anyMatch(condition -> "Ready".equals(condition.getType()) && "True".equals(condition.getStatus()));
+        return nodes.get(node).filter(Readiness::isNodeReady).isPresent();
     }
 
     Set<String> nodesWithAgent(Predicate<Pod> wanted) {

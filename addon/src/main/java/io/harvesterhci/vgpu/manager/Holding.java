@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.toMap;
 
 import io.harvesterhci.vgpu.api.VGPUNode;
 import io.harvesterhci.vgpu.kube.ObjectName;
+import io.harvesterhci.vgpu.kube.Reports;
 import io.harvesterhci.vgpu.kubevirt.Lifecycle;
 import io.harvesterhci.vgpu.model.Holder;
 import io.harvesterhci.vgpu.model.Role;
@@ -24,10 +25,18 @@ import org.jspecify.annotations.Nullable;
 public record Holding(String node, Role role, String gpu, String slot, VGPUNode.VgpuEntry vgpu, Holder holder) {
     /** What the agents report, without the VMs that have since ended or moved: a node that is down corrects nothing. */
     public static List<Holding> allIn(Fleet fleet) {
+        return in(fleet, fleet.reports().list());
+    }
+
+    public static List<Holding> on(Fleet fleet, String node) {
+        return in(fleet, fleet.reports().get(node).stream().toList());
+    }
+
+    private static List<Holding> in(Fleet fleet, List<VGPUNode> reports) {
         Map<ObjectName, VirtualMachineInstance> live = fleet.instances().list().stream()
                 .filter(instance -> !Lifecycle.hasEnded(instance))
                 .collect(toMap(ObjectName::of, instance -> instance));
-        return ReportedVgpu.allIn(fleet).stream()
+        return ReportedVgpu.heldIn(fleet, reports).stream()
                 .flatMap(vgpu -> of(vgpu).stream())
                 .filter(holding -> holding.vm()
                         .map(vm -> holding.isStillOf(live.get(vm), fleet))
@@ -51,12 +60,7 @@ public record Holding(String node, Role role, String gpu, String slot, VGPUNode.
     private static Optional<Holding> of(ReportedVgpu vgpu) {
         return Optional.ofNullable(vgpu.entry().holder())
                 .map(holder -> new Holding(
-                        vgpu.node(),
-                        vgpu.role(),
-                        vgpu.parent(),
-                        vgpu.name(),
-                        vgpu.entry(),
-                        new Holder(holder.namespace(), holder.pod(), holder.virtualMachine())));
+                        vgpu.node(), vgpu.role(), vgpu.parent(), vgpu.name(), vgpu.entry(), Reports.holderOf(holder)));
     }
 
     private boolean isStillOf(@Nullable VirtualMachineInstance instance, Fleet fleet) {

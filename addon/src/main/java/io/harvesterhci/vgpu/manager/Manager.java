@@ -29,11 +29,6 @@ public final class Manager {
     private final NodeDescriber describer;
     private final PoolReconciler pools;
 
-    /** A manager that takes no node from Harvester's own controller. */
-    public Manager(Fleet fleet, ApiWriter writer, InstantSource clock) {
-        this(fleet, ManagerSettings.PLAIN, writer, clock);
-    }
-
     public Manager(Fleet fleet, ManagerSettings settings, ApiWriter writer, InstantSource clock) {
         this.clock = clock;
         Events events = new Events(writer, clock, "harvester-vgpu-manager");

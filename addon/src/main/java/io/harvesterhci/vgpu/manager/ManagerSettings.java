@@ -13,9 +13,6 @@ import java.util.Optional;
  */
 public record ManagerSettings(
         Optional<Selector> ownedNodes, Labelling labelling, NodeResources resources, Duration evictAfter) {
-    /** A manager that takes no node from that controller, and describes none. */
-    public static final ManagerSettings PLAIN =
-            new ManagerSettings(Optional.empty(), Labelling.NEVER, NodeResources.NONE, Duration.ofSeconds(15));
 
     /** When the manager itself sets the labels that describe a node's GPUs. */
     public enum Labelling {

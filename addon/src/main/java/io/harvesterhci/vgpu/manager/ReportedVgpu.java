@@ -8,6 +8,7 @@ import java.util.Collection;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 
 /**
  * A vGPU in a node's report whose objects exist.
@@ -24,7 +25,11 @@ record ReportedVgpu(
         VGPUNode.GpuEntry gpu,
         VGPUNode.VgpuEntry entry) {
     static Collection<ReportedVgpu> allIn(Fleet fleet) {
-        return in(fleet, fleet.reports().list());
+        return in(fleet, fleet.reports().list(), vgpu -> true);
+    }
+
+    static Collection<ReportedVgpu> heldIn(Fleet fleet, Collection<VGPUNode> reports) {
+        return in(fleet, reports, vgpu -> vgpu.holder() != null);
     }
 
     static Collection<ReportedVgpu> on(Fleet fleet, Collection<String> nodes) {
@@ -32,17 +37,20 @@ record ReportedVgpu(
                 fleet,
                 nodes.stream()
                         .flatMap(node -> fleet.reports().get(node).stream())
-                        .toList());
+                        .toList(),
+                vgpu -> true);
     }
 
     /** An agent can write anything in its own report, so names that are not its node's are left out. */
-    private static Collection<ReportedVgpu> in(Fleet fleet, Collection<VGPUNode> reports) {
+    private static Collection<ReportedVgpu> in(
+            Fleet fleet, Collection<VGPUNode> reports, Predicate<VGPUNode.VgpuEntry> wanted) {
         Map<String, ReportedVgpu> byName = new TreeMap<>();
         for (VGPUNode report : reports) {
             String node = Metadata.nameOf(report);
             Role role = fleet.roleOf(node).orElse(Role.COMPANION);
             for (VGPUNode.GpuEntry gpu : report.reportedGpus()) {
-                gpu.slots()
+                gpu.slots().stream()
+                        .filter(slot -> slot.vgpu() != null && wanted.test(slot.vgpu()))
                         .forEach(slot ->
                                 of(node, role, gpu, slot).ifPresent(vgpu -> byName.putIfAbsent(vgpu.name(), vgpu)));
             }

@@ -12,7 +12,6 @@ import java.util.Optional;
 
 /** What belongs to Harvester's own controller. All are empty on a cluster that never had it. */
 public record StockObjects(Store<DaemonSet> daemonSets, Store<PCIDevice> devices, Store<PCIDeviceClaim> claims) {
-    static final StockObjects NONE = new StockObjects(Store.of(List.of()), Store.of(List.of()), Store.of(List.of()));
 
     public Optional<Stock> controller() {
         return Stock.in(daemonSets);

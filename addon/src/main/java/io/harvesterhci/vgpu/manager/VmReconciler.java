@@ -84,8 +84,7 @@ final class VmReconciler {
 
     /** An agent that cannot ask the kubelet names no holders. */
     private boolean isUnsure(String node) {
-        return fleet.reports().get(node).stream()
-                .flatMap(report -> report.reportedGpus().stream())
+        return fleet.gpusOn(node).stream()
                 .flatMap(VGPUNode.GpuEntry::vgpus)
                 .anyMatch(vgpu -> vgpu.used() && vgpu.holder() == null);
     }

@@ -5,6 +5,8 @@ import java.util.Optional;
 
 /** The rules for a card. Up: driver, MIG mode, virtual functions, and then mixed-size mode, which the script clears. */
 final class CardPlanner {
+    static final Finding OFF = Reason.DISABLED.because("Set spec.enabled to share this GPU.");
+
     private final Situation situation;
     private final Gpu gpu;
     private final DriverView driver;
@@ -164,9 +166,8 @@ final class CardPlanner {
             return Decision.take(
                     new Step.SwitchVfs(false), Reason.DISABLING.because("Switching the virtual functions off."));
         }
-        Finding off = Reason.DISABLED.because("Set spec.enabled to share this GPU.");
         return Decision.stay(gpu.outage()
-                .map(outage -> off.and(outage.message()))
-                .orElse(gpu.isEmpty() ? off : off.and("That adopts the vGPUs that others have made on it.")));
+                .map(outage -> OFF.and(outage.message()))
+                .orElse(gpu.isEmpty() ? OFF : OFF.and("That adopts the vGPUs that others have made on it.")));
     }
 }

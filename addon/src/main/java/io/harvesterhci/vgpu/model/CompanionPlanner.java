@@ -36,7 +36,7 @@ public final class CompanionPlanner {
             return waitingTo("switch the virtual functions " + (intent.enabled() ? "on" : "off"));
         }
         if (!intent.enabled()) {
-            return Reason.DISABLED.because("Set spec.enabled to share this GPU.");
+            return CardPlanner.OFF;
         }
         return Diagnosis.of(gpu, DriverView.UNASKED)
                 .filter(found -> !found.is(Reason.CARD_FULL))
@@ -54,7 +54,7 @@ public final class CompanionPlanner {
             return waitingTo(present == null ? "create " + wanted : "remove " + present);
         }
         return present == null
-                ? Reason.DISABLED.because("Set spec.vGPUTypeName and spec.enabled to create a vGPU here.")
+                ? SlotPlanner.OFF
                 : Reason.READY.because("pcidevices-controller serves it as " + surroundings.resourceOf(present) + ".");
     }
 

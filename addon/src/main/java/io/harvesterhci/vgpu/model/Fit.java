@@ -3,6 +3,7 @@ package io.harvesterhci.vgpu.model;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -65,9 +66,14 @@ public record Fit(DriverReport card, List<VgpuType> types, int slotCount, List<V
             return pack(wanted);
         }
         List<String> order = new ArrayList<>();
+        Set<String> full = new HashSet<>();
+        Fit fit = this;
         for (String typeName : wanted) {
-            if (after(order).room(typeName) > 0) {
+            if (!full.contains(typeName) && fit.room(typeName) > 0) {
                 order.add(typeName);
+                fit = fit.after(List.of(typeName));
+            } else {
+                full.add(typeName);
             }
         }
         return order;

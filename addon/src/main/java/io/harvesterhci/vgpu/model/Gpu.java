@@ -1,5 +1,7 @@
 package io.harvesterhci.vgpu.model;
 
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -25,8 +27,10 @@ public record Gpu(
         @Nullable Finding fault,
         @Nullable Finding caveat,
         @Nullable String subsystemId) {
+    private static final Comparator<Slot> BY_ADDRESS = Comparator.comparing(Slot::address);
+
     public Gpu {
-        slots = List.copyOf(slots);
+        slots = slots.stream().sorted(BY_ADDRESS).toList();
     }
 
     public Gpu(
@@ -53,6 +57,21 @@ public record Gpu(
                 ? this
                 : new Gpu(
                         address, pciId, numaNode, driver, vfCount, hostInterface, slots, failure, caveat, subsystemId);
+    }
+
+    /** The card with a vGPU that has just been made. What else fits is not brought up to date. */
+    public Gpu with(SlotAddress filled, Vgpu vgpu) {
+        List<Slot> changed = slots.stream()
+                .map(slot -> slot.address().equals(filled)
+                        ? new Slot(filled, slot.supported(), List.of(), vgpu, null)
+                        : slot)
+                .toList();
+        return new Gpu(address, pciId, numaNode, driver, vfCount, hostInterface, changed, fault, caveat, subsystemId);
+    }
+
+    /** Whether its vGPUs are mdevs, which have a UUID for an id. Any other goes by its function's address. */
+    public boolean hasUuids() {
+        return hostInterface != HostInterface.VENDOR_VFIO;
     }
 
     /** Whether its vGPUs sit on the card itself. It then has slots whether it is enabled or not. */
@@ -105,7 +124,9 @@ public record Gpu(
     }
 
     public Optional<Slot> slot(SlotAddress slotAddress) {
-        return slots.stream().filter(slot -> slot.address().equals(slotAddress)).findFirst();
+        int index =
+                Collections.binarySearch(slots, new Slot(slotAddress, List.of(), List.of(), null, null), BY_ADDRESS);
+        return index < 0 ? Optional.empty() : Optional.of(slots.get(index));
     }
 
     public List<Vgpu> vgpus() {
@@ -113,8 +134,14 @@ public record Gpu(
     }
 
     public List<VgpuType> supportedTypes() {
-        return slots.stream()
-                .flatMap(slot -> slot.supported().stream())
+        // Nearly always all slots have one list, and comparing that is far cheaper than hashing its types again.
+        List<VgpuType> first = slots.isEmpty() ? List.of() : slots.get(0).supported();
+        return Stream.concat(
+                        first.stream(),
+                        slots.stream()
+                                .map(Slot::supported)
+                                .filter(types -> !types.equals(first))
+                                .flatMap(List::stream))
                 .distinct()
                 .toList();
     }

@@ -14,9 +14,6 @@ public final class Names {
     private static final int NODE_LIMIT_IN_OBJECT_NAMES = 239;
     private static final int HASH_LENGTH = 8;
     private static final Pattern SEPARATORS = Pattern.compile("[/.]|\\s+");
-    /** As nearly all are. Passes ask for their resources thousands of times. */
-    private static final Pattern PLAIN_TYPE = Pattern.compile("[A-Z]++ [-A-Z0-9]++(?<!-)");
-
     private static final Pattern ILLEGAL = Pattern.compile("[^A-Za-z0-9_-]");
     private static final Pattern NOT_IN_LABELS = Pattern.compile("[^A-Za-z0-9._-]+");
     private static final Pattern ILLEGAL_ENDS = Pattern.compile("^[_.-]+|[_.-]+$");
@@ -30,6 +27,8 @@ public final class Names {
     private static final String NUMBERED_MARK = "-76677075";
 
     private static final Pattern NUMBERED_ID = Pattern.compile(".{23}" + NUMBERED_MARK + "([0-9]{4})");
+
+    private static final Memo<String> RESOURCES = new Memo<>(Names::spellResource);
 
     private Names() {}
 
@@ -71,9 +70,10 @@ public final class Names {
 
     /** The resource that VMs ask for: {@code nvidia.com/NVIDIA_A2-4Q}. Case and hyphens are kept. */
     public static String resource(String typeName) {
-        if (typeName.length() <= LABEL_LIMIT && PLAIN_TYPE.matcher(typeName).matches()) {
-            return "nvidia.com/" + typeName.replace(' ', '_');
-        }
+        return RESOURCES.of(typeName);
+    }
+
+    private static String spellResource(String typeName) {
         String joined = SEPARATORS.matcher(Reclaimed.regular(typeName).strip()).replaceAll("_");
         String legal = trimEnds(ILLEGAL.matcher(joined).replaceAll(""));
         String suffix = Reclaimed.is(typeName) ? Reclaimed.SUFFIX : "";

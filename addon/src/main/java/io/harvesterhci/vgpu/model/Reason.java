@@ -1,6 +1,9 @@
 package io.harvesterhci.vgpu.model;
 
+import static java.util.stream.Collectors.toMap;
+
 import java.util.Arrays;
+import java.util.Map;
 import java.util.Optional;
 
 /** Why a GPU, a slot or a pool is in its state. The codes appear in conditions, Events and JSON, as part of the API. */
@@ -74,6 +77,9 @@ public enum Reason {
         FAULT
     }
 
+    private static final Map<String, Reason> BY_CODE =
+            Arrays.stream(values()).collect(toMap(Reason::code, reason -> reason));
+
     private final String code;
     private final Severity severity;
 
@@ -83,9 +89,7 @@ public enum Reason {
     }
 
     public static Optional<Reason> ofCode(String code) {
-        return Arrays.stream(values())
-                .filter(reason -> reason.code.equals(code))
-                .findFirst();
+        return Optional.ofNullable(BY_CODE.get(code));
     }
 
     public String code() {

@@ -23,16 +23,6 @@ public record SlotIntent(
         @Nullable Finding invalid,
         @Nullable Finding outOfService,
         Loan loan) {
-    public SlotIntent(
-            String name,
-            @Nullable String typeName,
-            String uuid,
-            @Nullable VgpuIdentity remembered,
-            GpuMode rememberedMode,
-            @Nullable Finding invalid,
-            @Nullable Finding outOfService) {
-        this(name, typeName, uuid, remembered, rememberedMode, invalid, outOfService, Loan.NONE);
-    }
 
     /** The type of the remembered vGPU, if exactly that is still wanted. VMs may count on it. */
     Optional<String> dueType() {

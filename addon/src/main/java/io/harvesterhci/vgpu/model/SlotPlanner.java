@@ -9,6 +9,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The rules for one slot. Up: permit, create, advertise. Down: see it idle, withdraw, see it idle again, remove. */
 final class SlotPlanner {
+    static final Finding OFF = Reason.DISABLED.because("Set spec.vGPUTypeName and spec.enabled to create a vGPU here.");
+
     private final Situation situation;
     private final Gpu gpu;
     private final CardIntent card;
@@ -92,9 +94,8 @@ final class SlotPlanner {
 
     /** Every vGPU of a slot has the same id, so a pod that has lost its own must not find another type there. */
     private Optional<Finding> promisedAway(Slot slot, String wanted, SlotIntent intent) {
-        String deviceId = gpu.hostInterface() == HostInterface.VENDOR_VFIO
-                ? slot.address().function().toString()
-                : intent.uuid();
+        String deviceId =
+                gpu.hasUuids() ? intent.uuid() : slot.address().function().toString();
         return surroundings
                 .usage()
                 .expectingOtherThan(wanted, deviceId)
@@ -207,9 +208,7 @@ final class SlotPlanner {
 
     private static Finding off(SlotIntent intent) {
         return intent.typeName() == null
-                ? requireNonNullElse(
-                        intent.outOfService(),
-                        Reason.DISABLED.because("Set spec.vGPUTypeName and spec.enabled to create a vGPU here."))
+                ? requireNonNullElse(intent.outOfService(), OFF)
                 : Reason.GPU_DISABLED.because("Its SRIOVGPUDevice is disabled.");
     }
 

@@ -1,5 +1,7 @@
 package io.harvesterhci.vgpu.model;
 
+import static java.util.Objects.requireNonNullElseGet;
+
 import java.util.Map;
 import java.util.Set;
 
@@ -30,6 +32,6 @@ public record Surroundings(
     }
 
     public String resourceOf(String typeName) {
-        return resources.getOrDefault(typeName, Names.resource(typeName));
+        return requireNonNullElseGet(resources.get(typeName), () -> Names.resource(typeName));
     }
 }

@@ -66,6 +66,9 @@ public record Usage(
     }
 
     private Optional<Holder> anyArrivingFor(Vgpu vgpu) {
+        if (arriving.isEmpty()) {
+            return Optional.empty();
+        }
         return arrivingFor(vgpu)
                 .or(() -> Optional.ofNullable(arriving.get(Names.resource(Reclaimed.of(vgpu.typeName())))));
     }

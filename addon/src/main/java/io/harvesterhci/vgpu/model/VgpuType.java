@@ -2,10 +2,7 @@ package io.harvesterhci.vgpu.model;
 
 import static java.util.Objects.requireNonNullElse;
 
-import java.util.Map;
 import java.util.Optional;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,12 +22,6 @@ public record VgpuType(
         @Nullable Integer migProfileId) {
     private static final int MIB_PER_GIB = 1024;
 
-    /** A name ends in the slices if it is MIG-backed, the gigabytes and the series: {@code 4Q}, {@code 1-5CME}. */
-    private static final Pattern ENDING = Pattern.compile("(?:-([0-9]))?-([0-9]{1,3})[A-Z]([A-Z0-9]{0,5})$");
-
-    private static final Map<String, String> PROFILE_SUFFIXES =
-            Map.of("ME", "+me", "NOME", "-me", "MEALL", "+me.all", "GFX", "+gfx");
-
     public static VgpuType named(String id, String name) {
         return new VgpuType(id, name, null, null, null, null);
     }
@@ -48,8 +39,9 @@ public record VgpuType(
 
     /** By the driver's word, or else by the name. */
     public Optional<Integer> sizeMib() {
-        return Optional.ofNullable(framebufferMib)
-                .or(() -> ending().map(parts -> Integer.parseInt(parts.group(2)) * MIB_PER_GIB));
+        return framebufferMib == null
+                ? TypeEnding.of(name).sizeGib().map(gib -> gib * MIB_PER_GIB)
+                : Optional.of(framebufferMib);
     }
 
     /** Rounded up, since some types are a little smaller than their name says. */
@@ -74,12 +66,6 @@ public record VgpuType(
     }
 
     private Optional<String> migProfileName() {
-        return ending().filter(parts -> parts.group(1) != null)
-                .map(parts -> parts.group(1) + "g." + parts.group(2) + "gb"
-                        + PROFILE_SUFFIXES.getOrDefault(parts.group(3), ""));
-    }
-
-    private Optional<Matcher> ending() {
-        return Optional.of(ENDING.matcher(name)).filter(Matcher::find);
+        return TypeEnding.of(name).migProfileName();
     }
 }

@@ -39,6 +39,9 @@ import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -48,6 +51,9 @@ import org.slf4j.LoggerFactory;
 public final class AgentService implements Service {
     private static final Logger LOG = LoggerFactory.getLogger(AgentService.class);
     private static final Duration STUCK = Duration.ofMinutes(5);
+
+    /** By then the kubelet has its answer to an Allocate. */
+    private static final Executor SHORTLY = CompletableFuture.delayedExecutor(3, TimeUnit.MILLISECONDS, Runnable::run);
 
     private final AgentSettings settings;
     private final DriverPodSettings driverPod;
@@ -81,6 +87,7 @@ public final class AgentService implements Service {
                 PodResourcesClient podResources =
                         new PodResourcesClient(paths.kubeletDirectory().resolve("pod-resources"))) {
             XidLog xids = listenToKernel();
+            startDaemon("greeting", () -> greet(podResources));
             awaitCluster();
             DriverLocator driver = new DriverPods(controllers.client(), settings.nodeName(), driverPod)
                     .orElse(new HostInstalledDriver(paths.hostRoot()));
@@ -95,7 +102,7 @@ public final class AgentService implements Service {
             controllers.start(List.of(nodeLoop, gpuLoop), overrider -> {});
             agent = logic;
             AgentMetrics.register(metrics, logic);
-            nodeLoop.open(logic::reconcileNode);
+            nodeLoop.open(new Paced<>(logic::reconcileNode));
             gpuLoop.open(gpu -> logic.reconcileGpu(gpu.getMetadata().getName()));
             LOG.info("Managing the GPUs of node {}", settings.nodeName());
             return controllers.awaitFailure();
@@ -145,6 +152,15 @@ public final class AgentService implements Service {
         }
     }
 
+    /** Loads gRPC while the API server is being waited for. Each card's first pass needs both. */
+    private static void greet(PodResourcesClient kubelet) {
+        try {
+            kubelet.assignments();
+        } catch (IOException e) {
+            LOG.debug("The kubelet does not answer yet: {}", e.getMessage());
+        }
+    }
+
     private static void startDaemon(String name, Runnable work) {
         Thread thread = new Thread(work, name);
         thread.setDaemon(true);
@@ -170,7 +186,6 @@ public final class AgentService implements Service {
                 // Watched here too, because the SDK tells a loop nothing when its own object is deleted.
                 nodeLoop.watch(
                         ofThisNode(SRIOVGPUDevice.class),
-                        (gpu, self) -> true,
                         gpu -> wakeUps().gpu(gpu.getMetadata().getName())),
                 gpuLoop.watch(ofThisNode(VGPUDevice.class), AgentService::isSlotOf),
                 watchLayouts(ofThisNode(MigConfiguration.class))
@@ -194,9 +209,7 @@ public final class AgentService implements Service {
 
     private Store<MigConfiguration> watchLayouts(Scope<MigConfiguration> scope) {
         return nodeLoop.watch(
-                scope,
-                (layout, self) -> true,
-                layout -> wakeUps().gpu(layout.getMetadata().getName()));
+                scope, layout -> wakeUps().gpu(layout.getMetadata().getName()));
     }
 
     private WakeUps wakeUps() {
@@ -209,6 +222,11 @@ public final class AgentService implements Service {
             @Override
             public void gpu(String objectName) {
                 gpuLoop.wake(gpu -> gpu.getMetadata().getName().equals(objectName));
+            }
+
+            @Override
+            public void gpuShortly(String objectName) {
+                SHORTLY.execute(() -> gpu(objectName));
             }
         };
     }

@@ -5,6 +5,7 @@ import io.fabric8.kubernetes.client.ConfigBuilder;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientBuilder;
 import io.fabric8.kubernetes.client.okhttp.OkHttpClientFactory;
+import io.harvesterhci.vgpu.kube.ApiJson;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
 import okhttp3.OkHttpClient;
@@ -37,6 +38,7 @@ final class ApiClients {
     /** The JDK's client sends no pings, so a watch on a half-open socket would look like a quiet one. */
     static KubernetesClient open(Config config) {
         return new KubernetesClientBuilder()
+                .withKubernetesSerialization(ApiJson.forClient())
                 .withConfig(config)
                 .withHttpClientFactory(new Transport(config.getRequestTimeout()))
                 .build();

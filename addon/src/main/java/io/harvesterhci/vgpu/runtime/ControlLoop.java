@@ -23,6 +23,7 @@ import io.javaoperatorsdk.operator.processing.event.source.informer.InformerEven
 import io.javaoperatorsdk.operator.processing.retry.GenericRetry;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -47,6 +48,7 @@ final class ControlLoop<P extends HasMetadata> implements Reconciler<P> {
     private final String name;
     private final Scope<P> scope;
     private final WatchedStore<P> primaries;
+    private final Set<Class<? extends HasMetadata>> kinds = new HashSet<>();
     private final Doorbell<P> doorbell = new Doorbell<>();
     private final List<Function<EventSourceContext<P>, EventSource<?, P>>> watches = new ArrayList<>();
     private final Map<String, Long> dueAtNanos = new ConcurrentHashMap<>();
@@ -56,6 +58,7 @@ final class ControlLoop<P extends HasMetadata> implements Reconciler<P> {
     ControlLoop(String name, Scope<P> scope) {
         this.name = name;
         this.scope = scope;
+        kinds.add(scope.type());
         primaries = new WatchedStore<>(scope.newStore());
     }
 
@@ -68,6 +71,11 @@ final class ControlLoop<P extends HasMetadata> implements Reconciler<P> {
         return watch(other, (changed, primary) -> true);
     }
 
+    /** As above, and tells other loops that read the same store. */
+    <R extends HasMetadata> Store<R> watch(Scope<R> other, Consumer<R> onChange) {
+        return watch(other, (changed, primary) -> true, onChange);
+    }
+
     /** Watches other objects. A change starts a pass for each primary that it concerns. */
     <R extends HasMetadata> Store<R> watch(Scope<R> other, BiPredicate<R, P> concerns) {
         return watch(other, concerns, changed -> {});
@@ -76,6 +84,7 @@ final class ControlLoop<P extends HasMetadata> implements Reconciler<P> {
     /** As above, and tells other loops that read the same store. */
     <R extends HasMetadata> Store<R> watch(Scope<R> other, BiPredicate<R, P> concerns, Consumer<R> onChange) {
         WatchedStore<R> store = new WatchedStore<>(other.newStore());
+        kinds.add(other.type());
         String sourceName = other.type().getSimpleName() + "-" + watches.size();
         watches.add(context -> {
             InformerEventSourceConfiguration.Builder<R> configuration = InformerEventSourceConfiguration.from(
@@ -85,7 +94,8 @@ final class ControlLoop<P extends HasMetadata> implements Reconciler<P> {
                         return idsOf(primary -> concerns.test(changed, primary));
                     })
                     // Passes read the stores, so the SDK need keep no index in this direction.
-                    .withPrimaryToSecondaryMapper(primary -> Set.of());
+                    .withPrimaryToSecondaryMapper(primary -> Set.of())
+                    .withComparableResourceVersion(Scope.TRACKS_OWN_WRITES);
             configuration.updateFrom(other.informer(sourceName, store.items()).buildForController());
             return new InformerEventSource<R, P>(configuration.build(), context);
         });
@@ -99,6 +109,8 @@ final class ControlLoop<P extends HasMetadata> implements Reconciler<P> {
     }
 
     void register(Operator operator) {
+        // An event of a kind that the client does not know is read twice.
+        kinds.forEach(operator.getKubernetesClient().getKubernetesSerialization()::registerKubernetesResource);
         GenericRetry forever = new GenericRetry()
                 .setInitialInterval(1_000)
                 .setMaxInterval(30_000)

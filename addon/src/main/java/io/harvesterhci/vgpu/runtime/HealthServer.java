@@ -42,10 +42,6 @@ final class HealthServer implements AutoCloseable {
         server.start();
     }
 
-    int port() {
-        return server.getAddress().getPort();
-    }
-
     private static void answer(HttpExchange exchange, List<String> reasons) throws IOException {
         send(
                 exchange,

@@ -61,11 +61,6 @@ public final class ManagerService implements Service {
     private final ControlLoop<KubeVirt> stockLoop;
     private final ControlLoop<KubeVirt> poolLoop;
 
-    /** A manager that serves no admission, and takes no node from Harvester's own controller. */
-    public ManagerService(ObjectName kubeVirt, InetSocketAddress healthAddress) {
-        this(kubeVirt, healthAddress, ManagerSettings.PLAIN, Optional.empty());
-    }
-
     public ManagerService(
             ObjectName kubeVirt,
             InetSocketAddress healthAddress,
@@ -93,11 +88,11 @@ public final class ManagerService implements Service {
             controllers.start(
                     loops(), overrider -> overrider.withLeaderElectionConfiguration(election.configuration()));
             ManagerMetrics.register(metrics, fleet, logic, election::isLeading);
-            permitLoop.open(logic::reconcilePermits);
+            permitLoop.open(new Paced<>(logic::reconcilePermits));
             nodeLoop.open(logic::reconcileNode);
-            vmLoop.open(logic::reconcileVms);
-            stockLoop.open(any -> logic.reconcileStock());
-            poolLoop.open(any -> logic.reconcilePools());
+            vmLoop.open(new Paced<>(logic::reconcileVms));
+            stockLoop.open(new Paced<>(any -> logic.reconcileStock()));
+            poolLoop.open(new Paced<>(any -> logic.reconcilePools()));
             if (webhooks.isPresent()) {
                 webhooks.get().start(fleet);
             }
@@ -141,14 +136,12 @@ public final class ManagerService implements Service {
                         Scope.all(VGPUDevice.class),
                         (slot, node) -> isNamed(node, slot.getSpec().nodeName()),
                         slot -> wake(permitLoop, vmLoop, stockLoop, poolLoop)),
-                vmLoop.watch(Scope.all(VirtualMachine.class), (vm, any) -> true, vm -> wake(permitLoop, poolLoop)),
+                vmLoop.watch(Scope.all(VirtualMachine.class), vm -> wake(permitLoop, poolLoop)),
                 vmLoop.watch(
-                        Scope.all(VirtualMachineInstance.class),
-                        (instance, any) -> true,
-                        instance -> wake(permitLoop, stockLoop, poolLoop)),
-                stockLoop.watch(Scope.all(MigConfiguration.class), (layout, any) -> true, layout -> wake(poolLoop)),
+                        Scope.all(VirtualMachineInstance.class), instance -> wake(permitLoop, stockLoop, poolLoop)),
+                stockLoop.watch(Scope.all(MigConfiguration.class), layout -> wake(poolLoop)),
                 // Watched again, because the SDK tells a loop nothing when its own object is deleted.
-                stockLoop.watch(Scope.all(Node.class), (node, any) -> true, node -> wake(permitLoop, vmLoop, poolLoop)),
+                stockLoop.watch(Scope.all(Node.class), node -> wake(permitLoop, vmLoop, poolLoop)),
                 permitLoop.primaries(),
                 stockLoop.watch(Scope.all(Pod.class)
                         .in(requireNonNullElse(controllers.client().getNamespace(), kubeVirt.namespace()))
@@ -156,7 +149,6 @@ public final class ManagerService implements Service {
                 new StockObjects(
                         stockLoop.watch(
                                 Scope.all(DaemonSet.class).labelled(Stock.SELECTOR),
-                                (set, any) -> true,
                                 set -> wake(permitLoop, vmLoop, poolLoop)),
                         watchIfInstalled(PCIDevice.class),
                         watchIfInstalled(PCIDeviceClaim.class)),
@@ -165,7 +157,7 @@ public final class ManagerService implements Service {
 
     private PoolObjects watchPools() {
         return new PoolObjects(
-                poolLoop.watch(Scope.all(VGPUPool.class), (pool, any) -> true, pool -> wake(permitLoop)),
+                poolLoop.watch(Scope.all(VGPUPool.class), pool -> wake(permitLoop)),
                 poolLoop.watch(Scope.all(VGPUCapacity.class)),
                 poolLoop.watch(
                         Scope.all(Pod.class).keptIn(new PodSummaries()),

@@ -11,14 +11,14 @@ import io.fabric8.kubernetes.api.model.PodBuilder;
 import io.fabric8.kubernetes.api.model.PodSpec;
 import io.fabric8.kubernetes.api.model.PodStatus;
 import io.fabric8.kubernetes.client.informers.cache.BasicItemStore;
-import io.harvesterhci.vgpu.kube.ObjectName;
+import io.fabric8.kubernetes.client.informers.cache.Cache;
 import io.harvesterhci.vgpu.kube.PodMarks;
 import java.util.List;
 
 /** Keeps of each pod only what scheduling depends on. The manager watches all of the cluster's, and they are large. */
 final class PodSummaries extends BasicItemStore<Pod> {
     PodSummaries() {
-        super(pod -> ObjectName.of(pod).toString());
+        super(Cache::metaNamespaceKeyFunc);
     }
 
     @Override
@@ -35,7 +35,6 @@ final class PodSummaries extends BasicItemStore<Pod> {
                         .withAnnotations(PodMarks.WISHES.stream()
                                 .filter(metadata.getAnnotations()::containsKey)
                                 .collect(toMap(key -> key, metadata.getAnnotations()::get)))
-                        .withManagedFields(List.of())
                         .build())
                 .withNewSpec()
                 .withNodeName(spec.getNodeName())

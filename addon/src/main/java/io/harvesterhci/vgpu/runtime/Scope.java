@@ -16,6 +16,9 @@ record Scope<T extends HasMetadata>(
         @Nullable String labels,
         @Nullable FieldSelector fields,
         @Nullable ItemStore<T> store) {
+    /** We write nothing through the SDK, and its tracking has a thread that wakes every 10 ms. */
+    static final boolean TRACKS_OWN_WRITES = false;
+
     private static final long PAGE = 500;
 
     static <T extends HasMetadata> Scope<T> all(Class<T> type) {
@@ -51,7 +54,8 @@ record Scope<T extends HasMetadata>(
                 .withName(name)
                 .withLabelSelector(labels)
                 .withFieldSelector(fields)
-                .withItemStore(items);
+                .withItemStore(items)
+                .withComparableResourceVersions(TRACKS_OWN_WRITES);
         // A paged list bypasses the API server's cache, which serves a selection far more cheaply than etcd does.
         if (labels == null && fields == null) {
             builder.withInformerListLimit(PAGE);

@@ -66,8 +66,11 @@ final class Webhooks {
     }
 
     List<String> whyNotReady() {
-        if (server == null || keeper.served().isPresent()) {
-            return server == null ? List.of("the webhooks are not served yet") : controllers.whyNotReady();
+        if (server == null) {
+            return List.of("the webhooks are not served yet");
+        }
+        if (keeper.served().isPresent()) {
+            return controllers.whyNotReady();
         }
         return List.of(
                 loop.primaries().list().isEmpty()

@@ -9,7 +9,7 @@ import io.harvesterhci.vgpu.api.Keys;
 import io.harvesterhci.vgpu.api.SRIOVGPUDevice;
 import io.harvesterhci.vgpu.api.VGPUNode;
 import io.harvesterhci.vgpu.api.VGPUNode.GpuEntry;
-import io.harvesterhci.vgpu.model.Holder;
+import io.harvesterhci.vgpu.kube.Reports;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -89,7 +89,7 @@ public record CardPicture(
         if (holder == null) {
             return vgpu.used() ? UNKNOWN_HOLDER : null;
         }
-        return new Holder(holder.namespace(), holder.pod(), holder.virtualMachine()).toString();
+        return Reports.holderOf(holder).toString();
     }
 
     private static Share shareOf(GpuEntry gpu, @Nullable String slot, VGPUNode.VgpuEntry vgpu) {

@@ -84,8 +84,7 @@ final class CrossChecks {
     static Stream<Problem> allocatable(Fleet fleet) {
         return Overview.sorted(fleet.nodes())
                 .filter(node -> fleet.isReady(Metadata.nameOf(node)))
-                .flatMap(node -> fleet.reports().get(Metadata.nameOf(node)).stream()
-                        .flatMap(report -> report.reportedGpus().stream())
+                .flatMap(node -> fleet.gpusOn(Metadata.nameOf(node)).stream()
                         .flatMap(CrossChecks::servedBy)
                         .collect(groupingBy(resource -> resource, TreeMap::new, counting()))
                         .entrySet()

@@ -126,10 +126,7 @@ public final class Explainer {
 
     private Optional<String> misspelling(Subject subject) {
         return subject.resources().stream()
-                .flatMap(resource -> catalogue
-                        .correctionFor(resource)
-                        .map(correction -> "There is no vGPU resource \"" + resource + "\". " + correction)
-                        .stream())
+                .flatMap(resource -> catalogue.correctionFor(resource).stream())
                 .findFirst();
     }
 

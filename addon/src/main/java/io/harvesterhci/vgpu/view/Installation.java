@@ -9,6 +9,7 @@ import io.fabric8.kubernetes.api.model.PodStatus;
 import io.fabric8.kubernetes.api.model.admissionregistration.v1.ValidatingWebhookConfiguration;
 import io.fabric8.kubernetes.api.model.apps.DaemonSet;
 import io.fabric8.kubernetes.api.model.apps.Deployment;
+import io.fabric8.kubernetes.client.readiness.Readiness;
 import io.harvesterhci.vgpu.api.Keys;
 import io.harvesterhci.vgpu.kube.Metadata;
 import io.harvesterhci.vgpu.kube.ObjectName;
@@ -119,11 +120,10 @@ public record Installation(
     }
 
     private static Optional<Problem> unready(Link link, String reason, Pod pod) {
-        PodStatus status = requireNonNullElse(pod.getStatus(), new PodStatus());
-        if (status.getConditions().stream()
-                .anyMatch(each -> "Ready".equals(each.getType()) && "True".equals(each.getStatus()))) {
+        if (Readiness.isPodReady(pod)) {
             return Optional.empty();
         }
+        PodStatus status = requireNonNullElse(pod.getStatus(), new PodStatus());
         Optional<String> stuck = status.getContainerStatuses().stream()
                 .flatMap(container -> Stream.ofNullable(container.getState()))
                 .flatMap(state -> Stream.ofNullable(state.getWaiting()))

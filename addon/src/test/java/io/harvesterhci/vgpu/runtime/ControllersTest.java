@@ -95,6 +95,29 @@ class ControllersTest {
     }
 
     @Test
+    void aWatchThatHasExpiredListsAnew() throws Exception {
+        controllers.start(List.of(loop), overrider -> {});
+        Socket watch = api.webSockets.take();
+        api.answers = (request, body) -> """
+                {"metadata":{"resourceVersion":"9"},"items":[{"metadata":{"name":"late","resourceVersion":"9"}}]}""";
+
+        LoopbackApi.send(watch, """
+                {"type":"ERROR","object":{"apiVersion":"v1","kind":"Status","status":"Failure","code":410}}""");
+
+        await().until(() -> loop.primaries().get("late").isPresent());
+    }
+
+    @Test
+    void objectsAreKeptWithoutTheirManagedFields() throws Exception {
+        controllers.start(List.of(loop), overrider -> {});
+
+        tell(api.webSockets.take(), "ADDED", "old", ",\"managedFields\":[{\"manager\":\"kubelet\"}]");
+
+        await().until(() -> loop.primaries().get("node1").isPresent());
+        assertThat(loop.primaries().list().toString()).contains("uid=old").doesNotContain("kubelet");
+    }
+
+    @Test
     void onlyListsWithoutASelectorArePaged() {
         loop.watch(Scope.all(Pod.class).keptIn(new PodSummaries()));
         loop.watch(Scope.all(Pod.class).where("spec.nodeName", "node1"));

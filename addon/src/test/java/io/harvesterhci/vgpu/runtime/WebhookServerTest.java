@@ -3,10 +3,13 @@ package io.harvesterhci.vgpu.runtime;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.harvesterhci.vgpu.admission.Admission;
 import io.harvesterhci.vgpu.admission.Credential;
 import io.harvesterhci.vgpu.kube.Store;
 import io.harvesterhci.vgpu.manager.Fleet;
+import io.harvesterhci.vgpu.manager.PoolObjects;
+import io.harvesterhci.vgpu.manager.StockObjects;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.Socket;
@@ -43,11 +46,17 @@ class WebhookServerTest {
         trust.init(trusted);
         tls.init(null, trust.getTrustManagers(), null);
         Admission admission = new Admission(new Fleet(
-                Store.of(List.of()),
-                Store.of(List.of()),
-                Store.of(List.of()),
-                Store.of(List.of()),
-                Store.of(List.of())));
+                none(),
+                none(),
+                none(),
+                none(),
+                none(),
+                none(),
+                none(),
+                none(),
+                none(),
+                new StockObjects(none(), none(), none()),
+                new PoolObjects(none(), none(), none())));
         server = new WebhookServer(
                 new InetSocketAddress(InetAddress.getLoopbackAddress(), 0),
                 () -> Optional.of(credential),
@@ -107,5 +116,9 @@ class WebhookServerTest {
                 .build()
                 .send(request, HttpResponse.BodyHandlers.ofString());
         return response.statusCode() + " " + response.body();
+    }
+
+    private static <T extends HasMetadata> Store<T> none() {
+        return Store.of(List.of());
     }
 }

@@ -171,6 +171,11 @@ final class FakeApiServer implements ApiWriter {
     }
 
     @Override
+    public <T extends HasMetadata> T patchStatus(T object, ObjectNode mergePatch) {
+        return patch(object, mergePatch);
+    }
+
+    @Override
     public <S, T extends CustomResource<?, S>> T replaceStatus(T object, S status) {
         String key = begin("status", object);
         ObjectNode next = current(key, object.getMetadata().getResourceVersion());

@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.harvesterhci.vgpu.api.Keys;
 import io.harvesterhci.vgpu.api.MigConfiguration;
 import io.harvesterhci.vgpu.api.SRIOVGPUDevice;
 import io.harvesterhci.vgpu.api.VGPUDevice;
@@ -147,6 +148,7 @@ class FormsTest {
     @Test
     void theYamlOfASlotHasNothingThatTheAgentNotes() throws IOException {
         World world = World.withGpuEnabled("a2").ask(Q4, 0).settle();
+        world.annotate(VGPUDevice.class, World.slot(0), Keys.RESOURCE_NAME_ANNOTATION, "nvidia.com/NVIDIA_A2-4Q");
         JsonNode slot = world.api.json(VGPUDevice.class, World.slot(0));
 
         assertThat(form(world, FormSchema.VGPU, slot).yamlOf(slot.deepCopy()))

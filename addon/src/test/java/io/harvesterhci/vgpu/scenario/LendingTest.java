@@ -109,7 +109,7 @@ class LendingTest {
     @Test
     void switchedOffItLendsNothingSaysSoAndEvictsNobody() {
         Guests guests = new Guests(HALF_AND_HALF, "a2").start("spot", "", R4);
-        guests.world.features = new AgentSettings.Features(NodeResources.NONE, true, false);
+        guests.world.features = new AgentSettings.Features(NodeResources.parse(""), true, false);
         guests.world.restartAgent();
 
         guests.run(10).start("desk", "", Q4).run(40);

@@ -54,6 +54,18 @@ class MakingWayTest {
     }
 
     @Test
+    void oneThatHasMadeWayIsToldThatItWaitsForAVm() {
+        Guests guests = filled(new Guests(BOTH, "a2"), R8, R8);
+
+        guests.launch("desk", SHARES, Q4).run(60);
+
+        assertThat(guests.pools.eventsOf(guests.evicted.get(0)))
+                .last()
+                .asString()
+                .contains("no GPU has room until a VM stops");
+    }
+
+    @Test
     void aFixedSpareIsTakenBackAndReturnsButRegularVmsGetNoMoreThanThat() {
         Guests guests = filled(
                 new Guests("vgpus: [{type: A2-8Q, count: 1}], reclaimed: {vgpus: [{type: A2-8Q, count: 1}]}", "a2"),

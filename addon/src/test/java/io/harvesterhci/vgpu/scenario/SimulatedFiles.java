@@ -10,6 +10,7 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -27,6 +28,9 @@ final class SimulatedFiles implements HostFiles {
 
     /** Files and links that read as this text. */
     Map<String, String> replaced = Map.of();
+
+    /** Paths that do not exist. */
+    Set<String> missing = Set.of();
 
     /** These run around each write, to get in between or to end the agent there. */
     Runnable beforeWrite = () -> {};
@@ -92,6 +96,9 @@ final class SimulatedFiles implements HostFiles {
     private <T> Optional<T> look(String path, Reading<T> reading) throws IOException {
         if (broken.test(path)) {
             throw new IOException("/" + path + ": Input/output error");
+        }
+        if (missing.contains(path)) {
+            return Optional.empty();
         }
         try {
             return Optional.of(reading.from(new Sysfs(host.get()), path.substring("sys/".length())));

@@ -88,7 +88,6 @@ final class World implements WakeUps {
     Runnable beforeListingPods = () -> {};
 
     World(String... models) {
-
         api.edit(Node.class, NODE, "status: {conditions: [{type: Ready, status: 'True'}], nodeInfo: {bootID: first}}");
         api.edit(KubeVirt.class, "kubevirt", "metadata: {namespace: harvester-system}");
         boot(new NvidiaHost(List.of(models), line -> {

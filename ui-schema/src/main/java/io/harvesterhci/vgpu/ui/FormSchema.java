@@ -2,7 +2,6 @@ package io.harvesterhci.vgpu.ui;
 
 import static java.util.Objects.requireNonNull;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.IOException;
@@ -39,20 +38,5 @@ public enum FormSchema {
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
-    }
-
-    /** The default of a field, or of a group those of its fields. */
-    public static JsonNode defaultsOf(JsonNode schema) {
-        if (!schema.has("properties")) {
-            return schema.path("default");
-        }
-        ObjectNode defaults = JSON.createObjectNode();
-        schema.path("properties").forEachEntry((name, field) -> {
-            JsonNode value = defaultsOf(field);
-            if (!value.isMissingNode()) {
-                defaults.set(name, value);
-            }
-        });
-        return defaults;
     }
 }

@@ -42,7 +42,7 @@ class DriftTest {
 
     @Test
     void theFormHasEveryValueOfTheChartWithItsDefault() throws IOException {
-        assertThat(FormSchema.defaultsOf(FormSchema.VALUES.read()))
+        assertThat(defaultsOf(FormSchema.VALUES.read()))
                 .isEqualTo(
                         new YAMLMapper().readTree(CHART.resolve("values.yaml").toFile()));
     }
@@ -144,5 +144,20 @@ class DriftTest {
         Stream.of("items", "additionalProperties")
                 .filter(crd::has)
                 .forEach(part -> assertSame(path + "[]", form.path(part), crd.path(part)));
+    }
+
+    /** The default of a field, or of a group those of its fields. */
+    private static JsonNode defaultsOf(JsonNode schema) {
+        if (!schema.has("properties")) {
+            return schema.path("default");
+        }
+        ObjectNode defaults = JsonNodeFactory.instance.objectNode();
+        schema.path("properties").forEachEntry((name, field) -> {
+            JsonNode value = defaultsOf(field);
+            if (!value.isMissingNode()) {
+                defaults.set(name, value);
+            }
+        });
+        return defaults;
     }
 }

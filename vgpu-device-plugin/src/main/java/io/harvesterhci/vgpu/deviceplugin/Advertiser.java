@@ -8,6 +8,6 @@ public interface Advertiser {
     /** Replaces the snapshot without waiting for the kubelet. A resource that is left out is withdrawn. */
     void advertise(List<Resource> snapshot);
 
-    /** The resources whose latest attempt to register failed, each with the cause. */
+    /** The resources that cannot be registered, each with the cause. A kubelet's restart does not count. */
     Map<String, String> failures();
 }

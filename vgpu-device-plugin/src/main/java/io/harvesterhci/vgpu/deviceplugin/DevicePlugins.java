@@ -9,8 +9,10 @@ import java.nio.file.Path;
 import java.nio.file.StandardWatchEventKinds;
 import java.nio.file.WatchKey;
 import java.nio.file.WatchService;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -34,6 +36,9 @@ public final class DevicePlugins implements Advertiser, AutoCloseable {
     private static final long LAST_RETRY_MILLIS = 1_000;
     private static final long RECHECK_MILLIS = 5_000;
 
+    /** A kubelet restarts within this. Telling of that would have the status of every vGPU written twice. */
+    private static final Duration RESTART_TIME = Duration.ofSeconds(5);
+
     private final Path directory;
     private final Runnable onFailuresChanged;
     private final WatchService changes;
@@ -42,6 +47,7 @@ public final class DevicePlugins implements Advertiser, AutoCloseable {
     private final Thread supervisor = new Thread(this::supervise, "device-plugins");
     private final Map<String, Plugin> plugins = new TreeMap<>();
     private final List<Plugin> retired = new ArrayList<>();
+    private final Map<String, Long> failingSinceNanos = new HashMap<>();
     private volatile Map<String, String> failures = Map.of();
     private volatile boolean closed;
 
@@ -120,7 +126,7 @@ public final class DevicePlugins implements Advertiser, AutoCloseable {
         try {
             while (!closed) {
                 connectAll();
-                long waitMillis = failures.isEmpty() ? RECHECK_MILLIS : retryMillis;
+                long waitMillis = failingSinceNanos.isEmpty() ? RECHECK_MILLIS : retryMillis;
                 boolean woken = wakeUps.tryAcquire(waitMillis, TimeUnit.MILLISECONDS);
                 wakeUps.drainPermits();
                 retryMillis = woken ? FIRST_RETRY_MILLIS : Math.min(2 * retryMillis, LAST_RETRY_MILLIS);
@@ -151,6 +157,10 @@ public final class DevicePlugins implements Advertiser, AutoCloseable {
                 failed.put(plugin.getKey(), String.valueOf(e.getMessage()));
             }
         }
+        failingSinceNanos.keySet().retainAll(failed.keySet());
+        failed.keySet()
+                .removeIf(name -> hasJustBegunToFail(name)
+                        && requireNonNull(wanted.get(name)).wasRegistered());
         if (!failed.equals(failures)) {
             failed.forEach((name, cause) -> LOG.warn("Cannot register {} yet: {}", name, cause));
             failures = Collections.unmodifiableMap(failed);
@@ -182,5 +192,10 @@ public final class DevicePlugins implements Advertiser, AutoCloseable {
         } catch (ClosedWatchServiceException | InterruptedException e) {
             LOG.debug("Stopped watching {}", directory);
         }
+    }
+
+    private boolean hasJustBegunToFail(String name) {
+        long now = System.nanoTime();
+        return now - failingSinceNanos.computeIfAbsent(name, first -> now) < RESTART_TIME.toNanos();
     }
 }

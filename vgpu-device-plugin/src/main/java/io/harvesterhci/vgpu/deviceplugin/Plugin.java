@@ -18,11 +18,9 @@ import java.time.Duration;
 import java.util.HexFormat;
 import java.util.Optional;
 import java.util.UUID;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.Future;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -31,6 +29,7 @@ import org.slf4j.LoggerFactory;
 final class Plugin {
     private static final Logger LOG = LoggerFactory.getLogger(Plugin.class);
     private static final Duration DEADLINE = Duration.ofSeconds(5);
+    private static final Duration LOOK_AGAIN = Duration.ofMillis(10);
 
     /** A file system may give a new socket the inode of the old one, so the time counts too. */
     private record SocketIdentity(Object inode, FileTime created) {}
@@ -42,6 +41,7 @@ final class Plugin {
     private final Path kubeletSocket;
     private Path socket;
     private boolean accepted;
+    private boolean wasRegistered;
     private @Nullable Server server;
     private Optional<SocketIdentity> bound = Optional.empty();
     private Optional<SocketIdentity> registeredWith = Optional.empty();
@@ -73,6 +73,10 @@ final class Plugin {
         return service;
     }
 
+    boolean wasRegistered() {
+        return wasRegistered;
+    }
+
     /** Does whatever is missing for the kubelet to be watching our list. */
     void connect() throws IOException, InterruptedException {
         Optional<SocketIdentity> kubelet = identify(kubeletSocket);
@@ -86,8 +90,11 @@ final class Plugin {
             serve();
         }
         registeredWith = Optional.empty();
-        register();
-        registeredWith = kubelet;
+        // Asked again, because a starting kubelet makes its socket while we make ours.
+        Optional<SocketIdentity> called = identify(kubeletSocket);
+        register(called);
+        registeredWith = called;
+        wasRegistered = true;
         LOG.info("Registered {} with the kubelet", resourceName);
     }
 
@@ -123,24 +130,26 @@ final class Plugin {
         bound = identify(socket);
     }
 
-    private void register() throws IOException, InterruptedException {
-        Future<Void> watched = service.nextStream();
+    private void register(Optional<SocketIdentity> kubelet) throws IOException, InterruptedException {
+        CountDownLatch watched = service.nextStream();
         RegisterRequest request = RegisterRequest.newBuilder()
                 .setVersion("v1beta1")
                 .setEndpoint(socket.getFileName().toString())
                 .setResourceName(resourceName)
                 .setOptions(service.options())
                 .build();
-        sockets.call(
+        sockets.callOnce(
                 kubeletSocket,
                 channel -> RegistrationGrpc.newBlockingStub(channel)
                         .withDeadlineAfter(DEADLINE)
                         .register(request));
         accepted = true;
-        try {
-            watched.get(DEADLINE.toMillis(), TimeUnit.MILLISECONDS);
-        } catch (ExecutionException | TimeoutException e) {
-            throw new IOException("the kubelet accepted the registration but did not ask for the devices", e);
+        long end = System.nanoTime() + DEADLINE.toNanos();
+        while (!watched.await(LOOK_AGAIN.toMillis(), TimeUnit.MILLISECONDS)) {
+            // No list is asked for by a kubelet that has ended meanwhile, and its successor must not wait for us.
+            if (System.nanoTime() - end > 0 || !kubelet.equals(identify(kubeletSocket))) {
+                throw new IOException("the kubelet accepted the registration but did not ask for the devices");
+            }
         }
     }
 

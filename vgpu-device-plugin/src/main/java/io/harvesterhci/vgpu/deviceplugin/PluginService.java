@@ -22,8 +22,7 @@ import io.harvesterhci.vgpu.deviceplugin.wire.PluginWire.Topology;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.Future;
+import java.util.concurrent.CountDownLatch;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -34,7 +33,7 @@ final class PluginService extends DevicePluginGrpc.DevicePluginImplBase {
 
     private final Runnable onStreamLost;
     private final Set<StreamObserver<ListAndWatchResponse>> streams = new HashSet<>();
-    private CompletableFuture<Void> nextStream = new CompletableFuture<>();
+    private CountDownLatch nextStream = new CountDownLatch(1);
     private volatile Resource resource;
 
     PluginService(Resource resource, Runnable onStreamLost) {
@@ -66,7 +65,7 @@ final class PluginService extends DevicePluginGrpc.DevicePluginImplBase {
         return !streams.isEmpty();
     }
 
-    synchronized Future<Void> nextStream() {
+    synchronized CountDownLatch nextStream() {
         return nextStream;
     }
 
@@ -86,8 +85,8 @@ final class PluginService extends DevicePluginGrpc.DevicePluginImplBase {
         ((ServerCallStreamObserver<ListAndWatchResponse>) stream).setOnCancelHandler(() -> lose(stream));
         streams.add(stream);
         stream.onNext(list());
-        nextStream.complete(null);
-        nextStream = new CompletableFuture<>();
+        nextStream.countDown();
+        nextStream = new CountDownLatch(1);
     }
 
     @Override
@@ -107,7 +106,6 @@ final class PluginService extends DevicePluginGrpc.DevicePluginImplBase {
         try {
             for (ContainerRequest container : request.getContainerRequestsList()) {
                 granted.addContainerResponses(encode(current.allocator().allocate(container.getDeviceIdsList())));
-                LOG.info("Allocated {} {}", current.name(), container.getDeviceIdsList());
             }
         } catch (AllocationException e) {
             LOG.warn("Refused to allocate {}: {}", current.name(), e.getMessage());
@@ -117,6 +115,8 @@ final class PluginService extends DevicePluginGrpc.DevicePluginImplBase {
         }
         response.onNext(granted.build());
         response.onCompleted();
+        request.getContainerRequestsList()
+                .forEach(container -> LOG.info("Allocated {} {}", current.name(), container.getDeviceIdsList()));
     }
 
     /** An error would fail the pod, and no advice only costs it the best choice. */

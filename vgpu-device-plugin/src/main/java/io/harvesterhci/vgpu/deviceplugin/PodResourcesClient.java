@@ -1,5 +1,6 @@
 package io.harvesterhci.vgpu.deviceplugin;
 
+import io.grpc.ManagedChannel;
 import io.grpc.Status;
 import io.harvesterhci.vgpu.deviceplugin.wire.PodResourcesListerGrpc;
 import io.harvesterhci.vgpu.deviceplugin.wire.PodResourcesWire.ListRequest;
@@ -10,7 +11,9 @@ import java.io.InterruptedIOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Asks the kubelet's pod resources socket. */
 public final class PodResourcesClient implements PodResources, AutoCloseable {
@@ -20,6 +23,7 @@ public final class PodResourcesClient implements PodResources, AutoCloseable {
 
     private final UnixSockets sockets = new UnixSockets();
     private final Path socket;
+    private @Nullable ManagedChannel kept;
 
     /** Takes the kubelet's {@code pod-resources} directory. */
     public PodResourcesClient(Path directory) {
@@ -38,19 +42,42 @@ public final class PodResourcesClient implements PodResources, AutoCloseable {
     private ListResponse list() throws IOException {
         for (long pauseMillis = FIRST_PAUSE_MILLIS; ; pauseMillis *= 2) {
             try {
-                return sockets.call(
-                        socket,
-                        channel -> PodResourcesListerGrpc.newBlockingStub(channel)
-                                .withDeadlineAfter(DEADLINE)
-                                .list(ListRequest.getDefaultInstance()));
+                return listOnce();
             } catch (IOException e) {
-                if (Status.fromThrowable(e).getCode() != Status.Code.RESOURCE_EXHAUSTED
-                        || pauseMillis > LAST_PAUSE_MILLIS) {
+                if (!isRateLimit(e) || pauseMillis > LAST_PAUSE_MILLIS) {
                     throw e;
                 }
                 pause(pauseMillis);
             }
         }
+    }
+
+    /** A channel that has failed is given up, since it would sit out its back-off after a kubelet restart. */
+    private ListResponse listOnce() throws IOException {
+        ManagedChannel channel = channel();
+        try {
+            return UnixSockets.call(
+                    socket,
+                    () -> PodResourcesListerGrpc.newBlockingStub(channel)
+                            .withDeadlineAfter(DEADLINE)
+                            .list(ListRequest.getDefaultInstance()));
+        } catch (IOException e) {
+            if (!isRateLimit(e)) {
+                channel.shutdown();
+            }
+            throw e;
+        }
+    }
+
+    private synchronized ManagedChannel channel() {
+        if (kept == null || kept.isShutdown()) {
+            kept = sockets.channel(socket);
+        }
+        return kept;
+    }
+
+    private static boolean isRateLimit(IOException e) {
+        return Status.fromThrowable(e).getCode() == Status.Code.RESOURCE_EXHAUSTED;
     }
 
     private static void pause(long millis) throws InterruptedIOException {
@@ -70,7 +97,8 @@ public final class PodResourcesClient implements PodResources, AutoCloseable {
     }
 
     @Override
-    public void close() {
+    public synchronized void close() {
+        Optional.ofNullable(kept).ifPresent(ManagedChannel::shutdownNow);
         sockets.close();
     }
 }

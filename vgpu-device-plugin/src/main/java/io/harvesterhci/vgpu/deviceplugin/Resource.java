@@ -16,8 +16,4 @@ public record Resource(
     public Resource {
         devices = List.copyOf(devices);
     }
-
-    public Resource(String name, List<Device> devices, Allocator allocator) {
-        this(name, devices, allocator, null);
-    }
 }

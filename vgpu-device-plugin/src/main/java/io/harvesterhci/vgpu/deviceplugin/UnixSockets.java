@@ -18,6 +18,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
+import java.util.function.Supplier;
 
 /** gRPC over Unix sockets, on one I/O thread and with no native library. */
 final class UnixSockets implements AutoCloseable {
@@ -44,21 +45,28 @@ final class UnixSockets implements AutoCloseable {
     }
 
     /** Makes one call on a new connection. A kept channel would sit out its back-off after a kubelet restart. */
-    <T> T call(Path socket, Function<Channel, T> call) throws IOException {
+    <T> T callOnce(Path socket, Function<Channel, T> call) throws IOException {
+        ManagedChannel channel = channel(socket);
+        try {
+            return call(socket, () -> call.apply(channel));
+        } finally {
+            channel.shutdownNow();
+        }
+    }
+
+    /** Puts a failure of a call to the socket in words. */
+    static <T> T call(Path socket, Supplier<T> call) throws IOException {
         if (!Files.exists(socket)) {
             throw new IOException(socket + " does not exist");
         }
-        ManagedChannel channel = channel(socket);
         try {
-            return call.apply(channel);
+            return call.get();
         } catch (StatusRuntimeException e) {
             Throwable cause = e.getCause();
             // Netty ends the message of a failed connection with the address.
             String why =
                     String.valueOf((cause == null ? e : cause).getMessage()).replace(": " + socket, "");
             throw new IOException(socket + ": " + why, e);
-        } finally {
-            channel.shutdownNow();
         }
     }
 

@@ -206,6 +206,20 @@ class DevicePluginsTest {
     }
 
     @Test
+    void tellsOfAKubeletThatStaysAwayButNotOfOneThatRestarts() throws Exception {
+        advertiseSmall();
+        kubelet.refusal = "starting";
+        int attempts = kubelet.attempts.get();
+        kubelet.hangUp(SMALL);
+        await().until(() -> kubelet.attempts.get() > attempts + 1);
+        assertThat(failureChanges).hasValue(0);
+
+        kubelet.close();
+
+        await().untilAsserted(() -> assertThat(plugins.failures()).containsOnlyKeys(SMALL));
+    }
+
+    @Test
     void reportsARefusedRegistrationInTheKubeletsWordsAndKeepsTrying() throws IOException {
         kubelet.refusal = "not today";
         plugins.advertise(List.of(resource(SMALL, healthy("a"))));
@@ -273,11 +287,15 @@ class DevicePluginsTest {
     }
 
     private static Resource resource(String name, Device... devices) {
-        return new Resource(name, List.of(devices), ids -> {
-            if (ids.contains("vanished")) {
-                throw new AllocationException("vanished is gone");
-            }
-            return new Allocation(Map.of("DEVICES", String.join(",", ids)), List.of("/dev/vfio/7"));
-        });
+        return new Resource(
+                name,
+                List.of(devices),
+                ids -> {
+                    if (ids.contains("vanished")) {
+                        throw new AllocationException("vanished is gone");
+                    }
+                    return new Allocation(Map.of("DEVICES", String.join(",", ids)), List.of("/dev/vfio/7"));
+                },
+                null);
     }
 }

@@ -17,6 +17,9 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -27,6 +30,21 @@ class PodResourcesClientTest {
     Path directory;
 
     private final AtomicInteger calls = new AtomicInteger();
+    private final UnixSockets sockets = new UnixSockets();
+    private PodResourcesClient client;
+    private Server kubelet;
+
+    @BeforeEach
+    void connect() {
+        client = new PodResourcesClient(directory);
+    }
+
+    @AfterEach
+    void close() throws InterruptedException {
+        client.close();
+        stopKubelet();
+        sockets.close();
+    }
 
     @Test
     void listsEachDeviceOnceThoughTheKubeletRepeatsItPerNumaNode() throws Exception {
@@ -37,38 +55,32 @@ class PodResourcesClientTest {
                         .addDevices(devices("a", "b"))
                         .addDevices(devices("b")))
                 .build();
-        try (UnixSockets sockets = new UnixSockets();
-                PodResourcesClient client = new PodResourcesClient(directory)) {
-            Server server = sockets.server(directory.resolve("kubelet.sock"))
-                    .addService(new PodResourcesListerGrpc.PodResourcesListerImplBase() {
-                        @Override
-                        public void list(ListRequest request, StreamObserver<ListResponse> response) {
-                            response.onNext(
-                                    ListResponse.newBuilder().addPods(pod).build());
-                            response.onCompleted();
-                        }
-                    })
-                    .build()
-                    .start();
+        startKubelet(response ->
+                answer(response, ListResponse.newBuilder().addPods(pod).build()));
 
-            assertThat(client.assignments())
-                    .containsExactly(
-                            new Assignment("default", "launcher", "example.com/gpu", "a"),
-                            new Assignment("default", "launcher", "example.com/gpu", "b"));
-            server.shutdownNow().awaitTermination();
-        }
+        assertThat(client.assignments())
+                .containsExactly(
+                        new Assignment("default", "launcher", "example.com/gpu", "a"),
+                        new Assignment("default", "launcher", "example.com/gpu", "b"));
+    }
+
+    @Test
+    void reachesARestartedKubeletAtTheFirstTry() throws Exception {
+        assertThat(askAfterRefusals(0, Status.OK)).isEmpty();
+        stopKubelet();
+        assertThatThrownBy(client::assignments).isInstanceOf(IOException.class);
+
+        assertThat(askAfterRefusals(0, Status.OK)).isEmpty();
     }
 
     @Test
     void failsRatherThanReportNoHoldersWhenTheKubeletIsDown() throws IOException {
         Files.createFile(directory.resolve("kubelet.sock"));
 
-        try (PodResourcesClient client = new PodResourcesClient(directory)) {
-            assertThatThrownBy(client::assignments)
-                    .isInstanceOf(IOException.class)
-                    .message()
-                    .containsOnlyOnce("kubelet.sock");
-        }
+        assertThatThrownBy(client::assignments)
+                .isInstanceOf(IOException.class)
+                .message()
+                .containsOnlyOnce("kubelet.sock");
     }
 
     @Test
@@ -86,29 +98,38 @@ class PodResourcesClientTest {
         assertThat(calls).hasValue(attempts);
     }
 
-    private List<Assignment> askAfterRefusals(int refusals, Status status) throws Exception {
-        try (UnixSockets sockets = new UnixSockets();
-                PodResourcesClient client = new PodResourcesClient(directory)) {
-            Server server = sockets.server(directory.resolve("kubelet.sock"))
-                    .addService(new PodResourcesListerGrpc.PodResourcesListerImplBase() {
-                        @Override
-                        public void list(ListRequest request, StreamObserver<ListResponse> response) {
-                            if (calls.incrementAndGet() <= refusals) {
-                                response.onError(status.asException());
-                                return;
-                            }
-                            response.onNext(ListResponse.getDefaultInstance());
-                            response.onCompleted();
-                        }
-                    })
-                    .build()
-                    .start();
-            try {
-                return client.assignments();
-            } finally {
-                server.shutdownNow().awaitTermination();
+    private List<Assignment> askAfterRefusals(int refusals, Status status) throws IOException {
+        startKubelet(response -> {
+            if (calls.incrementAndGet() <= refusals) {
+                response.onError(status.asException());
+            } else {
+                answer(response, ListResponse.getDefaultInstance());
             }
+        });
+        return client.assignments();
+    }
+
+    private void startKubelet(Consumer<StreamObserver<ListResponse>> onList) throws IOException {
+        kubelet = sockets.server(directory.resolve("kubelet.sock"))
+                .addService(new PodResourcesListerGrpc.PodResourcesListerImplBase() {
+                    @Override
+                    public void list(ListRequest request, StreamObserver<ListResponse> response) {
+                        onList.accept(response);
+                    }
+                })
+                .build()
+                .start();
+    }
+
+    private void stopKubelet() throws InterruptedException {
+        if (kubelet != null) {
+            kubelet.shutdownNow().awaitTermination();
         }
+    }
+
+    private static void answer(StreamObserver<ListResponse> response, ListResponse list) {
+        response.onNext(list);
+        response.onCompleted();
     }
 
     private static DevicesEntry devices(String... ids) {

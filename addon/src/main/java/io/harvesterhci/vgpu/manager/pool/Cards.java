@@ -22,7 +22,6 @@ import io.harvesterhci.vgpu.model.Drivers;
 import io.harvesterhci.vgpu.model.Finding;
 import io.harvesterhci.vgpu.model.Fit;
 import io.harvesterhci.vgpu.model.GpuMode;
-import io.harvesterhci.vgpu.model.Holder;
 import io.harvesterhci.vgpu.model.Loan;
 import io.harvesterhci.vgpu.model.MigIntent;
 import io.harvesterhci.vgpu.model.Names;
@@ -76,8 +75,7 @@ final class Cards {
                 node.getMetadata().getLabels(),
                 fleet.is(name, Role.OWNER) ? Role.OWNER : Role.COMPANION,
                 fleet.isReady(name));
-        List<GpuEntry> gpus =
-                fleet.reports().get(name).map(VGPUNode::reportedGpus).orElse(List.of());
+        List<GpuEntry> gpus = fleet.gpusOn(name);
         Set<PciAddress> claimed = gpus.isEmpty()
                 ? Set.of()
                 : fleet.stock().passthroughOn(name).stream()
@@ -224,7 +222,7 @@ final class Cards {
 
     private Place.Use useOf(VGPUNode.VgpuEntry entry) {
         return Optional.ofNullable(entry.holder())
-                .map(holder -> new Holder(holder.namespace(), holder.pod(), holder.virtualMachine()))
+                .map(Reports::holderOf)
                 .map(holder -> new Place.Use(holder, guests.tenureOf(holder)))
                 .orElse(new Place.Use(null, Place.Tenure.FIRM));
     }

@@ -97,7 +97,7 @@ final class Launches {
                                 need.getValue()
                                         .min(BigDecimal.valueOf(MOST_OF_A_TYPE))
                                         .intValue(),
-                                catalogue.typeOf(need.getKey()).orElse(need.getKey()))
+                                catalogue.typeOf(need.getKey()))
                                 .stream())
                         .toList();
     }

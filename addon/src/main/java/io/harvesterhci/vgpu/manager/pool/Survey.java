@@ -8,7 +8,6 @@ import io.harvesterhci.vgpu.api.VGPUPool;
 import io.harvesterhci.vgpu.kube.Amounts;
 import io.harvesterhci.vgpu.kube.ObjectName;
 import io.harvesterhci.vgpu.kube.PoolSpecs;
-import io.harvesterhci.vgpu.kube.Store;
 import io.harvesterhci.vgpu.kubevirt.DeviceRequests;
 import io.harvesterhci.vgpu.kubevirt.Launchers;
 import io.harvesterhci.vgpu.kubevirt.Lifecycle;
@@ -21,7 +20,6 @@ import io.harvesterhci.vgpu.model.VmWish;
 import io.harvesterhci.vgpu.model.pool.CardPlan;
 import io.harvesterhci.vgpu.model.pool.Demand;
 import io.harvesterhci.vgpu.model.pool.FleetPlan;
-import io.harvesterhci.vgpu.model.pool.Pool;
 import io.harvesterhci.vgpu.model.pool.PoolPlanner;
 import io.harvesterhci.vgpu.model.pool.Request;
 import io.kubevirt.v1.VirtualMachineInstance;
@@ -47,28 +45,42 @@ public final class Survey {
 
     /** Takes the test of whether a time has come, and of whether a VM has been tried on a node in vain. */
     Survey(Fleet fleet, Predicate<Instant> reached, BiPredicate<Request, String> refused) {
+        this(fleet, reached, refused, isBesideOldStock(fleet));
+    }
+
+    private Survey(Fleet fleet, Predicate<Instant> reached, BiPredicate<Request, String> refused, boolean keepsWarm) {
         this.fleet = fleet;
         catalogue = new Catalogue(fleet);
         guests = new Guests(fleet);
         launches = new Launches(fleet.pooling().pods().list(), catalogue);
         bound = launches.boundTypes();
         plan = PoolPlanner.plan(
-                poolsOf(fleet),
+                PoolSpecs.allIn(fleet.pooling().pools()),
                 new Cards(fleet, guests, reached).all(),
                 new Demand(
                         launches.requests(guests),
                         bound,
                         new Scheduling(fleet, catalogue, launches.waiting(), launches.bound(), refused, reached),
-                        fleet.stock()
-                                .controller()
-                                .filter(stock -> stock.hasPods() && !stock.usesClaims())
-                                .isPresent()));
+                        keepsWarm));
+    }
+
+    private static boolean isBesideOldStock(Fleet fleet) {
+        return fleet.stock()
+                .controller()
+                .filter(stock -> stock.hasPods() && !stock.usesClaims())
+                .isPresent();
+    }
+
+    /** A warm vGPU may be on any node, so a part of the fleet cannot tell whether one is missing. */
+    public static FleetPlan planOf(Sample sample) {
+        Fleet fleet = sample.fleet();
+        return new Survey(fleet, time -> false, (request, node) -> false, sample.isWhole() && isBesideOldStock(fleet))
+                .plan;
     }
 
     /** What the manager would do if these pools were applied, each in place of any of its name. */
     public static FleetPlan preview(Fleet fleet, List<VGPUPool> pools, Predicate<Instant> reached) {
-        Fleet changed = fleet.withPools(Store.of(pools).and(fleet.pooling().pools()));
-        return new Survey(changed, reached, (request, node) -> false).plan;
+        return new Survey(fleet.applying(pools), reached, (request, node) -> false).plan;
     }
 
     /** Whether some node could give a VM these vGPUs, if its pod could run anywhere and no other were waiting. */
@@ -90,18 +102,14 @@ public final class Survey {
             }
         };
         Demand demand = new Demand(List.of(new Request("", types, null, VmWish.NONE)), Map.of(), anywhere, false);
-        return PoolPlanner.plan(poolsOf(fleet), new Cards(fleet, new Guests(fleet), time -> false).all(), demand)
+        return PoolPlanner.plan(
+                                PoolSpecs.allIn(fleet.pooling().pools()),
+                                new Cards(fleet, new Guests(fleet), time -> false).all(),
+                                demand)
                         .outcomes()
                         .get(0)
                         .node()
                 != null;
-    }
-
-    private static List<Pool> poolsOf(Fleet fleet) {
-        return fleet.pooling().pools().list().stream()
-                .filter(pool -> !pool.isMarkedForDeletion())
-                .map(PoolSpecs::of)
-                .toList();
     }
 
     FleetPlan plan() {
@@ -197,9 +205,7 @@ public final class Survey {
         List<String> resources = DeviceRequests.of(instance).stream()
                 .filter(catalogue::isOursToServe)
                 .toList();
-        List<String> types = resources.stream()
-                .map(each -> catalogue.typeOf(each).orElse(each))
-                .toList();
+        List<String> types = resources.stream().map(catalogue::typeOf).toList();
         return resources.stream()
                 .filter(resource -> !permits.admits(resource))
                 .findFirst()

@@ -56,6 +56,9 @@ final class Clearing {
         List<List<Place>> candidates = new ArrayList<>(card.recallable()
                 .collect(groupingBy(place -> requireNonNull(place.use())))
                 .values());
+        if (candidates.isEmpty()) {
+            return Optional.empty();
+        }
         candidates.sort(FIRST_TO_GO);
         Draft bare = card.without(card.movable());
         Optional<List<List<Place>>> best = Optional.empty();

@@ -2,6 +2,7 @@ package io.harvesterhci.vgpu.model.pool;
 
 import static java.util.Comparator.comparing;
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
 
 import io.harvesterhci.vgpu.model.Reason;
 import io.harvesterhci.vgpu.model.Vgpu;
@@ -112,9 +113,13 @@ final class Draft {
 
     /** Those of them that the layout does not need. */
     List<Place> spare() {
+        return spareAmong(removable());
+    }
+
+    private List<Place> spareAmong(List<Place> removable) {
         Map<String, Integer> surplus = new HashMap<>();
         List<Place> spare = new ArrayList<>();
-        for (Place place : removable()) {
+        for (Place place : removable) {
             String type = requireNonNull(place.asked());
             surplus.computeIfAbsent(type, key -> countOf(type) - cut.floorOf(type));
             if (surplus.merge(type, -1, Integer::sum) >= 0) {
@@ -126,15 +131,22 @@ final class Draft {
 
     /** The spare ones, and then the reclaimed ones that the pool keeps while there is room. */
     List<Place> yielding() {
-        return Stream.concat(spare().stream(), removable().stream().filter(Place::asksReclaimed))
-                .distinct()
-                .toList();
+        return yieldingAmong(removable());
+    }
+
+    private List<Place> yieldingAmong(List<Place> removable) {
+        return followedBy(spareAmong(removable), removable.stream().filter(Place::asksReclaimed));
     }
 
     /** Those, and then the vGPUs of the layout, which would have to be made again. */
     List<Place> movable() {
-        return Stream.concat(yielding().stream(), removable().stream())
-                .distinct()
+        List<Place> removable = removable();
+        return followedBy(yieldingAmong(removable), removable.stream());
+    }
+
+    private static List<Place> followedBy(List<Place> first, Stream<Place> others) {
+        Set<String> taken = first.stream().map(Place::name).collect(toSet());
+        return Stream.concat(first.stream(), others.filter(place -> !taken.contains(place.name())))
                 .toList();
     }
 

@@ -129,9 +129,7 @@ final class LayoutKeeper {
                 .anyMatch(place -> !place.isHeld() && place.vgpu() != null && !isOnDemand(place.served()));
         return draining
                 ? Optional.of(Reason.DISABLING.because("Removing the vGPUs that its layout does not have."))
-                : setback(draft.kept()
-                        .filter(place -> place.mark() != null && place.isAwaited() && place.hasFault())
-                        .toList());
+                : setback(draft.kept().filter(Place::cannotBeMade).toList());
     }
 
     private Optional<Finding> setback(List<Place> places) {

@@ -110,8 +110,10 @@ public record Place(
         return asked != null && Reclaimed.is(asked);
     }
 
+    /** As it would be long after its VM has stopped. */
     Place idle() {
-        return new Place(name, asked, mark, vgpu, null, usable, offered, problem, lent);
+        Mark old = mark == null ? null : new Mark(mark.pool(), mark.madeFor(), Idleness.LONG_ENOUGH);
+        return new Place(name, asked, old, vgpu, null, usable, offered, problem, lent);
     }
 
     boolean asks(String type) {
@@ -132,6 +134,11 @@ public record Place(
 
     boolean hasFault() {
         return problem != null && problem.reason().severity() == Reason.Severity.FAULT;
+    }
+
+    /** Whether a pool has asked for a vGPU here, and its agent has failed at that. */
+    boolean cannotBeMade() {
+        return mark != null && isAwaited() && hasFault();
     }
 
     Optional<String> madeFor() {

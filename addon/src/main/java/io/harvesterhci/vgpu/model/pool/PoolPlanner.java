@@ -87,8 +87,7 @@ public final class PoolPlanner {
 
     /** The layout comes first, and a card that fails to make one vGPU is not asked for more. */
     private NodeDraft.Access accessTo(Draft draft) {
-        if (!standingOf(draft).inMode()
-                || draft.kept().anyMatch(place -> place.mark() != null && place.isAwaited() && place.hasFault())) {
+        if (!standingOf(draft).inMode() || draft.kept().anyMatch(Place::cannotBeMade)) {
             return NodeDraft.Access.NONE;
         }
         return LayoutKeeper.missingOn(draft).isEmpty() ? NodeDraft.Access.ON_DEMAND : NodeDraft.Access.LAYOUT;

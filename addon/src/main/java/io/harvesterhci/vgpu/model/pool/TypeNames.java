@@ -2,6 +2,7 @@ package io.harvesterhci.vgpu.model.pool;
 
 import static java.util.stream.Collectors.joining;
 
+import io.harvesterhci.vgpu.model.Memo;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.List;
@@ -18,22 +19,28 @@ public final class TypeNames {
     private static final Pattern MIG_SUFFIX = Pattern.compile("(?<=-[0-9]-[0-9]{1,3}[a-z])(me|nome|meall|gfx)$");
     private static final Pattern PUNCTUATION = Pattern.compile("[^a-z0-9]");
 
+    private static final Memo<String> BARE = new Memo<>(TypeNames::withoutBrand);
+    private static final Memo<String> MODELS =
+            new Memo<>(name -> SIZE.matcher(name.strip()).replaceFirst(""));
+    private static final Memo<String> LETTERS =
+            new Memo<>(bare -> PUNCTUATION.matcher(bare).replaceAll(""));
+
     private TypeNames() {}
 
     /** As in NVIDIA's own layouts, a MIG-backed name that the card lacks is tried without its suffix. */
     public static Optional<String> resolve(String text, Collection<String> cardTypes) {
-        String bare = bare(text);
+        String bare = BARE.of(text);
         return find(bare, cardTypes).or(() -> find(MIG_SUFFIX.matcher(bare).replaceFirst(""), cardTypes));
     }
 
     public static String modelOf(String typeName) {
-        return SIZE.matcher(typeName.strip()).replaceFirst("");
+        return MODELS.of(typeName);
     }
 
     static boolean isSameModel(String one, String other) {
-        String first = bare(one);
-        String second = bare(other);
-        return letters(first).equals(letters(second))
+        String first = BARE.of(one);
+        String second = BARE.of(other);
+        return LETTERS.of(first).equals(LETTERS.of(second))
                 || lastWord(first).equals(second)
                 || lastWord(second).equals(first);
     }
@@ -57,11 +64,12 @@ public final class TypeNames {
         String ending = bare.substring(bare.lastIndexOf('-') + 1);
         return cardTypes.stream()
                 .filter(type -> type.regionMatches(true, type.length() - ending.length(), ending, 0, ending.length()))
-                .filter(type -> bare(type).equals(bare) || lastWord(bare(type)).equals(bare))
+                .filter(type ->
+                        BARE.of(type).equals(bare) || lastWord(BARE.of(type)).equals(bare))
                 .findFirst();
     }
 
-    private static String bare(String text) {
+    private static String withoutBrand(String text) {
         String spaced =
                 SPACES.matcher(text.toLowerCase(Locale.ROOT)).replaceAll(" ").strip();
         return BRAND.matcher(spaced).replaceFirst("");
@@ -69,9 +77,5 @@ public final class TypeNames {
 
     private static String lastWord(String bare) {
         return bare.substring(bare.lastIndexOf(' ') + 1);
-    }
-
-    private static String letters(String bare) {
-        return PUNCTUATION.matcher(bare).replaceAll("");
     }
 }

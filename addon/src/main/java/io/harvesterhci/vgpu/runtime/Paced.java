@@ -1,0 +1,42 @@
+package io.harvesterhci.vgpu.runtime;
+
+import java.time.Duration;
+import java.util.function.LongSupplier;
+
+/**
+ * Gives a pass over many objects a rest after each run. While events keep coming it would otherwise run without a
+ * break, and take a core for work that the next run repeats.
+ */
+final class Paced<P> implements ControlLoop.Body<P> {
+    private static final int REST_PER_WORK = 3;
+    private static final Duration LONGEST_REST = Duration.ofSeconds(1);
+
+    private final ControlLoop.Body<P> pass;
+    private final LongSupplier nanos;
+    private volatile long restedAtNanos;
+
+    /** For a loop that has one object. */
+    Paced(ControlLoop.Body<P> pass) {
+        this(pass, System::nanoTime);
+    }
+
+    Paced(ControlLoop.Body<P> pass, LongSupplier nanos) {
+        this.pass = pass;
+        this.nanos = nanos;
+        restedAtNanos = nanos.getAsLong();
+    }
+
+    @Override
+    public Duration run(P object) throws InterruptedException {
+        long leftNanos = restedAtNanos - nanos.getAsLong();
+        if (leftNanos > 0) {
+            return Duration.ofNanos(leftNanos);
+        }
+        long start = nanos.getAsLong();
+        Duration wait = pass.run(object);
+        long end = nanos.getAsLong();
+        // A pass that asks to go on at once has left work undone.
+        restedAtNanos = end + Math.min((end - start) * REST_PER_WORK, Math.min(wait.toNanos(), LONGEST_REST.toNanos()));
+        return wait;
+    }
+}

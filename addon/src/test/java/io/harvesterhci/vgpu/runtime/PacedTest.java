@@ -1,0 +1,49 @@
+package io.harvesterhci.vgpu.runtime;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.time.Duration;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class PacedTest {
+    private long nanos;
+    private int runs;
+
+    @ParameterizedTest
+    @CsvSource({"10, 600000, 30", "5000, 600000, 1000", "100, 50, 50"})
+    void aPassThatIsWokenInItsRestIsPutOffUntilThatEnds(long workMillis, long waitMillis, long restMillis)
+            throws InterruptedException {
+        Paced<String> paced = passOf(Duration.ofMillis(workMillis), Duration.ofMillis(waitMillis));
+        assertThat(paced.run("")).hasMillis(waitMillis);
+
+        Duration rest = paced.run("");
+        assertThat(rest).hasMillis(restMillis);
+        assertThat(runs).isOne();
+
+        nanos += rest.toNanos();
+        paced.run("");
+        assertThat(runs).isEqualTo(2);
+    }
+
+    @Test
+    void aPassThatHasWorkLeftGetsNoRest() throws InterruptedException {
+        Paced<String> paced = passOf(Duration.ofSeconds(1), Duration.ZERO);
+
+        paced.run("");
+        paced.run("");
+
+        assertThat(runs).isEqualTo(2);
+    }
+
+    private Paced<String> passOf(Duration work, Duration wait) {
+        return new Paced<>(
+                any -> {
+                    runs++;
+                    nanos += work.toNanos();
+                    return wait;
+                },
+                () -> nanos);
+    }
+}
