@@ -111,6 +111,8 @@
                 <environment>
                   <PATH>/usr/bin</PATH>
                   <LANG>C.UTF-8</LANG>
+                  <!-- The C library would keep freed memory for up to eight arenas a core. -->
+                  <MALLOC_ARENA_MAX>2</MALLOC_ARENA_MAX>
                 </environment>
                 <labels>
                   <org.opencontainers.image.title>harvester-vgpu</org.opencontainers.image.title>

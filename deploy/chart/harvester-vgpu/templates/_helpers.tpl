@@ -96,6 +96,24 @@ tolerations: {{ toJson $values.tolerations }}
 name: {{ $component }}
 image: {{ printf "%s:%s" $root.Values.image.repository ($root.Values.image.tag | default $root.Chart.AppVersion | toString) | quote }}
 imagePullPolicy: {{ $root.Values.image.pullPolicy | quote }}
+command:
+  - /opt/java/bin/java
+  - -XX:SharedArchiveFile=/opt/vgpu/{{ $component }}.jsa
+  {{- if eq $component "agent" }}
+  {{- /* It allocates little once it runs. Reflection would make a class for each getter that Jackson calls. */}}
+  - -Xms32m
+  - -Xmn6m
+  - -XX:MinHeapFreeRatio=15
+  - -XX:MaxHeapFreeRatio=30
+  - -XX:C1MaxInlineSize=20
+  - -Dsun.reflect.inflationThreshold=2147483647
+  {{- else }}
+  {{- /* What a pass over the cluster allocates should die young, or webhooks would wait for full collections. */}}
+  - -Xms64m
+  - -Xmn32m
+  {{- end }}
+  - -jar
+  - /usr/bin/vgpu
 resources: {{ toJson (index $root.Values $component).resources }}
 ports:
   - {name: health, containerPort: 8081}
