@@ -51,10 +51,8 @@ final class Enable {
             }
             slots.forEach(this::throughTheAgent);
             empty(slots);
-            if (round >= -1) {
-                lab.withoutAgent(NODE, () -> byHand(slots));
-                empty(slots);
-            }
+            lab.withoutAgent(NODE, () -> byHand(slots));
+            empty(slots);
         }
         return List.of(
                 Figure.of("enable", "Spec written until the kubelet has it, p50", "ms", ours.medianMillis())

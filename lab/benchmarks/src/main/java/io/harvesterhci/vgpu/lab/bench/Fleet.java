@@ -19,14 +19,15 @@ import java.util.TreeMap;
 /** One pool applied to 10 and then to 100 {@link LightNode}s. Each size has a manager that has just started. */
 final class Fleet {
     private static final String NAME = "fleet";
+    private static final Path SELF = Path.of("/proc/self");
     private static final int FEW = 10;
     private static final int MANY = 100;
     private static final Duration LONGEST_ROLLOUT = Duration.ofMinutes(30);
 
-    /** No card has room for the second type, so a VM that asks for it has the webhook try them all. */
+    /** No card has room for the second type, so a VM that asks for it has the webhook try its whole sample. */
     static final String POOL_SPEC = "vgpus: [{type: 'NVIDIA A2-1Q', count: 16}], onDemand: {types: ['NVIDIA A2-2Q']}";
 
-    private record Rollout(Duration time, int writes, long managerMib) {}
+    private record Rollout(Duration time, int writes, long managerMib, Duration managerTime, Duration nodesTime) {}
 
     private final Lab lab;
     private final LightNodes nodes;
@@ -36,20 +37,22 @@ final class Fleet {
         nodes = new LightNodes(lab);
     }
 
-    /** The first pool's nodes leave, so that the second has all of its own to do. */
+    /** The first rollout warms up the nodes' process, whose slow start would otherwise pad the baseline. */
     List<Figure> measure() throws IOException {
+        rollOut("first", FEW);
+        clear("first");
         Rollout few = rollOut("few", FEW);
-        lab.api.resources(VGPUPool.class).withName("few").delete();
-        nodes.removeAll();
-        Waits.until(
-                "their objects to go",
-                () -> lab.api.resources(VGPUDevice.class).list().getItems().isEmpty());
+        clear("few");
         Rollout many = rollOut("many", MANY);
         double factor = (double) MANY / FEW;
         List<Figure> figures = new ArrayList<>(List.of(
                 Figure.of(NAME, "Pool applied until ready, 100 nodes beside 10", "s", Timings.seconds(many.time()))
                         .beside(Timings.seconds(few.time()))
                         .atMostTimes(factor),
+                Figure.of(NAME, "Processor time of the manager", "s", Timings.seconds(many.managerTime()))
+                        .beside(Timings.seconds(few.managerTime())),
+                Figure.of(NAME, "Processor time of the nodes", "s", Timings.seconds(many.nodesTime()))
+                        .beside(Timings.seconds(few.nodesTime())),
                 Figure.of(NAME, "API writes", "", many.writes())
                         .beside(few.writes())
                         .atMostTimes(factor),
@@ -62,6 +65,15 @@ final class Fleet {
                         figures.add(Figure.of(NAME, "Webhook, p99: " + request, "ms", timings.percentileMillis(99))
                                 .atMost(50)));
         return figures;
+    }
+
+    /** A pool's nodes leave with it, so that the next has all of its own to do. */
+    private void clear(String pool) {
+        lab.api.resources(VGPUPool.class).withName(pool).delete();
+        nodes.removeAll();
+        Waits.until(
+                "their objects to go",
+                () -> lab.api.resources(VGPUDevice.class).list().getItems().isEmpty());
     }
 
     private Rollout rollOut(String pool, int count) {
@@ -84,6 +96,8 @@ final class Fleet {
                         .withName("harvester-vgpu-manager")
                         .isReady());
         lab.awaitQuiet();
+        Duration managerBefore = ProcessSample.of(manager).processorTime();
+        Duration nodesBefore = ProcessSample.of(SELF).processorTime();
         long start = System.nanoTime();
         lab.createPool(pool, POOL_SPEC);
         Waits.until("the vGPUs", LONGEST_ROLLOUT, () -> nodes.advertised() == count * LightNode.SLOTS);
@@ -98,6 +112,12 @@ final class Fleet {
                                         .strip(),
                                 TreeMap::new,
                                 counting())));
-        return new Rollout(time, writes.size(), ProcessSample.of(manager).peakMib());
+        ProcessSample after = ProcessSample.of(manager);
+        return new Rollout(
+                time,
+                writes.size(),
+                after.peakMib(),
+                after.processorTime().minus(managerBefore),
+                ProcessSample.of(SELF).processorTime().minus(nodesBefore));
     }
 }

@@ -19,7 +19,9 @@ final class Footprint {
     private static final String NAME = "footprint";
     private static final int STARTS = 3;
     private static final Duration WARM_UP = Duration.ofMinutes(2);
-    private static final Duration IDLE = Duration.ofMinutes(1);
+
+    /** The agent reads all of sysfs once in this time. */
+    private static final Duration IDLE = Duration.ofMinutes(5);
 
     /** One process at both ends of the idle time. */
     private record Idling(ProcessSample first, ProcessSample last) {
@@ -98,8 +100,7 @@ final class Footprint {
                 Figure.of(NAME, "Share of a core", "%", agent.percentOfACore())
                         .beside(bare.percentOfACore())
                         .atMost(1),
-                Figure.of(NAME, "API writes in a minute", "", lab.takeWrites().size())
-                        .atMost(0),
+                Figure.of(NAME, "API writes", "", lab.takeWrites().size()).atMost(0),
                 Figure.of(NAME, "Without a GPU: resident memory", "MiB", (double)
                         empty.last().residentMib()),
                 Figure.of(NAME, "Without a GPU: share of a core", "%", empty.percentOfACore()));

@@ -51,7 +51,7 @@ final class Lab {
                 .build();
     }
 
-    /** A command that runs a class of this program, with the JVM options of the add-on's image. */
+    /** A command that runs a class of this program, with the collector and compiler of the add-on's image. */
     static List<String> java(Class<?> main) {
         return List.of(
                 Path.of(System.getProperty("java.home"), "bin/java").toString(),

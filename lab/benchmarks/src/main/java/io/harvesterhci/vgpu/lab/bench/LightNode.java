@@ -12,6 +12,7 @@ import io.harvesterhci.vgpu.deviceplugin.Advertiser;
 import io.harvesterhci.vgpu.deviceplugin.Device;
 import io.harvesterhci.vgpu.deviceplugin.Resource;
 import io.harvesterhci.vgpu.features.NodeResources;
+import io.harvesterhci.vgpu.host.LabelSink;
 import io.harvesterhci.vgpu.host.XidLog;
 import io.harvesterhci.vgpu.kube.ObjectName;
 import java.time.Duration;
@@ -62,7 +63,8 @@ final class LightNode implements WakeUps, Advertiser {
                         Set.of(),
                         new AgentSettings.Features(NodeResources.parse("*"), true, true)),
                 cluster,
-                new Machine(host, () -> Optional.of(host), new XidLog(Set.of(), () -> {}), this, List::of),
+                new Machine(
+                        host, () -> Optional.of(host), new XidLog(Set.of(), () -> {}), this, List::of, LabelSink.NONE),
                 this,
                 InstantSource.system());
         wake("status", this::reportStatus);

@@ -22,12 +22,14 @@ import java.util.stream.Stream;
  * own.
  */
 final class Plugins {
-    private static final int WARM_UP_CALLS = 2 * PlainTree.DEVICES;
-    private static final int CALLS = 4 * PlainTree.DEVICES;
+    private static final int WARM_UP_ROUNDS = 4;
     private static final int RESTARTS = 50;
 
     /** The agent looks at a card after each allocation, and that must end before the next call of either. */
     private static final Duration BETWEEN_CALLS = Duration.ofMillis(15);
+
+    /** The agent's minute in which a VM may yet open a vGPU that it was given, and a rescan. */
+    private static final Duration UNTIL_IDLE = Duration.ofSeconds(75);
 
     private static final Duration KUBELET_DOWN = Duration.ofMillis(100);
 
@@ -55,30 +57,44 @@ final class Plugins {
         peerName = peer.isPresent() ? "beside the peer" : "beside a bare server";
     }
 
-    /** The two are called in turn, each for one device at a time. */
+    /**
+     * An idle vGPU is what a kubelet nearly always asks for. For one that was given away just before, the agent also
+     * looks for a process that still has it open.
+     */
     List<Figure> allocate() throws IOException {
-        Timings ours = new Timings();
-        Timings peers = new Timings();
         try (Registrar ourKubelet = startOurs();
                 Registrar peerKubelet = new Registrar(peerDirectory, PlainTree.DEVICES);
                 Peer ignored = startPeer(peerKubelet)) {
-            List<Runnable> ourCalls = callsTo(ourKubelet, ours);
-            List<Runnable> peerCalls = callsTo(peerKubelet, peers);
-            for (int call = -WARM_UP_CALLS; call < CALLS; call++) {
-                if (call == 0) {
-                    ours.clear();
-                    peers.clear();
-                }
-                ourCalls.get(Math.floorMod(call, PlainTree.DEVICES)).run();
-                peerCalls.get(Math.floorMod(call, PlainTree.DEVICES)).run();
+            for (int round = 0; round < WARM_UP_ROUNDS; round++) {
+                allocateEach(ourKubelet, peerKubelet);
             }
+            Waits.pause(UNTIL_IDLE);
+            Round idle = allocateEach(ourKubelet, peerKubelet);
+            Round again = allocateEach(ourKubelet, peerKubelet);
+            return List.of(
+                    idle.figure("Allocate, p50, " + peerName, 50).atMostTimes(1.5),
+                    idle.figure("The same, p99", 99),
+                    again.figure("The same vGPU again within a minute, p50", 50));
         }
-        return List.of(
-                Figure.of("allocate", "Allocate, p50, " + peerName, "ms", ours.medianMillis())
-                        .beside(peers.medianMillis())
-                        .atMostTimes(1.5),
-                Figure.of("allocate", "The same, p99", "ms", ours.percentileMillis(99))
-                        .beside(peers.percentileMillis(99)));
+    }
+
+    private record Round(Timings ours, Timings peers) {
+        Figure figure(String what, int percentile) {
+            return Figure.of("allocate", what, "ms", ours.percentileMillis(percentile))
+                    .beside(peers.percentileMillis(percentile));
+        }
+    }
+
+    /** The two are called in turn, each for one device at a time. */
+    private static Round allocateEach(Registrar ourKubelet, Registrar peerKubelet) {
+        Round round = new Round(new Timings(), new Timings());
+        List<Runnable> ourCalls = callsTo(ourKubelet, round.ours());
+        List<Runnable> peerCalls = callsTo(peerKubelet, round.peers());
+        for (int device = 0; device < PlainTree.DEVICES; device++) {
+            ourCalls.get(device).run();
+            peerCalls.get(device).run();
+        }
+        return round;
     }
 
     List<Figure> reregister() throws IOException {

@@ -37,9 +37,12 @@ final class Restore {
         lab.signal(lab.pod(DRIVER, FullNode.NAME), "KILL");
         node.sim("driver stopped");
         journal.take();
+        CompletableFuture<Long> ready = CompletableFuture.supplyAsync(() -> {
+            awaitLines(journal, "driver READY", 1);
+            return System.nanoTime();
+        });
         kubelet.await(count -> count == 0);
-        awaitLines(journal, "driver READY", 1);
-        long start = System.nanoTime();
+        long start = Lab.await("the driver", ready);
         CompletableFuture<Duration> secondCard = CompletableFuture.supplyAsync(() -> {
             awaitLines(journal, " has " + FullNode.PER_CARD + " VFs", 2);
             return Timings.since(start);
