@@ -1,16 +1,8 @@
 # shellcheck shell=bash
 # The lab's Addons: publishing their charts, applying them, and waiting for the stand-in of Harvester's controller.
 
-readonly WWW_URL=http://127.0.0.1:8080
-
 # Helm for work that needs no cluster.
 local_helm() { KUBECONFIG=/dev/null HELM_CACHE_HOME=$LAB_STATE/cache/helm "$LAB_CACHE/bin/helm" "$@"; }
-
-# Packages the product as an administrator would.
-publish_product() {
-  "$ROOT/deploy/package" --no-build --registry localhost --url "$WWW_URL/charts" --out "$LAB_STATE/www" >/dev/null
-  ln -s "$LAB_STATE"/www/*-image.tar "$LAB_STATE/images/"
-}
 
 # publish_harvester_chart CHART [APP_VERSION]
 publish_harvester_chart() {

@@ -29,7 +29,13 @@ wait_for() {
 }
 
 # True outside a user namespace, where a process can be any user.
-is_real_root() { [[ $(id -u) == 0 ]] && grep -q 4294967295 /proc/self/uid_map; }
+is_real_root() { [[ $EUID == 0 && $(</proc/self/uid_map) == *4294967295* ]]; }
+
+# Some of a container's folders are closed even to their owner.
+remove_tree() {
+  find "$1" -type d ! -perm -u+rwx -exec chmod u+rwx {} ';'
+  rm -rf "$1"
+}
 
 # render TEMPLATE NAME=VALUE...: prints the template with each @NAME@ filled in.
 render() {

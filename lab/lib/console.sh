@@ -6,9 +6,10 @@ in_background() { ("${@:2}" </dev/null >"$1" 2>&1 &) }
 
 # Runs among the lab's processes, so that it ends with them, but on this machine's network.
 beside_lab() {
-  local userns=()
+  local pid userns=()
+  find_lab
   is_real_root || userns=(--user --preserve-credentials)
-  nsenter --target "$(lab_pid)" "${userns[@]}" --pid "$@"
+  nsenter --target "$pid" "${userns[@]}" --pid "$@"
 }
 
 # Prints the address. The lab has no route to this machine, so a Unix socket joins the two ports.

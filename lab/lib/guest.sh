@@ -14,11 +14,11 @@ make_guest_root() {
   install -D "$LAB/guest/sriov-manage" "$1/usr/lib/nvidia/sriov-manage"
 }
 
-# make_guest_image ARCHIVE
+# make_guest_image WORK ARCHIVE
 make_guest_image() (
   umask 022
-  make_guest_root "$LAB_STATE/guest/root"
-  pack_image "$LAB_STATE/guest" "$1" '["/bin/sleep", "2147483647"]' localhost/guest:lab
+  make_guest_root "$1/root"
+  pack_image "$1" "$2" '["/bin/sleep", "2147483647"]' localhost/guest:lab
 )
 
 # pack_image WORK ARCHIVE ENTRYPOINT_JSON TAG...: makes an image of WORK/root, and deletes WORK.

@@ -1,12 +1,16 @@
 # shellcheck shell=bash
 # Starting, entering and ending the namespaces that hold a lab. Everything in it dies with its first process.
 
-start_time() { cut -d' ' -f22 "/proc/$1/stat" 2>/dev/null; }
+# Sets `started` to a process's start time, which guards against an id that has been reused.
+read_start_time() {
+  local fields
+  read -ra fields 2>/dev/null <"/proc/$1/stat" && started=${fields[21]}
+}
 
-# Prints the id of the lab's first process. The start time guards against an id that has been reused.
-lab_pid() {
-  local pid started
-  read -r pid started 2>/dev/null <"$LAB_STATE/pid" && [[ $(start_time "$pid") == "$started" ]] && pgrep -P "$pid"
+# Sets `pid` to the id of the lab's first process. Tests enter the lab thousands of times, so this starts no program.
+find_lab() {
+  local noted started
+  read -r pid noted 2>/dev/null <"$LAB_STATE/pid" && read_start_time "$pid" && [[ $started == "$noted" ]]
 }
 
 # Sets `environment` to the arguments by which env makes a command use the lab, and nothing of the user's cluster.
@@ -18,18 +22,22 @@ lab_environment() {
 }
 
 start_namespaces() {
-  local userns=() environment
+  local userns=() environment pid started
   is_real_root || userns=(--user --map-root-user)
   lab_environment
   setsid env "${environment[@]}" unshare "${userns[@]}" --mount --net --pid --uts --ipc --fork --kill-child \
     --mount-proc "$LAB/inside/control-plane" </dev/null >"$LAB_STATE/log/lab.log" 2>&1 &
-  echo "$! $(start_time $!)" >"$LAB_STATE/pid"
   disown
+  until pid=$(pgrep -P $!); do
+    [[ -e /proc/$! ]] || die "the lab did not start: $(<"$LAB_STATE/log/lab.log")"
+  done
+  read_start_time "$pid"
+  echo "$pid $started" >"$LAB_STATE/pid"
 }
 
 in_lab() {
   local pid userns=() environment
-  pid=$(lab_pid) || die "no lab is running; start one with: lab/ctl up node1=a2"
+  find_lab || die "no lab is running; start one with: lab/ctl up node1=a2"
   is_real_root || userns=(--user --preserve-credentials)
   lab_environment
   nsenter --target "$pid" "${userns[@]}" --mount --net --pid --uts --ipc env -C "$PWD" "${environment[@]}" "$@"
@@ -37,7 +45,8 @@ in_lab() {
 
 # Prints the id, within the lab, of a node's first process.
 node_pid() {
-  lab_pid >/dev/null || die "no lab is running; start one with: lab/ctl up node1=a2"
+  local pid
+  find_lab || die "no lab is running; start one with: lab/ctl up node1=a2"
   [[ -f $(node_dir "$1")/pid ]] || die "the lab has no node \"$1\"; it has: $(cd "$LAB_STATE/nodes" && echo *)"
   cat "$(node_dir "$1")/pid"
 }
@@ -54,14 +63,13 @@ has_ended() { [[ ! -e /proc/$1 ]]; }
 # Ends the lab, and with it every process, mount and interface in it, and deletes its state.
 down() {
   local pid
-  if pid=$(lab_pid); then
+  if find_lab; then
     kill -KILL "$pid"
     wait_for 60 "the lab to end" has_ended "$pid"
   fi
   [[ -e $LAB_STATE ]] || return 0
   if [[ -e $LAB_STATE/is-lab-state ]]; then
-    chmod -R u+rwX "$LAB_STATE"
-    rm -rf "$LAB_STATE"
+    remove_tree "$LAB_STATE"
   else
     rmdir "$LAB_STATE" 2>/dev/null || die "$LAB_STATE is not a lab's state directory; choose another LAB_STATE"
   fi

@@ -11,7 +11,7 @@ make_stock_image() (
   mkdir -p "$files/etc/stock"
   # Only Java and the C library.
   cp -r "$ROOT/deploy/target/rootfs/system/." "$files"
-  cp -r "$LAB_STATE/harvester" "$files/opt/"
+  cp -r "$LAB_STATE/kit/harvester" "$files/opt/"
   cp "$LAB_REAL_DATA/crds/stock-devices.yaml" "$files/etc/stock/crds.yaml"
   render "$LAB/manifests/stock-webhooks.yaml" "CA=$(base64 -w0 "$LAB_STATE/pki/ca.crt")" >"$files/etc/stock/webhooks.yaml"
   (

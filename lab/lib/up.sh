@@ -10,7 +10,7 @@ up() {
   ensure_tools "${LAB_TOOLS[@]}"
   ensure_built
   check_gpus
-  ! lab_pid >/dev/null || say "Replacing the lab that is running"
+  ! (find_lab) || say "Replacing the lab that is running"
   down
   trap abandon EXIT
   trap 'exit 130' INT TERM HUP
@@ -107,20 +107,15 @@ abandon() {
 }
 
 prepare_state() {
-  local i node program
+  local i node
   mkdir -p "$LAB_STATE"
   touch "$LAB_STATE/is-lab-state"
   mkdir "$LAB_STATE"/{log,images}
-  # Copies, so that a build does not change the programs under a running lab.
-  cp -r "$ROOT/addon/target/dist" "$LAB_STATE/dist"
-  for program in simulator kubevirt harvester; do
-    mkdir "$LAB_STATE/$program"
-    cp -r "$LAB/$program/target/$program.jar" "$LAB/$program/target/lib" "$LAB_STATE/$program/"
-  done
-  publish_product
+  use_kit
+  ln -s kit/dist "$LAB_STATE/dist"
+  cp -r "$LAB_STATE/kit/www" "$LAB_STATE/"
   write_values "${settings[@]}"
   ! $harvester || publish_harvester_chart nvidia-driver-runtime
-  make_guest_image "$LAB_STATE/images/guest.tar"
   for i in "${!nodes[@]}"; do
     node=$(node_dir "${nodes[i]}")
     mkdir -p "$node"/{lib,log,cni}
@@ -152,14 +147,20 @@ install_surroundings() {
     if [[ -f $LAB_REAL_DATA/crds/$kind.yaml ]]; then crds+=(-f "$LAB_REAL_DATA/crds/$kind.yaml"); else crds+=(-f "$LAB/manifests/crds/$kind.yaml"); fi
   done
   ! $stock_schemas || crds+=(-f "$LAB_REAL_DATA/crds/stock-devices.yaml")
-  kubectl_quietly apply --server-side "${crds[@]}"
-  wait_for 60 "the CRDs" kubectl_quietly wait --for condition=Established crd --all
-  render "$LAB/manifests/kubevirt.yaml" "NAMESPACE=$kubevirt_namespace" | kubectl_quietly apply -f -
+  kubectl_quietly create --validate=false "${crds[@]}"
+  wait_for 60 "the CRDs" are_served "${kinds[@]}"
+  render "$LAB/manifests/kubevirt.yaml" "NAMESPACE=$kubevirt_namespace" | kubectl_quietly apply --validate=false -f -
   touch "$LAB_STATE/crds-ready"
   if $harvester; then
     apply_harvester_addon nvidia-driver-toolkit nvidia-driver-runtime
     kubectl_quietly apply -f "$LAB/manifests/addon-policies.yaml"
   fi
+}
+
+# Asks for the objects and not the CRDs, which are large.
+are_served() {
+  local IFS=,
+  kubectl_quietly get "$*"
 }
 
 is_node_usable() {
@@ -187,5 +188,6 @@ install_addons() {
   if $addon_enabled; then
     await_rollout deployment/harvester-vgpu-manager
     await_rollout daemonset/harvester-vgpu-agent
+    archive_vgpu_classes
   fi
 }

@@ -160,6 +160,7 @@ record GpuNode(String name, int card) {
 
     /** Cuts the power, and waits until each VM runs again. */
     void rebootUnder(Vm... vms) {
+        Arrays.stream(vms).forEach(vm -> eventually(vm::runningInstance));
         Map<Vm, String> instances = Arrays.stream(vms).collect(toMap(vm -> vm, Vm::runningInstance));
         ctl("reboot", name);
         instances.forEach((vm, before) ->

@@ -119,6 +119,10 @@ class ManualIT {
         assertThat(run("helm show chart deploy/" + NAME + ".tgz").lines())
                 .contains("version: " + VERSION, "appVersion: " + VERSION);
         Addon.awaitOurs();
+        // Java goes on in silence without an archive that it cannot use.
+        assertThat(Lab.onNode("node1", "sh", "-c", "cat /proc/[0-9]*/maps 2>/dev/null | grep -o '[a-z]*\\.jsa'")
+                        .lines())
+                .contains("agent.jsa", "manager.jsa");
     }
 
     @Test
