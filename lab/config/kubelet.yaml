@@ -7,6 +7,8 @@ authentication:
   x509: {clientCAFile: "@PKI@/ca.crt"}
 containerRuntimeEndpoint: unix:///run/containerd/containerd.sock
 nodeStatusUpdateFrequency: "@STATUS_PERIOD@"
+# The kubelet's default, which the line above would replace: a status that has not changed is rarely posted.
+nodeStatusReportFrequency: 5m
 featureGates:
   KubeletInUserNamespace: @USER_NAMESPACE@
 

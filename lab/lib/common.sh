@@ -50,4 +50,4 @@ node_dir() { echo "$LAB_STATE/nodes/$1"; }
 node_ip() { echo "10.88.0.$((10 + $(<"$(node_dir "$1")/index")))"; }
 
 # A JVM for the lab's own programs, which should take little from the two cores that they share with the product.
-lab_java() { "$JAVA" -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -XX:-UsePerfData -Xmx192m "$@"; }
+lab_java() { "$JAVA" -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -XX:-UsePerfData -Xmx192m -Xmn8m "$@"; }

@@ -159,8 +159,8 @@ install_surroundings() {
 
 # Asks for the objects and not the CRDs, which are large.
 are_served() {
-  local IFS=,
-  kubectl_quietly get "$*"
+  local words=$*
+  kubectl_quietly get "${words// /,}"
 }
 
 is_node_usable() {
