@@ -28,6 +28,7 @@ import java.util.SortedMap;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** Writes the statuses of a card's objects, and hands on the same facts for the VGPUNode. */
 final class CardStatus {
@@ -36,6 +37,9 @@ final class CardStatus {
     private final Supplier<Optional<VGPUNode.GpuEntry>> storedEntry;
     private final Consumer<VGPUNode.GpuEntry> onEntry;
     private Optional<VGPUNode.GpuEntry> lastEntry = Optional.empty();
+
+    /** The last look, if it found every status in place. Most rescans see the same again. */
+    private @Nullable CardView settled;
 
     CardStatus(
             StatusPublisher publisher,
@@ -48,8 +52,17 @@ final class CardStatus {
         this.onEntry = onEntry;
     }
 
-    /** The slots go first, so that whoever waits for the GPU or its layout to be ready finds their types. */
     void publish(Pass pass, CardView view) {
+        if (!view.equals(settled)) {
+            long mismatches = publisher.mismatches();
+            lastEntry = Optional.of(write(pass, view));
+            settled = publisher.mismatches() == mismatches && !pass.isCutOff() ? view : null;
+        }
+        lastEntry.ifPresent(onEntry);
+    }
+
+    /** The slots go first, so that whoever waits for the GPU or its layout to be ready finds their types. */
+    private VGPUNode.GpuEntry write(Pass pass, CardView view) {
         CardObjects objects = view.objects();
         SortedMap<SlotAddress, VGPUNode.SlotEntry> slots = CardEntries.slotsOf(
                 view.gpu(),
@@ -80,10 +93,7 @@ final class CardStatus {
         List<Condition> conditions =
                 conditions(pass, view, objects.gpu(), view.plan().card().finding(), ready -> gpuStatus(view, ready));
         publisher.retain(objects.all());
-        VGPUNode.GpuEntry entry =
-                CardEntries.of(view, slots.values(), layout, conditions, lastEntry.or(storedEntry), pass.now());
-        lastEntry = Optional.of(entry);
-        onEntry.accept(entry);
+        return CardEntries.of(view, slots.values(), layout, conditions, lastEntry.or(storedEntry), pass.now());
     }
 
     void warn(CardObjects objects, String reason, String message) {

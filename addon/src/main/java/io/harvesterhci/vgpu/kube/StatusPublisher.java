@@ -38,6 +38,7 @@ public final class StatusPublisher {
     private final Events events;
     private final Map<String, Condition> lastReady = new HashMap<>();
     private final Map<String, Sent> lastSent = new HashMap<>();
+    private long mismatches;
 
     public StatusPublisher(ApiWriter writer, Events events) {
         this.writer = writer;
@@ -55,6 +56,7 @@ public final class StatusPublisher {
         HasConditions current =
                 sent != null && sent.covers(metadata.getResourceVersion()) ? sent.status() : object.getStatus();
         if (!status.equals(current)) {
+            mismatches++;
             pass.attempt("write the status of " + metadata.getName(), () -> writer.replaceStatus(object, status))
                     .ifPresent(written -> lastSent.put(
                             metadata.getUid(),
@@ -76,6 +78,11 @@ public final class StatusPublisher {
         Condition ready = conditionOf(pass, object, finding, lastReadyOf(object));
         lastReady.put(object.getMetadata().getUid(), ready);
         return List.of(ready);
+    }
+
+    /** How often a status had to be written, whether or not that worked. */
+    public long mismatches() {
+        return mismatches;
     }
 
     /** Forgets every object but these. */
