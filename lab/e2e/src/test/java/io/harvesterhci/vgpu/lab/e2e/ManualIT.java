@@ -163,6 +163,8 @@ class ManualIT {
                 .filteredOn(page -> !page.blocks("sh").isEmpty())
                 .map(Page::name)
                 .containsExactlyInAnyOrderElementsOf(Lab.concat(List.copyOf(followed), "lab.md"));
+        assertThat(run("JAVA_TOOL_OPTIONS=-Xlog:class+load vgpu --version"))
+                .contains("source: shared objects file (top)");
     }
 
     /** A block is an object, the chart's values, or a permit list. */
