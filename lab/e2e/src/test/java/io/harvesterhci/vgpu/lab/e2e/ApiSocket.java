@@ -17,8 +17,8 @@ import java.util.Map;
 import java.util.Optional;
 
 /**
- * The usual forms of {@code kubectl get}, through the lab's proxy. Tests look so often that a kubectl each time slows
- * the lab.
+ * The usual forms of {@code kubectl get} and {@code patch}, through the lab's proxy. Tests use them so often that a
+ * kubectl each time slows the lab.
  */
 final class ApiSocket {
     private static final String DEVICES = "/apis/devices.harvesterhci.io/v1beta1/";
@@ -32,6 +32,7 @@ final class ApiSocket {
             Map.entry("kubevirt", "/apis/kubevirt.io/v1/%skubevirts"),
             Map.entry("vm", "/apis/kubevirt.io/v1/%svirtualmachines"),
             Map.entry("vmi", "/apis/kubevirt.io/v1/%svirtualmachineinstances"),
+            Map.entry("deployment", "/apis/apps/v1/%sdeployments"),
             Map.entry("node", "/api/v1/nodes"),
             Map.entry("pod", "/api/v1/%spods"),
             Map.entry("event", "/api/v1/%sevents"));
@@ -63,10 +64,25 @@ final class ApiSocket {
     }
 
     static JsonNode get(String path) {
+        return send("GET", path, "");
+    }
+
+    static void patch(String path, JsonNode mergePatch) {
+        send("PATCH", path, mergePatch.toString());
+    }
+
+    private static JsonNode send(String method, String path, String body) {
         // A socket's path must be short.
         Path socket = Path.of("").toAbsolutePath().relativize(Lab.STATE.resolve("api.sock"));
         try (SocketChannel channel = SocketChannel.open(UnixDomainSocketAddress.of(socket))) {
-            channel.write(UTF_8.encode("GET " + path + " HTTP/1.0\r\nHost: localhost\r\n\r\n"));
+            channel.write(UTF_8.encode(String.join(
+                    "\r\n",
+                    method + " " + path + " HTTP/1.0",
+                    "Host: localhost",
+                    "Content-Type: application/merge-patch+json",
+                    "Content-Length: " + body.getBytes(UTF_8).length,
+                    "",
+                    body)));
             String answer = new String(Channels.newInputStream(channel).readAllBytes(), UTF_8);
             assertThat(answer).as(path).startsWith("HTTP/1.0 200");
             JsonNode object = Lab.json(answer.substring(answer.indexOf("\r\n\r\n")));

@@ -187,14 +187,7 @@ record GpuNode(String name, int card) {
     }
 
     String pod(String selector) {
-        return kubectl(
-                        "get",
-                        "pods",
-                        SYSTEM,
-                        "--selector=" + selector,
-                        "--field-selector=spec.nodeName=" + name,
-                        "--output=name")
-                .strip();
+        return Lab.pods(SYSTEM, "--selector=" + selector, "--field-selector=spec.nodeName=" + name);
     }
 
     String agent() {

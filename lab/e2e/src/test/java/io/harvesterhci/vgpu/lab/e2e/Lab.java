@@ -1,5 +1,6 @@
 package io.harvesterhci.vgpu.lab.e2e;
 
+import static java.util.stream.Collectors.joining;
 import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
@@ -64,6 +65,15 @@ final class Lab {
                         kubectl(concat(List.of("get", "--output=json"), what).toArray(String[]::new))));
     }
 
+    /** "pod/NAME" for each that the flags select, one a line. */
+    static String pods(String... flags) {
+        return get(concat(List.of("pods"), flags).toArray(String[]::new))
+                .path("items")
+                .valueStream()
+                .map(pod -> "pod/" + pod.at("/metadata/name").asText())
+                .collect(joining("\n"));
+    }
+
     static Command attemptKubectl(String input, String... arguments) {
         return attemptIn(input, "kubectl", arguments);
     }
@@ -81,7 +91,10 @@ final class Lab {
     }
 
     static void patch(String object, String mergePatch) {
-        kubectl("patch", object, SYSTEM, "--type=merge", "--patch=" + json(mergePatch));
+        ApiSocket.pathOf(object, SYSTEM)
+                .ifPresentOrElse(
+                        path -> ApiSocket.patch(path, json(mergePatch)),
+                        () -> kubectl("patch", object, SYSTEM, "--type=merge", "--patch=" + json(mergePatch)));
     }
 
     /** Also reads single quotes, to keep the tests' JSON legible. */

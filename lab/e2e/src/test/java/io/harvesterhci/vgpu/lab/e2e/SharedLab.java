@@ -88,7 +88,7 @@ abstract class SharedLab {
     }
 
     static void scaleManager(int replicas) {
-        kubectl("scale", SYSTEM, MANAGER, "--replicas=" + replicas);
+        patch(MANAGER, "{'spec': {'replicas': " + replicas + "}}");
         eventually(() -> assertThat(get("pods", SYSTEM, "--selector=app.kubernetes.io/component=manager")
                         .path("items"))
                 .hasSize(replicas));

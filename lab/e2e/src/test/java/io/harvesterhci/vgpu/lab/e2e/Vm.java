@@ -87,8 +87,7 @@ record Vm(String name) {
     }
 
     List<String> exec(String... command) {
-        String pod = kubectl("get", "pods", "--selector=vm.kubevirt.io/name=" + name, "--output=name")
-                .strip();
+        String pod = Lab.pods("--selector=vm.kubevirt.io/name=" + name);
         return kubectl(Stream.concat(Stream.of("exec", pod, "--"), Arrays.stream(command))
                         .toArray(String[]::new))
                 .lines()
