@@ -93,7 +93,7 @@ agent:
     - operator: Exists
   priorityClassName: system-node-critical
   resources:
-    requests: {cpu: 20m, memory: 200Mi}
+    requests: {cpu: 20m, memory: 160Mi}
     limits: {memory: 384Mi}
 
 manager:
