@@ -1,6 +1,10 @@
 package io.harvesterhci.vgpu.cli;
 
+import io.harvesterhci.vgpu.api.Keys;
 import io.harvesterhci.vgpu.api.SRIOVGPUDevice;
+import io.harvesterhci.vgpu.api.VGPUPool;
+import io.harvesterhci.vgpu.kube.Metadata;
+import io.harvesterhci.vgpu.manager.Fleet;
 import io.harvesterhci.vgpu.view.Picks;
 import java.io.IOException;
 import java.util.List;
@@ -22,8 +26,17 @@ final class DisableCommand extends SwitchCommand {
     }
 
     @Override
-    Edit editOf(SRIOVGPUDevice gpu) {
-        return editOf(gpu, Optional.empty());
+    List<Edit> editsOf(Fleet fleet, List<SRIOVGPUDevice> gpus) throws IOException {
+        for (SRIOVGPUDevice gpu : gpus) {
+            Optional<VGPUPool> pool = Optional.ofNullable(
+                            gpu.getMetadata().getLabels().get(Keys.POOL_LABEL))
+                    .flatMap(fleet.pooling().pools()::get);
+            if (pool.isPresent()) {
+                throw new IOException(Metadata.nameOf(gpu) + " belongs to VGPUPool " + Metadata.nameOf(pool.get())
+                        + ", which would enable it again; leave it out of the pool first");
+            }
+        }
+        return gpus.stream().map(gpu -> editOf(gpu, Optional.empty())).toList();
     }
 
     @Override

@@ -1,6 +1,7 @@
 package io.harvesterhci.vgpu.cli;
 
 import io.harvesterhci.vgpu.api.SRIOVGPUDevice;
+import io.harvesterhci.vgpu.manager.Fleet;
 import io.harvesterhci.vgpu.model.GpuMode;
 import io.harvesterhci.vgpu.view.Picks;
 import java.io.IOException;
@@ -39,8 +40,9 @@ final class EnableCommand extends SwitchCommand {
     }
 
     @Override
-    Edit editOf(SRIOVGPUDevice gpu) {
-        return editOf(gpu, Optional.ofNullable(mode).flatMap(GpuMode::parse));
+    List<Edit> editsOf(Fleet fleet, List<SRIOVGPUDevice> gpus) {
+        Optional<GpuMode> asked = Optional.ofNullable(mode).flatMap(GpuMode::parse);
+        return gpus.stream().map(gpu -> editOf(gpu, asked)).toList();
     }
 
     @Override

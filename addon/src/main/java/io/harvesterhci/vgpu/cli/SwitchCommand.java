@@ -12,6 +12,7 @@ import io.harvesterhci.vgpu.api.Keys;
 import io.harvesterhci.vgpu.api.SRIOVGPUDevice;
 import io.harvesterhci.vgpu.api.VGPUDevice;
 import io.harvesterhci.vgpu.api.VGPUNode;
+import io.harvesterhci.vgpu.api.VGPUPool;
 import io.harvesterhci.vgpu.client.Connection;
 import io.harvesterhci.vgpu.client.Lookup;
 import io.harvesterhci.vgpu.kube.Metadata;
@@ -84,7 +85,7 @@ abstract class SwitchCommand extends ClusterCommand {
 
     abstract boolean enables();
 
-    abstract Edit editOf(SRIOVGPUDevice gpu);
+    abstract List<Edit> editsOf(Fleet fleet, List<SRIOVGPUDevice> gpus) throws IOException;
 
     abstract List<Edit> editsOf(Picks picks, int number) throws IOException;
 
@@ -102,11 +103,11 @@ abstract class SwitchCommand extends ClusterCommand {
     int run(Connection connection) throws IOException, InterruptedException {
         Fleet fleet = new Lookup(connection)
                 .require(Lookup.CARDS)
-                .want(List.of(Node.class))
+                .want(List.of(Node.class, VGPUPool.class))
                 .fleet();
         List<SRIOVGPUDevice> gpus = gpusIn(fleet);
         List<Edit> edits = type == null
-                ? gpus.stream().map(this::editOf).toList()
+                ? editsOf(fleet, gpus)
                 : editsOf(new Picks(fleet, gpus, type), requireNonNullElse(count, 1));
         // So that one refusal leaves the others unchanged too.
         for (Edit edit : edits) {
@@ -127,8 +128,8 @@ abstract class SwitchCommand extends ClusterCommand {
                 .map(Progress::name)
                 .toList();
         if (waits && !open.isEmpty()) {
-            throw new IOException(
-                    "not done: " + Text.some(open) + "; the request stays, and kubectl vgpu doctor has the next step");
+            throw new IOException("not done: " + Text.some(open)
+                    + "; the request stays unless a pool undoes it, and kubectl vgpu doctor has the next step");
         }
         return 0;
     }

@@ -85,10 +85,10 @@ public final class Picks {
         List<VGPUDevice> free =
                 idle.stream().filter(slot -> SlotMarks.poolOf(slot).isEmpty()).toList();
         if (free.size() < count) {
-            throw new IOException(
-                    "only " + free.size() + " of " + type + " can go, and not " + count + ": nodes that are up have "
-                            + all.size() + ", of which " + (all.size() - idle.size()) + " are in use and "
-                            + (idle.size() - free.size()) + " more belong to pools");
+            throw new IOException("only " + free.size() + " of " + type + " can go, and not " + count
+                    + ": nodes that are up have "
+                    + all.size() + ", of which " + (all.size() - idle.size()) + " are in use and "
+                    + (idle.size() - free.size()) + " are idle and belong to pools; stop a VM or edit a pool first");
         }
         return free.subList(0, count);
     }

@@ -157,7 +157,8 @@ class OverviewTest {
 
         assertThat(picks.toDisable(1)).extracting(Metadata::nameOf).containsExactly(World.slot(4));
         assertThatThrownBy(() -> picks.toDisable(2))
-                .hasMessageContaining("have 3, of which 1 are in use and 1 more belong to pools");
+                .hasMessageContaining(
+                        "have 3, of which 1 are in use and 1 are idle and belong to pools; stop a VM or edit a pool");
     }
 
     @Test

@@ -190,6 +190,22 @@ class PluginIT {
 
     @Test
     @Order(7)
+    void aPoolsGpuIsNotDisabledUntilThePoolHasGone() {
+        Pool pool = new Pool("keeper").set("gpuSelector: {indexes: [1]}, vgpus: [{type: A2-4Q, count: 1}]");
+        pool.awaitReady();
+
+        assertFails(vgpu("disable", second.gpu()), second.gpu() + " belongs to VGPUPool keeper");
+        assertThat(second.vfCount()).isEqualTo(16);
+
+        pool.delete();
+        eventually(() -> assertThat(kubectl("get", "sriovgpudevices", "-o", "name", "-l", "vgpu.harvesterhci.io/pool"))
+                .isEmpty());
+        vgpu("disable", second.gpu()).succeeded();
+        assertThat(second.vfCount()).isZero();
+    }
+
+    @Test
+    @Order(8)
     void theDoctorNamesFaultsOfTheHost() {
         node.sim("fault", "script-locked-out", "on");
         Command stuck = vgpu("enable", second.gpu(), "--timeout", "15s");
@@ -211,7 +227,7 @@ class PluginIT {
     }
 
     @Test
-    @Order(8)
+    @Order(9)
     void theDoctorNamesFaultsOfTheCluster() {
         new Pool("nowhere").set("nodeSelector: {matchLabels: {rack: none}}, vgpus: [{type: A2-4Q, count: 1}]");
         awaitFinding("Pools", "NoGPUs", "nowhere", "selectors");
