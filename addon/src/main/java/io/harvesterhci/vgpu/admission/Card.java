@@ -53,7 +53,7 @@ record Card(Fleet fleet, String node, String name) {
     }
 
     Optional<String> pool() {
-        return gpu().map(gpu -> gpu.getMetadata().getLabels().get(Keys.POOL_LABEL));
+        return gpu().flatMap(SRIOVGPUDevice::poolName);
     }
 
     boolean isEnabled() {

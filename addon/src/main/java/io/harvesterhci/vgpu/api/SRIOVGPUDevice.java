@@ -6,6 +6,7 @@ import io.fabric8.kubernetes.model.annotation.Group;
 import io.fabric8.kubernetes.model.annotation.Plural;
 import io.fabric8.kubernetes.model.annotation.Version;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** One GPU and its switch. The name and fields are those of Harvester's own controller. */
@@ -28,6 +29,11 @@ public final class SRIOVGPUDevice extends CustomResource<SRIOVGPUDevice.Spec, SR
             vGPUDevices = Absent.asEmpty(vGPUDevices);
             conditions = Absent.asEmpty(conditions);
         }
+    }
+
+    /** The pool that has claimed it, which may since have been deleted. */
+    public Optional<String> poolName() {
+        return Optional.ofNullable(getMetadata().getLabels().get(Keys.POOL_LABEL));
     }
 
     @Override

@@ -1,6 +1,5 @@
 package io.harvesterhci.vgpu.cli;
 
-import io.harvesterhci.vgpu.api.Keys;
 import io.harvesterhci.vgpu.api.SRIOVGPUDevice;
 import io.harvesterhci.vgpu.api.VGPUPool;
 import io.harvesterhci.vgpu.kube.Metadata;
@@ -28,9 +27,7 @@ final class DisableCommand extends SwitchCommand {
     @Override
     List<Edit> editsOf(Fleet fleet, List<SRIOVGPUDevice> gpus) throws IOException {
         for (SRIOVGPUDevice gpu : gpus) {
-            Optional<VGPUPool> pool = Optional.ofNullable(
-                            gpu.getMetadata().getLabels().get(Keys.POOL_LABEL))
-                    .flatMap(fleet.pooling().pools()::get);
+            Optional<VGPUPool> pool = gpu.poolName().flatMap(fleet.pooling().pools()::get);
             if (pool.isPresent()) {
                 throw new IOException(Metadata.nameOf(gpu) + " belongs to VGPUPool " + Metadata.nameOf(pool.get())
                         + ", which would enable it again; leave it out of the pool first");

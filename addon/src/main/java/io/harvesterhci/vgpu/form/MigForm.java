@@ -47,8 +47,7 @@ final class MigForm extends Form {
 
     @Override
     public List<String> notes() {
-        List<String> notes = new ArrayList<>(
-                poolNote(gpu.map(found -> found.getMetadata().getLabels().get(Keys.POOL_LABEL))));
+        List<String> notes = new ArrayList<>(poolNote(gpu.flatMap(SRIOVGPUDevice::poolName)));
         gpu.flatMap(found -> Metadata.annotation(found, Keys.MODE_ANNOTATION))
                 .flatMap(GpuMode::parse)
                 .ifPresent(mode -> notes.add("The GPU is set to " + mode.code()

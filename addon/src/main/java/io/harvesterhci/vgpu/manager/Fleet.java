@@ -5,7 +5,6 @@ import static java.util.stream.Collectors.toSet;
 import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.readiness.Readiness;
-import io.harvesterhci.vgpu.api.Keys;
 import io.harvesterhci.vgpu.api.MigConfiguration;
 import io.harvesterhci.vgpu.api.SRIOVGPUDevice;
 import io.harvesterhci.vgpu.api.VGPUDevice;
@@ -72,9 +71,7 @@ public record Fleet(
 
     /** The pool that last had a card. */
     public Optional<String> poolNameOf(VGPUNode.GpuEntry gpu) {
-        return Optional.ofNullable(gpu.name())
-                .flatMap(gpus::get)
-                .map(object -> object.getMetadata().getLabels().get(Keys.POOL_LABEL));
+        return Optional.ofNullable(gpu.name()).flatMap(gpus::get).flatMap(SRIOVGPUDevice::poolName);
     }
 
     /** The types that a card's pool makes on demand. Only a card that reports its sharing lends any. */

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.fabric8.kubernetes.api.model.Condition;
-import io.harvesterhci.vgpu.api.Keys;
 import io.harvesterhci.vgpu.api.SRIOVGPUDevice;
 import io.harvesterhci.vgpu.api.VGPUNode;
 import io.harvesterhci.vgpu.api.VGPUNode.GpuEntry;
@@ -69,8 +68,7 @@ public record CardPicture(
                 card.map(VGPUNode.CardEntry::product).orElse(gpu.pciId()),
                 object.filter(found -> found.getSpec().enabled()).isPresent(),
                 gpu.mode(),
-                object.map(found -> found.getMetadata().getLabels().get(Keys.POOL_LABEL))
-                        .orElse(null),
+                object.flatMap(SRIOVGPUDevice::poolName).orElse(null),
                 card.filter(VGPUNode.CardEntry::migCapable).isPresent(),
                 problem.map(Problem::reason)
                         .or(() -> gpu.ready().map(Condition::getReason))

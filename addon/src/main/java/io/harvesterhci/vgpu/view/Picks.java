@@ -34,8 +34,7 @@ public final class Picks {
         this.gpus = gpus.stream()
                 .filter(gpu ->
                         !Problems.isDown(fleet, requireNonNullElse(gpu.getSpec().nodeName(), "")))
-                .sorted(comparing((SRIOVGPUDevice gpu) ->
-                                gpu.getMetadata().getLabels().containsKey(Keys.POOL_LABEL))
+                .sorted(comparing((SRIOVGPUDevice gpu) -> gpu.poolName().isPresent())
                         .thenComparing(Metadata::nameOf))
                 .toList();
         Set<String> types = new TreeSet<>(new Catalogue(fleet).types());

@@ -133,7 +133,7 @@ final class Cards {
     private PoolCard.Settings settingsOf(SRIOVGPUDevice object, Optional<Fit> hardware) {
         return new PoolCard.Settings(
                 object.getSpec().enabled(),
-                object.getMetadata().getLabels().get(Keys.POOL_LABEL),
+                object.poolName().orElse(null),
                 ModeIntents.of(object, null).chosen(),
                 fleet.layouts()
                         .get(Metadata.nameOf(object))
