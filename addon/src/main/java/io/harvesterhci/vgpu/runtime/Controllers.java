@@ -10,6 +10,7 @@ import io.fabric8.kubernetes.client.ResourceNotFoundException;
 import io.harvesterhci.vgpu.kube.Pass;
 import io.javaoperatorsdk.operator.Operator;
 import io.javaoperatorsdk.operator.RegisteredController;
+import io.javaoperatorsdk.operator.api.config.Cloner;
 import io.javaoperatorsdk.operator.api.config.ConfigurationServiceOverrider;
 import io.javaoperatorsdk.operator.health.InformerHealthIndicator;
 import io.javaoperatorsdk.operator.health.InformerWrappingEventSourceHealthIndicator;
@@ -108,6 +109,7 @@ final class Controllers {
                 // The lease is released after the operator has stopped.
                 .withCloseClientOnStop(false)
                 .withExecutorService(passes)
+                .withResourceCloner(new Uncopied())
                 .withReconciliationTerminationTimeout(Duration.ofSeconds(2))
                 .withInformerStoppedHandler((informer, error) -> {
                     if (error != null) {
@@ -170,6 +172,14 @@ final class Controllers {
     /** Whether it has stopped with every pass run to its end. One that was cut short may have a write under way. */
     boolean hasStoppedCleanly() {
         return passes.isTerminated() && !passes.cutShort;
+    }
+
+    /** No pass changes an object, and the SDK's copy goes through JSON, which takes longer than most passes. */
+    private static final class Uncopied implements Cloner {
+        @Override
+        public <R extends HasMetadata> R clone(R object) {
+            return object;
+        }
     }
 
     /** A thread per pass, so that a card stuck in the driver holds up no other. */
