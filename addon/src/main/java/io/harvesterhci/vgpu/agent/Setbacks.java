@@ -21,7 +21,7 @@ final class Setbacks {
     private static final Duration LONGEST_DELAY = Duration.ofSeconds(30);
 
     /** The driver's marker file sends no event, and every vGPU on the node waits for it. */
-    private static final Duration LONGEST_DELAY_FOR_DRIVER = Duration.ofSeconds(2);
+    private static final Duration LONGEST_DELAY_FOR_DRIVER = Duration.ofSeconds(1);
 
     private record Setback(Finding finding, Duration delay, Instant retryAt) {}
 
