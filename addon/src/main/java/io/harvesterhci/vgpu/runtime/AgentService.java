@@ -102,7 +102,7 @@ public final class AgentService implements Service {
             controllers.start(List.of(nodeLoop, gpuLoop), overrider -> {});
             agent = logic;
             AgentMetrics.register(metrics, logic);
-            nodeLoop.open(new Paced<>(logic::reconcileNode));
+            nodeLoop.open(Paced.brisk(logic::reconcileNode));
             gpuLoop.open(gpu -> logic.reconcileGpu(gpu.getMetadata().getName()));
             LOG.info("Managing the GPUs of node {}", settings.nodeName());
             return controllers.awaitFailure();

@@ -88,11 +88,11 @@ public final class ManagerService implements Service {
             controllers.start(
                     loops(), overrider -> overrider.withLeaderElectionConfiguration(election.configuration()));
             ManagerMetrics.register(metrics, fleet, logic, election::isLeading);
-            permitLoop.open(new Paced<>(logic::reconcilePermits));
+            permitLoop.open(Paced.easy(logic::reconcilePermits));
             nodeLoop.open(logic::reconcileNode);
-            vmLoop.open(new Paced<>(logic::reconcileVms));
-            stockLoop.open(new Paced<>(any -> logic.reconcileStock()));
-            poolLoop.open(new Paced<>(any -> logic.reconcilePools()));
+            vmLoop.open(Paced.easy(logic::reconcileVms));
+            stockLoop.open(Paced.easy(any -> logic.reconcileStock()));
+            poolLoop.open(Paced.brisk(any -> logic.reconcilePools()));
             if (webhooks.isPresent()) {
                 webhooks.get().start(fleet);
             }

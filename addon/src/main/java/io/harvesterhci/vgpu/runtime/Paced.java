@@ -8,20 +8,26 @@ import java.util.function.LongSupplier;
  * break, and take a core for work that the next run repeats.
  */
 final class Paced<P> implements ControlLoop.Body<P> {
-    private static final int REST_PER_WORK = 3;
     private static final Duration LONGEST_REST = Duration.ofSeconds(1);
 
     private final ControlLoop.Body<P> pass;
+    private final int restPerWork;
     private final LongSupplier nanos;
     private volatile long restedAtNanos;
 
-    /** For a loop that has one object. */
-    Paced(ControlLoop.Body<P> pass) {
-        this(pass, System::nanoTime);
+    /** For a loop that has one object, and that VMs wait for. It takes a quarter of the time at most. */
+    static <P> Paced<P> brisk(ControlLoop.Body<P> pass) {
+        return new Paced<>(pass, 3, System::nanoTime);
     }
 
-    Paced(ControlLoop.Body<P> pass, LongSupplier nanos) {
+    /** For one that most of its events leave nothing to do. It takes a tenth. */
+    static <P> Paced<P> easy(ControlLoop.Body<P> pass) {
+        return new Paced<>(pass, 9, System::nanoTime);
+    }
+
+    Paced(ControlLoop.Body<P> pass, int restPerWork, LongSupplier nanos) {
         this.pass = pass;
+        this.restPerWork = restPerWork;
         this.nanos = nanos;
         restedAtNanos = nanos.getAsLong();
     }
@@ -36,7 +42,7 @@ final class Paced<P> implements ControlLoop.Body<P> {
         Duration wait = pass.run(object);
         long end = nanos.getAsLong();
         // A pass that asks to go on at once has left work undone.
-        restedAtNanos = end + Math.min((end - start) * REST_PER_WORK, Math.min(wait.toNanos(), LONGEST_REST.toNanos()));
+        restedAtNanos = end + Math.min((end - start) * restPerWork, Math.min(wait.toNanos(), LONGEST_REST.toNanos()));
         return wait;
     }
 }

@@ -12,10 +12,10 @@ class PacedTest {
     private int runs;
 
     @ParameterizedTest
-    @CsvSource({"10, 600000, 30", "5000, 600000, 1000", "100, 50, 50"})
-    void aPassThatIsWokenInItsRestIsPutOffUntilThatEnds(long workMillis, long waitMillis, long restMillis)
-            throws InterruptedException {
-        Paced<String> paced = passOf(Duration.ofMillis(workMillis), Duration.ofMillis(waitMillis));
+    @CsvSource({"3, 10, 600000, 30", "9, 10, 600000, 90", "3, 5000, 600000, 1000", "3, 100, 50, 50"})
+    void aPassThatIsWokenInItsRestIsPutOffUntilThatEnds(
+            int restPerWork, long workMillis, long waitMillis, long restMillis) throws InterruptedException {
+        Paced<String> paced = passOf(restPerWork, Duration.ofMillis(workMillis), Duration.ofMillis(waitMillis));
         assertThat(paced.run("")).hasMillis(waitMillis);
 
         Duration rest = paced.run("");
@@ -29,7 +29,7 @@ class PacedTest {
 
     @Test
     void aPassThatHasWorkLeftGetsNoRest() throws InterruptedException {
-        Paced<String> paced = passOf(Duration.ofSeconds(1), Duration.ZERO);
+        Paced<String> paced = passOf(3, Duration.ofSeconds(1), Duration.ZERO);
 
         paced.run("");
         paced.run("");
@@ -37,13 +37,14 @@ class PacedTest {
         assertThat(runs).isEqualTo(2);
     }
 
-    private Paced<String> passOf(Duration work, Duration wait) {
+    private Paced<String> passOf(int restPerWork, Duration work, Duration wait) {
         return new Paced<>(
                 any -> {
                     runs++;
                     nanos += work.toNanos();
                     return wait;
                 },
+                restPerWork,
                 () -> nanos);
     }
 }
