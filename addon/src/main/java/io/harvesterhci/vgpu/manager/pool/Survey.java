@@ -14,7 +14,6 @@ import io.harvesterhci.vgpu.kubevirt.Lifecycle;
 import io.harvesterhci.vgpu.kubevirt.PermitList;
 import io.harvesterhci.vgpu.manager.Catalogue;
 import io.harvesterhci.vgpu.manager.Fleet;
-import io.harvesterhci.vgpu.model.Holder;
 import io.harvesterhci.vgpu.model.Text;
 import io.harvesterhci.vgpu.model.VmWish;
 import io.harvesterhci.vgpu.model.pool.CardPlan;
@@ -29,7 +28,6 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.BiPredicate;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -85,31 +83,10 @@ public final class Survey {
 
     /** Whether some node could give a VM these vGPUs, if its pod could run anywhere and no other were waiting. */
     public static boolean couldServe(Fleet fleet, List<String> types) {
-        Demand.Nodes anywhere = new Demand.Nodes() {
-            @Override
-            public Optional<String> obstacle(Request request, String node, Set<Holder> leaving) {
-                return Optional.empty();
-            }
-
-            @Override
-            public boolean isPatient(Request request) {
-                return false;
-            }
-
-            @Override
-            public void assume(Request request, String node) {
-                // It is the only request.
-            }
-        };
-        Demand demand = new Demand(List.of(new Request("", types, null, VmWish.NONE)), Map.of(), anywhere, false);
-        return PoolPlanner.plan(
-                                PoolSpecs.allIn(fleet.pooling().pools()),
-                                new Cards(fleet, new Guests(fleet), time -> false).all(),
-                                demand)
-                        .outcomes()
-                        .get(0)
-                        .node()
-                != null;
+        return PoolPlanner.couldServe(
+                PoolSpecs.allIn(fleet.pooling().pools()),
+                new Cards(fleet, new Guests(fleet), time -> false).all(),
+                new Request("", types, null, VmWish.NONE));
     }
 
     FleetPlan plan() {

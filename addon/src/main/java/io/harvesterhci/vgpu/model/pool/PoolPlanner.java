@@ -17,37 +17,35 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 
 /**
  * Decides what pools ask of every card. In order: pods that have a node keep their vGPUs, layouts are kept, regular VMs
  * are served, what is left is lent, and what nobody needs is released. It keeps nothing between calls.
  */
 public final class PoolPlanner {
-    private final Demand demand;
+    private final Map<String, List<String>> bound;
+    private final boolean keepsWarm;
     private final Ownership ownership;
     private final Map<String, List<Pool>> contenders = new HashMap<>();
     private final Map<String, Standing> standings = new HashMap<>();
 
-    private PoolPlanner(List<Pool> pools, List<PoolCard> cards, Demand demand) {
-        this.demand = demand;
+    private PoolPlanner(List<Pool> pools, List<PoolCard> cards, Map<String, List<String>> bound, boolean keepsWarm) {
+        this.bound = bound;
+        this.keepsWarm = keepsWarm;
         ownership = new Ownership(pools, cards);
         cards.forEach(card -> contenders.put(card.name(), ownership.contendersFor(card)));
     }
 
     public static FleetPlan plan(List<Pool> pools, List<PoolCard> cards, Demand demand) {
-        PoolPlanner planner = new PoolPlanner(pools, cards, demand);
+        PoolPlanner planner = new PoolPlanner(pools, cards, demand.bound(), demand.keepsWarm());
         SortedMap<String, NodeDraft> nodes = new TreeMap<>();
-        cards.stream()
-                .collect(groupingBy(card -> card.node().name()))
-                .forEach((node, ofNode) -> nodes.put(node, planner.keepLayouts(node, ofNode)));
+        byNode(cards).forEach((node, ofNode) -> nodes.put(node, planner.keepLayouts(node, ofNode)));
 
         Dispatcher dispatcher = new Dispatcher(nodes, demand);
         dispatcher.serve(request -> !request.isReclaimed());
         Set<String> cold = planner.keepWarm(dispatcher);
-        dispatcher
-                .drafts()
-                .filter(draft -> planner.accessTo(draft) == NodeDraft.Access.ON_DEMAND)
-                .forEach(SpareKeeper::topUp);
+        planner.topUpSpares(dispatcher.drafts());
         dispatcher.serve(Request::isReclaimed);
         List<Outcome> outcomes = dispatcher.outcomes();
         List<CardPlan> plans = planner.finish(dispatcher, outcomes);
@@ -60,6 +58,30 @@ public final class PoolPlanner {
                 outcomes);
     }
 
+    /** Whether some node could serve the request, if it could run anywhere and no other were waiting. */
+    public static boolean couldServe(List<Pool> pools, List<PoolCard> cards, Request request) {
+        PoolPlanner planner = new PoolPlanner(pools, cards, Map.of(), false);
+        return byNode(cards).entrySet().stream()
+                .map(node -> planner.keepLayouts(node.getKey(), node.getValue()))
+                .anyMatch(node -> planner.couldServe(node, request));
+    }
+
+    /** As in a whole plan, the spares are made after regular VMs are served, and before reclaimed ones are. */
+    private boolean couldServe(NodeDraft node, Request request) {
+        if (request.isReclaimed()) {
+            topUpSpares(node.cards().stream());
+        }
+        return node.withFree(request).isPresent() || node.withNew(request).isPresent();
+    }
+
+    private void topUpSpares(Stream<Draft> drafts) {
+        drafts.filter(draft -> accessTo(draft) == NodeDraft.Access.ON_DEMAND).forEach(SpareKeeper::topUp);
+    }
+
+    private static Map<String, List<PoolCard>> byNode(List<PoolCard> cards) {
+        return cards.stream().collect(groupingBy(card -> card.node().name()));
+    }
+
     private NodeDraft keepLayouts(String node, List<PoolCard> cards) {
         List<Draft> drafts = cards.stream()
                 .map(card -> poolOf(card)
@@ -68,7 +90,7 @@ public final class PoolPlanner {
                 .toList();
 
         // The kubelet has yet to choose for these pods, and a report has yet to show it.
-        List<String> arriving = new ArrayList<>(demand.bound().getOrDefault(node, List.of()));
+        List<String> arriving = new ArrayList<>(bound.getOrDefault(node, List.of()));
         cards.stream()
                 .flatMap(card -> card.places().stream())
                 .filter(Place::isHeld)
@@ -97,7 +119,7 @@ public final class PoolPlanner {
     private Set<String> keepWarm(Dispatcher dispatcher) {
         List<String> types = dispatcher
                 .drafts()
-                .filter(draft -> demand.keepsWarm() && standingOf(draft).inMode())
+                .filter(draft -> keepsWarm && standingOf(draft).inMode())
                 .flatMap(draft -> draft.cut.onDemand().stream()
                         .filter(type -> draft.card.identity().types().contains(type)
                                 && !draft.cut.ceilings().containsKey(type)))
@@ -157,7 +179,7 @@ public final class PoolPlanner {
                 requireNonNull(won.get(true)),
                 requireNonNull(won.get(false)),
                 ownership.straysOf(pool),
-                new PoolWarnings(pool, cold, demand.keepsWarm()));
+                new PoolWarnings(pool, cold, keepsWarm));
     }
 
     private Optional<Pool> poolOf(PoolCard card) {
