@@ -7,7 +7,6 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Stream;
 
 /**
  * How many more vGPUs of each type a card takes, and in which order to create them. It knows no model of card: sizes,
@@ -96,12 +95,9 @@ public record Fit(DriverReport card, List<VgpuType> types, int slotCount, List<V
                         .map(Span::start)
                         .orElse(null)
                 : null;
-        Vgpu planned = new Vgpu("", type, null, null, start, null);
-        return new Fit(
-                card,
-                types,
-                slotCount,
-                Stream.concat(vgpus.stream(), Stream.of(planned)).toList());
+        List<Vgpu> more = new ArrayList<>(vgpus);
+        more.add(new Vgpu("", type, null, null, start, null));
+        return new Fit(card, types, slotCount, Collections.unmodifiableList(more));
     }
 
     private int roomAmongEquals(VgpuType type) {
@@ -186,6 +182,11 @@ public record Fit(DriverReport card, List<VgpuType> types, int slotCount, List<V
     }
 
     private Optional<VgpuType> typeCalled(String name) {
-        return types.stream().filter(type -> type.name().equals(name)).findFirst();
+        for (VgpuType type : types) {
+            if (type.name().equals(name)) {
+                return Optional.of(type);
+            }
+        }
+        return Optional.empty();
     }
 }

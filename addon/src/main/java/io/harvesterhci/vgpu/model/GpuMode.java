@@ -2,6 +2,7 @@ package io.harvesterhci.vgpu.model;
 
 import java.util.Arrays;
 import java.util.Optional;
+import java.util.regex.Pattern;
 
 /** How a card is divided among its vGPUs. */
 public enum GpuMode {
@@ -12,6 +13,8 @@ public enum GpuMode {
     /** Each vGPU runs in a GPU instance, with compute units of its own. */
     MIG("MIG");
 
+    private static final Pattern SEPARATORS = Pattern.compile("[-_\\s]");
+
     private final String code;
 
     GpuMode(String code) {
@@ -20,7 +23,7 @@ public enum GpuMode {
 
     /** Takes {@code mixed-size} and the like too. */
     public static Optional<GpuMode> parse(String text) {
-        String bare = text.replaceAll("[-_\\s]", "");
+        String bare = SEPARATORS.matcher(text).replaceAll("");
         return Arrays.stream(values())
                 .filter(mode -> mode.code.equalsIgnoreCase(bare))
                 .findFirst();

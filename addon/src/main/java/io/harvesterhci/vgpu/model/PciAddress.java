@@ -1,6 +1,5 @@
 package io.harvesterhci.vgpu.model;
 
-import java.util.Comparator;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -11,10 +10,6 @@ public record PciAddress(long domain, int bus, int device, int function) impleme
     private static final Pattern WRITTEN =
             Pattern.compile("(\\p{XDigit}{4,8}):(\\p{XDigit}{2}):([01]\\p{XDigit})\\.([0-7])");
     private static final Pattern COMPACT = Pattern.compile("([0-9a-f]{4,8})([0-9a-f]{2})([01][0-9a-f])([0-7])");
-    private static final Comparator<PciAddress> ORDER = Comparator.comparingLong(PciAddress::domain)
-            .thenComparingInt(PciAddress::bus)
-            .thenComparingInt(PciAddress::device)
-            .thenComparingInt(PciAddress::function);
 
     /** Reads the kernel's spelling, {@code 0000:3b:00.4}, and that of nvidia-smi, {@code 00000000:3B:00.4}. */
     public static Optional<PciAddress> parse(@Nullable String text) {
@@ -37,22 +32,27 @@ public record PciAddress(long domain, int bus, int device, int function) impleme
     }
 
     String compact() {
-        return toString().replace(":", "").replace(".", "");
+        return hex(domain, 4) + hex(bus, 2) + hex(device, 2) + function;
     }
 
     @Override
     public int compareTo(PciAddress other) {
-        return ORDER.compare(this, other);
+        return Long.compare(packed(), other.packed());
     }
 
     /** Every sysfs path is made of this, and a format string would take a tenth of a pass. */
     @Override
     public String toString() {
-        return hex(domain, 4) + ":" + hex(bus, 2) + ":" + hex(device, 2) + "." + hex(function, 1);
+        return hex(domain, 4) + ":" + hex(bus, 2) + ":" + hex(device, 2) + "." + function;
+    }
+
+    /** The fields in the widths that PCI gives them. */
+    private long packed() {
+        return (domain << 16) | (bus << 8) | (device << 3) | function;
     }
 
     private static String hex(long value, int leastDigits) {
         String digits = Long.toHexString(value);
-        return "0".repeat(Math.max(0, leastDigits - digits.length())) + digits;
+        return digits.length() >= leastDigits ? digits : "0".repeat(leastDigits - digits.length()) + digits;
     }
 }

@@ -99,11 +99,16 @@ final class Draft {
         return card.places().stream().filter(place -> place.asked() != null && !isGoing(place));
     }
 
+    /** Nearly every step of a plan asks this, so it makes no stream. */
     int countOf(String type) {
-        return (int) (kept().filter(place -> place.asks(type)).count()
-                + added.stream()
-                        .filter(addition -> addition.type().equals(type))
-                        .count());
+        int count = 0;
+        for (Place place : card.places()) {
+            count += place.asks(type) && !isGoing(place) ? 1 : 0;
+        }
+        for (Addition addition : added) {
+            count += addition.type().equals(type) ? 1 : 0;
+        }
+        return count;
     }
 
     /** The vGPUs of pools that no VM has or counts on, the most dispensable first. */

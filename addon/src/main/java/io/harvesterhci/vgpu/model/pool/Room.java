@@ -62,9 +62,12 @@ public final class Room {
     /** The card does not know which of its vGPUs are reclaimed. Where it takes only some of a type, the earlier win. */
     private List<String> order(List<String> names) {
         List<String> left = new ArrayList<>(names);
+        List<String> leftOnCard = new ArrayList<>(regular(names));
         List<String> order = new ArrayList<>();
-        for (String type : orderOnCard(regular(names))) {
-            order.add(left.remove(regular(left).indexOf(type)));
+        for (String type : orderOnCard(List.copyOf(leftOnCard))) {
+            int first = leftOnCard.indexOf(type);
+            leftOnCard.remove(first);
+            order.add(left.remove(first));
         }
         return order;
     }
