@@ -127,6 +127,13 @@
         </configuration>
       </plugin>
       <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <!-- The histories run long enough for the second compiler to pay. -->
+          <argLine>-XX:+UseSerialGC -Xmn256m</argLine>
+        </configuration>
+      </plugin>
+      <plugin>
         <!-- For lab/chaos, which runs the campaign that is among the tests. -->
         <artifactId>maven-dependency-plugin</artifactId>
         <executions>

@@ -44,6 +44,12 @@ public final class Errno extends IOException {
         }
     }
 
+    /** Most are the answer that a file does not exist, and the trace would cost more than the search. */
+    @Override
+    public synchronized Throwable fillInStackTrace() {
+        return this;
+    }
+
     public Code code() {
         return code;
     }
