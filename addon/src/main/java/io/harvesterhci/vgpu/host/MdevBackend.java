@@ -26,9 +26,19 @@ abstract class MdevBackend implements VgpuBackend {
     @Override
     public Optional<Access> find(SlotAddress slot, VgpuType type, String deviceId) throws IOException {
         SysfsNode mdev = SysfsNode.pci(files, slot.function()).child(deviceId);
-        boolean held = deviceIds(slot.function()).contains(deviceId)
-                && Text.line(mdev.require("mdev_type/name")).equals(type.name());
-        return held ? Optional.of(accessTo(mdev)) : Optional.empty();
+        return Names.isUuid(deviceId) && typeNameOf(slot.function(), deviceId).equals(Optional.of(type.name()))
+                ? Optional.of(accessTo(mdev))
+                : Optional.empty();
+    }
+
+    /** A VM's start waits for this, so the parent is listed only to tell a missing mdev from a broken one. */
+    private Optional<String> typeNameOf(PciAddress parent, String deviceId) throws IOException {
+        SysfsNode type = SysfsNode.pci(files, parent).child(deviceId).child("mdev_type");
+        Optional<String> name = type.read("name").filter(text -> !text.isEmpty());
+        if (name.isEmpty() && deviceIds(parent).contains(deviceId)) {
+            name = Optional.of(type.require("name"));
+        }
+        return name.map(Text::line);
     }
 
     @Override
