@@ -15,12 +15,12 @@ final class Paced<P> implements ControlLoop.Body<P> {
     private final LongSupplier nanos;
     private volatile long restedAtNanos;
 
-    /** For a loop that has one object, and that VMs wait for. It takes a quarter of the time at most. */
+    /** For a loop that has one object, and that VMs wait for. */
     static <P> Paced<P> brisk(ControlLoop.Body<P> pass) {
         return new Paced<>(pass, 3, System::nanoTime);
     }
 
-    /** For one that most of its events leave nothing to do. It takes a tenth. */
+    /** For one that most of its events leave nothing to do. */
     static <P> Paced<P> easy(ControlLoop.Body<P> pass) {
         return new Paced<>(pass, 9, System::nanoTime);
     }
