@@ -129,8 +129,8 @@
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
-          <!-- The histories run long enough for the second compiler to pay. -->
-          <argLine>-XX:+UseSerialGC -Xmn256m</argLine>
+          <!-- The histories run long enough for the second compiler to pay, if it does not inline every stream. -->
+          <argLine>-XX:+UseSerialGC -Xmn256m -XX:MaxInlineLevel=6 -XX:FreqInlineSize=120 -XX:InlineSmallCode=1000</argLine>
         </configuration>
       </plugin>
       <plugin>
