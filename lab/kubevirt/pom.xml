@@ -19,7 +19,7 @@
     </dependency>
     <dependency>
       <groupId>io.fabric8</groupId>
-      <artifactId>kubernetes-httpclient-jdk</artifactId>
+      <artifactId>kubernetes-httpclient-okhttp</artifactId>
       <scope>runtime</scope>
     </dependency>
     <dependency>

@@ -1,11 +1,12 @@
 # shellcheck shell=bash
 # Paths and helpers for every lab script.
 
-LAB=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd -P)
-ROOT=$(dirname "$LAB")
-LAB_STATE=$(realpath -m "${LAB_STATE:-$LAB/.state/default}")
-LAB_CACHE=$(realpath -m "${LAB_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/harvester-vgpu-lab}")
-LAB_REAL_DATA=$(realpath -m "${LAB_REAL_DATA:-$ROOT/../shared/real}")
+# One call for all paths, since the tests run lab/ctl thousands of times.
+LAB=${BASH_SOURCE[0]%common.sh}..
+{ read -r LAB && read -r ROOT && read -r LAB_STATE && read -r LAB_CACHE && read -r LAB_REAL_DATA; } < <(
+  realpath -m -- "$LAB" "$LAB/.." "${LAB_STATE:-$LAB/.state/default}" \
+    "${LAB_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/harvester-vgpu-lab}" "${LAB_REAL_DATA:-$LAB/../../shared/real}"
+)
 export LAB ROOT LAB_STATE LAB_CACHE LAB_REAL_DATA
 export NAMESPACE=harvester-system RELEASE=harvester-vgpu
 export JAVA=${JAVA_HOME:+$JAVA_HOME/bin/}java
@@ -50,5 +51,5 @@ node_dir() { echo "$LAB_STATE/nodes/$1"; }
 
 node_ip() { echo "10.88.0.$((10 + $(<"$(node_dir "$1")/index")))"; }
 
-# A JVM for the lab's own programs, which should take little from the two cores that they share with the product.
+# A JVM for the simulator, which should take little from the two cores that it shares with the product.
 lab_java() { "$JAVA" -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -XX:-UsePerfData -Xmx192m -Xmn8m "$@"; }

@@ -3,6 +3,8 @@
 # A later build makes another, so nothing changes under a running lab.
 
 readonly KITS=$LAB/target/kits WWW_URL=http://127.0.0.1:8080
+# Little of a stand-in's code runs often enough to be worth compiling.
+readonly STAND_IN_OPTIONS=(-Xmx192m -Xmn8m -XX:CompileThresholdScaling=4)
 
 # Links the present build's kit into the lab's state. Whoever inherits descriptor 8 keeps it from being cleared away.
 use_kit() {
@@ -33,20 +35,35 @@ make_kit() {
     mkdir "$new/$program"
     cp -r "$LAB/$program/target/$program.jar" "$LAB/$program/target/lib" "$new/$program/"
   done
+  cp -r "$ROOT/deploy/target/rootfs/system/opt/java" "$new/"
+  for program in kubevirt harvester; do archive_stand_in "$new" "$program"; done
   "$ROOT/deploy/package" --no-build --registry localhost --url "$WWW_URL/charts" --out "$new/www" >/dev/null
   mv "$new"/www/*-image.tar "$new/images/"
   make_guest_image "$new/guest" "$new/images/guest.tar"
   mv "$new" "$1"
 }
 
+# archive_stand_in KIT PROGRAM: a stand-in uses the product's libraries, so the product's lists serve for its class-data
+# archive. The paths are relative, which lets the folder move.
+archive_stand_in() {
+  env -C "$1" java/bin/java -Xshare:dump -Xms256m "-XX:SharedClassListFile=$ROOT/deploy/image/agent-classes.txt" \
+    "-XX:SharedArchiveFile=$2/$2.jsa" -cp "$2/$2.jar" >"$1/$2/archive.log" || die "see $1/$2/archive.log"
+}
+
+# run_stand_in PROGRAM ARGUMENT...
+run_stand_in() {
+  env -C "$LAB_STATE/kit" java/bin/java "${STAND_IN_OPTIONS[@]}" "-XX:SharedArchiveFile=$1/$1.jsa" -jar "$1/$1.jar" "${@:2}"
+}
+
 # Gives vgpu the class-data archive that the manual describes, from a run against this lab.
 archive_vgpu_classes() {
   local lib=$LAB_STATE/kit/dist/lib
-  [[ ! -e $lib/vgpu.jsa ]] || return 0
+  # Of the labs that start together, one makes it.
+  if [[ -e $lib/vgpu.jsa ]] || ! flock --nonblock 9; then return 0; fi
   in_lab env "JAVA_TOOL_OPTIONS=-XX:ArchiveClassesAtExit=\"$LAB_STATE/vgpu.jsa\"" vgpu status >"$LAB_STATE/log/vgpu.log" 2>&1
-  mv "$LAB_STATE/vgpu.jsa" "$lib/$$.jsa"
-  mv "$lib/$$.jsa" "$lib/vgpu.jsa"
-}
+  mv "$LAB_STATE/vgpu.jsa" "$lib/new.jsa"
+  mv "$lib/new.jsa" "$lib/vgpu.jsa"
+} 9<"$LAB_STATE/kit/dist"
 
 # share_store FROM TO: containerd changes only its databases in place, so all other files can be links.
 share_store() {

@@ -43,19 +43,19 @@ in_lab() {
   nsenter --target "$pid" "${userns[@]}" --mount --net --pid --uts --ipc env -C "$PWD" "${environment[@]}" "$@"
 }
 
-# Prints the id, within the lab, of a node's first process.
-node_pid() {
+# Sets `node_pid` to the id, within the lab, of a node's first process.
+find_node() {
   local pid
   find_lab || die "no lab is running; start one with: lab/ctl up node1=a2"
-  [[ -f $(node_dir "$1")/pid ]] || die "the lab has no node \"$1\"; it has: $(cd "$LAB_STATE/nodes" && echo *)"
-  cat "$(node_dir "$1")/pid"
+  read -r node_pid 2>/dev/null <"$LAB_STATE/nodes/$1/pid" ||
+    die "the lab has no node \"$1\"; it has: $(cd "$LAB_STATE/nodes" && echo *)"
 }
 
 # in_node NODE COMMAND...
 in_node() {
-  local pid
-  pid=$(node_pid "$1") || exit
-  in_lab nsenter --target "$pid" --mount --net --pid --uts --ipc env -C "$PWD" "${@:2}"
+  local node_pid
+  find_node "$1"
+  in_lab nsenter --target "$node_pid" --mount --net --pid --uts --ipc env -C "$PWD" "${@:2}"
 }
 
 has_ended() { [[ ! -e /proc/$1 ]]; }

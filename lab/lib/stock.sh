@@ -11,7 +11,8 @@ make_stock_image() (
   mkdir -p "$files/etc/stock"
   # Only Java and the C library.
   cp -r "$ROOT/deploy/target/rootfs/system/." "$files"
-  cp -r "$LAB_STATE/kit/harvester" "$files/opt/"
+  # Its class-data archive holds only with these paths and times.
+  cp -r --preserve=timestamps "$LAB_STATE/kit/harvester" "$files/"
   cp "$LAB_REAL_DATA/crds/stock-devices.yaml" "$files/etc/stock/crds.yaml"
   render "$LAB/manifests/stock-webhooks.yaml" "CA=$(base64 -w0 "$LAB_STATE/pki/ca.crt")" >"$files/etc/stock/webhooks.yaml"
   (
@@ -19,9 +20,9 @@ make_stock_image() (
     new_certificate stock /CN=pcidevices-webhook "DNS:pcidevices-webhook.$NAMESPACE.svc"
     openssl pkcs12 -export -in stock.crt -inkey stock.key -passout pass:lab -out "$files/etc/stock/webhook.p12"
   )
-  pack_image "$LAB_STATE/stock" "$1" \
-    '["/opt/java/bin/java", "-Xmx192m", "-cp", "/opt/harvester/harvester.jar", "io.harvesterhci.vgpu.lab.harvester.stock.StockMain"]' \
-    "${STOCK_TAGS[@]/#/localhost/harvester-pcidevices:}"
+  command=$(jq -n '$ARGS.positional' --args -- /opt/java/bin/java "${STAND_IN_OPTIONS[@]}" \
+    -XX:SharedArchiveFile=harvester/harvester.jsa -cp harvester/harvester.jar io.harvesterhci.vgpu.lab.harvester.stock.StockMain)
+  pack_image "$LAB_STATE/stock" "$1" "$command" "${STOCK_TAGS[@]/#/localhost/harvester-pcidevices:}"
 )
 
 has_stock_webhook() {
