@@ -12,7 +12,6 @@ import static io.harvesterhci.vgpu.lab.e2e.Lab.get;
 import static io.harvesterhci.vgpu.lab.e2e.Lab.json;
 import static io.harvesterhci.vgpu.lab.e2e.Lab.kubectl;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -246,18 +245,22 @@ class AdmissionIT extends SharedLab {
 
     @Test
     void noRequestSlipsThroughWhileTheCertificateIsRotated() {
-        Attempt misspelt = toAsk(node.slot(0), "a2-4q");
-        misspelt.isRefused("It is spelt");
+        toAsk(node.slot(0), "a2-4q").isRefused("It is spelt");
+        String slot = ApiSocket.pathOf("vgpudevice", node.slot(0)).orElseThrow();
+        JsonNode misspelt = json("{'spec': {'enabled': true, 'vGPUTypeName': 'a2-4q'}}");
         Set<String> certificates = new HashSet<>();
 
         // By the second renewal, the first one's certificate has been served for a while.
-        await().atMost(Duration.ofMinutes(3)).pollInSameThread().until(() -> {
-            assertThatThrownBy(misspelt::isAdmitted).hasMessageContaining("It is spelt");
-            certificates.add(get("secret", SYSTEM, "harvester-vgpu-webhook")
-                    .at("/data/current.pem")
-                    .asText());
-            return certificates.size() == 3;
-        });
+        await().atMost(Duration.ofMinutes(3))
+                .pollInterval(Duration.ofMillis(200))
+                .pollInSameThread()
+                .until(() -> {
+                    assertThat(ApiSocket.tryPatch(slot, misspelt)).contains("denied the request", "It is spelt");
+                    certificates.add(get("secret", SYSTEM, "harvester-vgpu-webhook")
+                            .at("/data/current.pem")
+                            .asText());
+                    return certificates.size() == 3;
+                });
     }
 
     private static String layout(String name, String node, String address) {

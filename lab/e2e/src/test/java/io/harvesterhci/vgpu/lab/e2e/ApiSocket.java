@@ -26,6 +26,8 @@ final class ApiSocket {
     private static final Map<String, String> COLLECTIONS = Map.ofEntries(
             Map.entry("sriovgpudevice", DEVICES + "sriovgpudevices"),
             Map.entry("vgpudevice", DEVICES + "vgpudevices"),
+            Map.entry("pcidevice", DEVICES + "pcidevices"),
+            Map.entry("pcideviceclaim", DEVICES + "pcideviceclaims"),
             Map.entry("vgpunode", OURS + "vgpunodes"),
             Map.entry("vgpupool", OURS + "vgpupools"),
             Map.entry("vgpucapacity", OURS + "vgpucapacities"),
@@ -33,6 +35,8 @@ final class ApiSocket {
             Map.entry("vm", "/apis/kubevirt.io/v1/%svirtualmachines"),
             Map.entry("vmi", "/apis/kubevirt.io/v1/%svirtualmachineinstances"),
             Map.entry("deployment", "/apis/apps/v1/%sdeployments"),
+            Map.entry("daemonset", "/apis/apps/v1/%sdaemonsets"),
+            Map.entry("secret", "/api/v1/%ssecrets"),
             Map.entry("node", "/api/v1/nodes"),
             Map.entry("pod", "/api/v1/%spods"),
             Map.entry("event", "/api/v1/%sevents"));
@@ -64,14 +68,26 @@ final class ApiSocket {
     }
 
     static JsonNode get(String path) {
-        return send("GET", path, "");
+        return objectIn(send("GET", path, ""), path);
     }
 
     static void patch(String path, JsonNode mergePatch) {
-        send("PATCH", path, mergePatch.toString());
+        objectIn(send("PATCH", path, mergePatch.toString()), path);
     }
 
-    private static JsonNode send(String method, String path, String body) {
+    /** The whole answer to a patch that is only tried, whatever its status. */
+    static String tryPatch(String path, JsonNode mergePatch) {
+        return send("PATCH", path + "?dryRun=All", mergePatch.toString());
+    }
+
+    private static JsonNode objectIn(String answer, String path) {
+        assertThat(answer).as(path).startsWith("HTTP/1.0 200");
+        JsonNode object = Lab.json(answer.substring(answer.indexOf("\r\n\r\n")));
+        object.findParents("managedFields").forEach(metadata -> ((ObjectNode) metadata).remove("managedFields"));
+        return object;
+    }
+
+    private static String send(String method, String path, String body) {
         // A socket's path must be short.
         Path socket = Path.of("").toAbsolutePath().relativize(Lab.STATE.resolve("api.sock"));
         try (SocketChannel channel = SocketChannel.open(UnixDomainSocketAddress.of(socket))) {
@@ -83,11 +99,7 @@ final class ApiSocket {
                     "Content-Length: " + body.getBytes(UTF_8).length,
                     "",
                     body)));
-            String answer = new String(Channels.newInputStream(channel).readAllBytes(), UTF_8);
-            assertThat(answer).as(path).startsWith("HTTP/1.0 200");
-            JsonNode object = Lab.json(answer.substring(answer.indexOf("\r\n\r\n")));
-            object.findParents("managedFields").forEach(metadata -> ((ObjectNode) metadata).remove("managedFields"));
-            return object;
+            return new String(Channels.newInputStream(channel).readAllBytes(), UTF_8);
         } catch (IOException e) {
             throw new AssertionError(path, e);
         }

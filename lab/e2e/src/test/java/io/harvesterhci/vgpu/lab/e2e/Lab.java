@@ -107,11 +107,12 @@ final class Lab {
     }
 
     static void eventually(ThrowingRunnable assertion) {
+        Looks looks = new Looks(assertion);
         await().atMost(Duration.ofMinutes(3))
                 .pollDelay(Duration.ZERO)
-                .pollInterval(Duration.ofSeconds(1))
+                .pollInterval(looks)
                 .pollInSameThread()
-                .untilAsserted(assertion);
+                .untilAsserted(looks);
     }
 
     static boolean hasStockSchemas() {

@@ -12,7 +12,7 @@ import org.junit.jupiter.api.condition.EnabledIf;
 @EnabledIf(
         value = "io.harvesterhci.vgpu.lab.e2e.Lab#hasStockSchemas",
         disabledReason = "the real data has no crds/stock-devices.yaml")
-class StockSchemasIT extends CoreScenarios {
+class HarvesterSchemasIT extends CoreScenarios {
 
     @Override
     List<String> lab() {
