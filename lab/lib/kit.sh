@@ -3,8 +3,6 @@
 # A later build makes another, so nothing changes under a running lab.
 
 readonly KITS=$LAB/target/kits WWW_URL=http://127.0.0.1:8080
-# Little of a stand-in's code runs often enough to be worth compiling.
-readonly STAND_IN_OPTIONS=(-Xmx192m -Xmn8m -XX:CompileThresholdScaling=4)
 
 # Links the present build's kit into the lab's state. Whoever inherits descriptor 8 keeps it from being cleared away.
 use_kit() {
@@ -43,7 +41,7 @@ make_kit() {
   mv "$new" "$1"
 }
 
-# archive_stand_in KIT PROGRAM: a stand-in uses the product's libraries, so the product's lists serve for its class-data
+# archive_stand_in KIT PROGRAM: a stand-in uses the product's libraries, so the agent's list serves for its class-data
 # archive. The paths are relative, which lets the folder move.
 archive_stand_in() {
   env -C "$1" java/bin/java -Xshare:dump -Xms256m "-XX:SharedClassListFile=$ROOT/deploy/image/agent-classes.txt" \
@@ -52,7 +50,7 @@ archive_stand_in() {
 
 # run_stand_in PROGRAM ARGUMENT...
 run_stand_in() {
-  env -C "$LAB_STATE/kit" java/bin/java "${STAND_IN_OPTIONS[@]}" "-XX:SharedArchiveFile=$1/$1.jsa" -jar "$1/$1.jar" "${@:2}"
+  env -C "$LAB_STATE/kit" java/bin/java -Xmx192m -Xmn8m "-XX:SharedArchiveFile=$1/$1.jsa" -jar "$1/$1.jar" "${@:2}"
 }
 
 # Gives vgpu the class-data archive that the manual describes, from a run against this lab.

@@ -20,9 +20,9 @@ make_stock_image() (
     new_certificate stock /CN=pcidevices-webhook "DNS:pcidevices-webhook.$NAMESPACE.svc"
     openssl pkcs12 -export -in stock.crt -inkey stock.key -passout pass:lab -out "$files/etc/stock/webhook.p12"
   )
-  command=$(jq -n '$ARGS.positional' --args -- /opt/java/bin/java "${STAND_IN_OPTIONS[@]}" \
-    -XX:SharedArchiveFile=harvester/harvester.jsa -cp harvester/harvester.jar io.harvesterhci.vgpu.lab.harvester.stock.StockMain)
-  pack_image "$LAB_STATE/stock" "$1" "$command" "${STOCK_TAGS[@]/#/localhost/harvester-pcidevices:}"
+  pack_image "$LAB_STATE/stock" "$1" '["/opt/java/bin/java", "-Xmx192m", "-XX:SharedArchiveFile=harvester/harvester.jsa",
+    "-cp", "harvester/harvester.jar", "io.harvesterhci.vgpu.lab.harvester.stock.StockMain"]' \
+    "${STOCK_TAGS[@]/#/localhost/harvester-pcidevices:}"
 )
 
 has_stock_webhook() {
