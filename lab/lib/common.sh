@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # Paths and helpers for every lab script.
 
-# One call for all paths, since the tests run lab/ctl thousands of times.
+# One call for all paths, since the tests run lab/ctl at nearly every step.
 LAB=${BASH_SOURCE[0]%common.sh}..
 { read -r LAB && read -r ROOT && read -r LAB_STATE && read -r LAB_CACHE && read -r LAB_REAL_DATA; } < <(
   realpath -m -- "$LAB" "$LAB/.." "${LAB_STATE:-$LAB/.state/default}" \
