@@ -3,8 +3,8 @@
 
 # One call for all paths, since the tests run lab/ctl at nearly every step.
 LAB=${BASH_SOURCE[0]%common.sh}..
-{ read -r LAB && read -r ROOT && read -r LAB_STATE && read -r LAB_CACHE && read -r LAB_REAL_DATA; } < <(
-  realpath -m -- "$LAB" "$LAB/.." "${LAB_STATE:-$LAB/.state/default}" \
+for lab_path in LAB ROOT LAB_STATE LAB_CACHE LAB_REAL_DATA; do IFS= read -rd '' "${lab_path?}"; done < <(
+  realpath -mz -- "$LAB" "$LAB/.." "${LAB_STATE:-$LAB/.state/default}" \
     "${LAB_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/harvester-vgpu-lab}" "${LAB_REAL_DATA:-$LAB/../../shared/real}"
 )
 export LAB ROOT LAB_STATE LAB_CACHE LAB_REAL_DATA

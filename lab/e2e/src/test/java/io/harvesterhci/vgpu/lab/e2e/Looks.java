@@ -16,7 +16,9 @@ final class Looks implements ThrowingRunnable, PollInterval {
     private static final Duration LONGEST_PAUSE = Duration.ofSeconds(4);
 
     private final ThrowingRunnable assertion;
-    private Duration last = Duration.ZERO;
+
+    /** A look that took longer was held up, and cost no more. */
+    private Duration quickest = LONGEST_PAUSE;
 
     Looks(ThrowingRunnable assertion) {
         this.assertion = assertion;
@@ -28,13 +30,15 @@ final class Looks implements ThrowingRunnable, PollInterval {
         try {
             assertion.run();
         } finally {
-            last = Duration.ofNanos(System.nanoTime() - start);
+            quickest = Collections.min(List.of(quickest, Duration.ofNanos(System.nanoTime() - start)));
         }
     }
 
     @Override
     public Duration next(int count, Duration previous) {
-        return Collections.max(
-                List.of(SHORTEST_PAUSE, Collections.min(List.of(last.multipliedBy(PAUSE_PER_LOOK), LONGEST_PAUSE))));
+        // The first pauses are short whatever a look has taken, since some states last only seconds.
+        Duration limit = Collections.min(List.of(Duration.ofSeconds(count), LONGEST_PAUSE));
+        Duration fitting = Collections.min(List.of(quickest.multipliedBy(PAUSE_PER_LOOK), limit));
+        return Collections.max(List.of(SHORTEST_PAUSE, fitting));
     }
 }
