@@ -251,16 +251,13 @@ class AdmissionIT extends SharedLab {
         Set<String> certificates = new HashSet<>();
 
         // By the second renewal, the first one's certificate has been served for a while.
-        await().atMost(Duration.ofMinutes(3))
-                .pollInterval(Duration.ofMillis(200))
-                .pollInSameThread()
-                .until(() -> {
-                    assertThat(ApiSocket.tryPatch(slot, misspelt)).contains("denied the request", "It is spelt");
-                    certificates.add(get("secret", SYSTEM, "harvester-vgpu-webhook")
-                            .at("/data/current.pem")
-                            .asText());
-                    return certificates.size() == 3;
-                });
+        await().atMost(Duration.ofMinutes(3)).pollInSameThread().until(() -> {
+            assertThat(ApiSocket.tryPatch(slot, misspelt)).contains("denied the request", "It is spelt");
+            certificates.add(get("secret", SYSTEM, "harvester-vgpu-webhook")
+                    .at("/data/current.pem")
+                    .asText());
+            return certificates.size() == 3;
+        });
     }
 
     private static String layout(String name, String node, String address) {

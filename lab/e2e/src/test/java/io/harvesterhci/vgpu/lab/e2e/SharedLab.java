@@ -58,13 +58,7 @@ abstract class SharedLab {
     @AfterEach
     void clearUp() {
         scaleManager(managers());
-        for (String kind : List.of("sriovgpudevice", "vgpudevice")) {
-            for (JsonNode metadata : get(kind).findValues("metadata")) {
-                if (metadata.path("annotations").has(WHEN_IDLE)) {
-                    kubectl("annotate", kind, metadata.path("name").asText(), WHEN_IDLE + "-");
-                }
-            }
-        }
+        kubectl("annotate", "sriovgpudevices,vgpudevices", "--all", WHEN_IDLE + "-");
         kubectl("delete", "vm,vmi", "--all");
         for (JsonNode slot : get("vgpudevices").path("items")) {
             if (slot.at("/spec/enabled").asBoolean()) {
