@@ -11,7 +11,14 @@
     verbs: [create, patch]
   - apiGroups: [apiextensions.k8s.io]
     resources: [customresourcedefinitions]
-    resourceNames: [pcideviceclaims.devices.harvesterhci.io, pcidevices.devices.harvesterhci.io]
+    resourceNames:
+      - pcideviceclaims.devices.harvesterhci.io
+      - pcidevices.devices.harvesterhci.io
+      - sriovnetworkdevices.devices.harvesterhci.io
+      - usbdeviceclaims.devices.harvesterhci.io
+    verbs: [list, watch]
+  - apiGroups: [devices.harvesterhci.io]
+    resources: [sriovnetworkdevices, usbdeviceclaims]
     verbs: [list, watch]
   - apiGroups: [devices.harvesterhci.io]
     resources: [sriovgpudevices, vgpudevices, migconfigurations]
@@ -58,6 +65,13 @@
   - apiGroups: [""]
     resources: [pods]
     verbs: [list, watch{{ if include "vgpu.isOn" (list . "policies") }}, get, patch{{ end }}]
+  # No vGPU is made, and no VM evicted, for a VM that its volumes keep off the node.
+  - apiGroups: [""]
+    resources: [persistentvolumeclaims, persistentvolumes]
+    verbs: [list, watch]
+  - apiGroups: [storage.k8s.io]
+    resources: [storageclasses, csinodes]
+    verbs: [list, watch]
   - apiGroups: [""]
     resources: [nodes]
     verbs: [get, list, watch, patch]

@@ -86,17 +86,18 @@ final class Handover {
         if (isLabelled(node)) {
             return TRUE;
         }
-        List<String> claims =
-                fleet.stock().passthroughOn(name).stream().map(Metadata::nameOf).toList();
-        if (!claims.isEmpty()) {
+        List<String> passthrough = fleet.stock().needingControllerOn(name);
+        if (!passthrough.isEmpty()) {
             warn(
                     pass,
                     node,
                     "PassthroughInUse",
-                    "ownedNodes selects this node, but pcidevices-controller stays on it for PCIDeviceClaim "
-                            + Text.some(claims) + ". End that passthrough, or leave the node out of ownedNodes.");
+                    "ownedNodes selects this node, but pcidevices-controller stays on it for "
+                            + Text.some(passthrough)
+                            + ". Delete such a claim, and set such a NIC's numVFs to 0; or leave the node out"
+                            + " of ownedNodes.");
         }
-        return hasReadyAgent && claims.isEmpty() ? TRUE : null;
+        return hasReadyAgent && passthrough.isEmpty() ? TRUE : null;
     }
 
     /** Stock is let in once it would take no VM's vGPU. The label also holds off one that is installed later. */
