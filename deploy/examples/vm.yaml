@@ -9,9 +9,8 @@ spec:
   template:
     spec:
       domain:
-        resources:
-          requests:
-            memory: 128Mi
+        memory:
+          guest: 128Mi
         devices:
           gpus:
             # deviceName picks the type. The name is only a label inside the VM.

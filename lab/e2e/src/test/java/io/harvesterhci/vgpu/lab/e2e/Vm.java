@@ -41,7 +41,7 @@ record Vm(String name) {
         metadata: {name: %s, namespace: default}
         spec:
           runStrategy: %s
-          template: {spec: {domain: {devices: {%s}}}}
+          template: {spec: {domain: {memory: {guest: 128Mi}, devices: {%s}}}}
         """.formatted(name, runStrategy, devices);
     }
 
