@@ -15,4 +15,8 @@ rules:
   - apiGroups: [vgpu.harvesterhci.io]
     resources: [vgpunodes, vgpucapacities]
     verbs: [get, list, watch]
+  # To be told that a node is down, cordoned or has rebooted.
+  - apiGroups: [""]
+    resources: [nodes]
+    verbs: [get, list, watch]
 {{- end }}

@@ -22,6 +22,12 @@ spec:
                   properties:
                     # Untyped, so that other people's entries are written back exactly as they were read.
                     permittedHostDevices: {type: object, x-kubernetes-preserve-unknown-fields: true}
+                    # Untyped, since its lists have had two spellings.
+                    mediatedDevicesConfiguration: {type: object, x-kubernetes-preserve-unknown-fields: true}
+                    developerConfiguration:
+                      type: object
+                      properties:
+                        featureGates: {type: array, items: {type: string}}
             status:
               type: object
               properties:

@@ -23,6 +23,8 @@ spec:
                   type: object
                   properties:
                     name: {type: string}
+                    kind: {type: string}
+                    revisionName: {type: string}
                 template:
                   type: object
                   properties:
@@ -51,6 +53,13 @@ spec:
               type: object
               properties:
                 printableStatus: {type: string}
+                instancetypeRef:
+                  type: object
+                  properties:
+                    controllerRevisionRef:
+                      type: object
+                      properties:
+                        name: {type: string}
                 stateChangeRequests:
                   type: array
                   items:

@@ -56,6 +56,23 @@ spec:
                   type: array
                   items: {type: string}
                 driverVersion: {type: string, description: That of the loaded nvidia module.}
+                bootId: {type: string, description: The boot of the node that this report describes.}
+                losses:
+                  description: The latest vGPUs that vanished, or whose card failed, while a pod held them.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      time: {type: string, format: date-time}
+                      slot: {type: string}
+                      holder:
+                        type: object
+                        properties:
+                          namespace: {type: string}
+                          pod: {type: string}
+                          virtualMachine: {type: string}
+                      reason: {type: string}
+                      message: {type: string}
                 numaNodes:
                   description: Each NUMA node's part of the resources that the add-on gives the Node.
                   type: array

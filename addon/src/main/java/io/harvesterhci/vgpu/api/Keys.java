@@ -107,5 +107,17 @@ public final class Keys {
     /** On Node: Node Feature Discovery lists the labels that it keeps there. */
     public static final String NFD_LABELS_ANNOTATION = "nfd.node.kubernetes.io/feature-labels";
 
+    /** On VirtualMachine: when and why it was evicted, until it has a node again. */
+    public static final String EVICTED_ANNOTATION = "vgpu.harvesterhci.io/evicted";
+
+    /** On a VM, or on an instance that has none: when and why it last lost a vGPU. */
+    public static final String VGPU_LOST_ANNOTATION = "vgpu.harvesterhci.io/vgpu-lost";
+
+    /** On VirtualMachine: the launcher pods that were deleted, because they could not start, since it last ran. */
+    public static final String REPLACED_LAUNCHERS_ANNOTATION = "vgpu.harvesterhci.io/replaced-launchers";
+
+    /** On VGPUNode: since when there has been no Node of its name. */
+    public static final String NODE_ABSENT_SINCE_ANNOTATION = "vgpu.harvesterhci.io/node-absent-since";
+
     private Keys() {}
 }

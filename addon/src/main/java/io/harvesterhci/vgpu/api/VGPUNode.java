@@ -30,6 +30,8 @@ public final class VGPUNode extends CustomResource<Void, VGPUNode.Status> {
      *
      * @param role {@code Owner} or {@code Companion}
      * @param warnings on a companion's node, what Harvester's own controller will get wrong
+     * @param bootId the boot in which all of its cards were last looked at
+     * @param losses the latest, oldest first
      */
     @ApiRecord
     public record Status(
@@ -43,8 +45,7 @@ public final class VGPUNode extends CustomResource<Void, VGPUNode.Status> {
             List<String> features,
             @Nullable String driverVersion,
             List<NicEntry> nics,
-            List<NumaAmounts> numaNodes)
-            implements HasConditions {
+            List<NumaAmounts> numaNodes, @Nullable String bootId, List<LossEntry> losses) implements HasConditions {
         public Status {
             types = Absent.asEmpty(types);
             gpus = Absent.asEmpty(gpus);
@@ -52,7 +53,7 @@ public final class VGPUNode extends CustomResource<Void, VGPUNode.Status> {
             warnings = Absent.asEmpty(warnings);
             features = Absent.asEmpty(features);
             nics = Absent.asEmpty(nics);
-            numaNodes = Absent.asEmpty(numaNodes);
+            numaNodes = Absent.asEmpty(numaNodes); losses = Absent.asEmpty(losses);
         }
 
         public Status with(List<Condition> newConditions, List<NumaAmounts> amounts) {
@@ -66,10 +67,11 @@ public final class VGPUNode extends CustomResource<Void, VGPUNode.Status> {
                     warnings,
                     features,
                     driverVersion,
-                    nics,
-                    amounts);
-        }
-    }
+                    nics, amounts, bootId, losses); } }
+
+/** A vGPU that vanished, or whose card failed, while a pod held it. */
+@ApiRecord
+public record LossEntry(String time, String slot, HolderEntry holder, String reason, String message) {}
 
     /** One NUMA node's part of the resources that the Node gets from us. */
     @ApiRecord

@@ -1,5 +1,7 @@
 package io.harvesterhci.vgpu.kube;
 
+import io.fabric8.kubernetes.api.model.Node;
+import java.util.Optional;
 import io.harvesterhci.vgpu.api.VGPUNode;
 import io.harvesterhci.vgpu.model.Holder;
 import io.harvesterhci.vgpu.model.Reclaimed;
@@ -16,4 +18,9 @@ public final class Reports {
     public static Holder holderOf(VGPUNode.HolderEntry holder) {
         return new Holder(holder.namespace(), holder.pod(), holder.virtualMachine());
     }
+
+/** The id that the kubelet gives the node's present boot. */
+public static Optional<String> bootOf(Node node) {
+    return Optional.ofNullable(node.getStatus()).map(status -> status.getNodeInfo()).map(info -> info.getBootID()).filter(id -> !id.isEmpty());
+}
 }

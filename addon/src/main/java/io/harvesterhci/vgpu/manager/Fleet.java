@@ -1,5 +1,6 @@
 package io.harvesterhci.vgpu.manager;
 
+import io.harvesterhci.vgpu.kube.Reports;
 import static java.util.stream.Collectors.toSet;
 
 import io.fabric8.kubernetes.api.model.Node;
@@ -123,7 +124,14 @@ public record Fleet(
         return nodes.get(node).filter(Readiness::isNodeReady).isPresent();
     }
 
-    Set<String> nodesWithAgent(Predicate<Pod> wanted) {
+    /** False while the node's report is from an earlier boot, so that all that it says of vGPUs is over. */
+public boolean isCurrent(String node) {
+    Optional<String> reported = reports.get(node).map(VGPUNode::getStatus).map(VGPUNode.Status::bootId);
+    Optional<String> actual = nodes.get(node).flatMap(Reports::bootOf);
+    return reported.isEmpty() || actual.isEmpty() || reported.equals(actual);
+}
+
+Set<String> nodesWithAgent(Predicate<Pod> wanted) {
         return agents.list().stream()
                 .filter(wanted)
                 .map(pod -> pod.getSpec().getNodeName())

@@ -1,5 +1,6 @@
 package io.harvesterhci.vgpu.manager;
 
+import io.harvesterhci.vgpu.kube.Reports;
 import io.fabric8.kubernetes.api.model.Node;
 import io.harvesterhci.vgpu.api.Keys;
 import io.harvesterhci.vgpu.kube.Events;
@@ -84,9 +85,7 @@ final class RebootWatch {
     private Optional<String> bootOf(String node) {
         return fleet.nodes()
                 .get(node)
-                .map(Node::getStatus)
-                .map(status -> status.getNodeInfo())
-                .map(info -> info.getBootID())
+                .flatMap(Reports::bootOf)
                 .map(id -> node + " " + id);
     }
 }

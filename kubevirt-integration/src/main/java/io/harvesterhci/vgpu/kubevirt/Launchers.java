@@ -1,5 +1,7 @@
 package io.harvesterhci.vgpu.kubevirt;
 
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.OwnerReference;
 import io.fabric8.kubernetes.api.model.Pod;
@@ -16,7 +18,9 @@ public final class Launchers {
 
     private static final Set<String> FINISHED = Set.of("Succeeded", "Failed");
 
-    private Launchers() {}
+    private static final Pattern VFIO_GROUP = Pattern.compile("/dev/vfio/[0-9]+");
+
+private Launchers() {}
 
     /** The resources of which the pod's containers ask for any. */
     public static Stream<String> resourcesOf(Pod pod) {
@@ -39,4 +43,19 @@ public final class Launchers {
                 .map(OwnerReference::getName)
                 .findFirst();
     }
+
+/**
+ * The device file for want of which a container of the pod cannot be created. The kubelet goes on trying the one that
+ * it was given, and a vGPU that has been made again may have another.
+ */
+public static Optional<String> missingDevice(Pod pod) {
+    return Stream.ofNullable(pod.getStatus())
+            .flatMap(status -> status.getContainerStatuses().stream())
+            .flatMap(container -> Stream.ofNullable(container.getState()))
+            .flatMap(state -> Stream.ofNullable(state.getWaiting()))
+            .filter(waiting -> "CreateContainerError".equals(waiting.getReason()))
+            .flatMap(waiting -> VFIO_GROUP.matcher(String.valueOf(waiting.getMessage())).results())
+            .map(MatchResult::group)
+            .findFirst();
+}
 }

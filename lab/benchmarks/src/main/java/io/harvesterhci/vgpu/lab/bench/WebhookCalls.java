@@ -1,5 +1,6 @@
 package io.harvesterhci.vgpu.lab.bench;
 
+import io.fabric8.kubernetes.api.model.admissionregistration.v1.WebhookClientConfig;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.fabric8.kubernetes.api.model.HasMetadata;
@@ -31,13 +32,13 @@ final class WebhookCalls {
     private static final int CALLS = 200;
 
     private final Lab lab;
-    private final String pool;
+    private final String pool; private final String secretPrefix;
     private final OkHttpClient http;
 
     WebhookCalls(Lab lab, Pod manager, String pool) throws IOException {
         this.lab = lab;
         this.pool = pool;
-        String authority = lab.api
+        WebhookClientConfig hook = lab.api
                 .admissionRegistration()
                 .v1()
                 .validatingWebhookConfigurations()
@@ -45,10 +46,11 @@ final class WebhookCalls {
                 .require()
                 .getWebhooks()
                 .get(0)
-                .getClientConfig()
-                .getCaBundle();
+                .getClientConfig();
+String validatePath = hook.getService().getPath();
+secretPrefix = validatePath.substring(0, validatePath.lastIndexOf('/') + 1);
         try {
-            TrustManager[] trust = SSLUtils.trustManagers(authority, null, false, null, null);
+            TrustManager[] trust = SSLUtils.trustManagers(hook.getCaBundle(), null, false, null, null);
             http = new OkHttpClient.Builder()
                     .dns(name ->
                             List.of(InetAddress.getByName(manager.getStatus().getPodIP())))
@@ -96,7 +98,7 @@ final class WebhookCalls {
                 .<ObjectNode>set("oldObject", before)
                 .set("object", after);
         Request request = new Request.Builder()
-                .url("https://" + SERVICE + "." + Lab.SYSTEM + ".svc:8443/" + path)
+                .url("https://" + SERVICE + "." + Lab.SYSTEM + ".svc:8443" + secretPrefix + path)
                 .post(RequestBody.create(review.toString(), MediaType.get("application/json")))
                 .build();
         Timings timings = new Timings();

@@ -138,7 +138,7 @@ class PrivilegesIT extends SharedLab {
                 apiVersion: kubevirt.io/v1
                 kind: VirtualMachineInstance
                 metadata: {name: %s}
-                spec: {domain: {devices: {hostDevices: [{name: a, deviceName: %s%s}]}}}
+                spec: {domain: {memory: {guest: '128Mi'}, devices: {hostDevices: [{name: a, deviceName: %s%s}]}}}
                 """.formatted(name, GpuNode.resourceOf(Q4), ending)));
 
         new Attempt("", List.of("delete", "vmi/regular"))

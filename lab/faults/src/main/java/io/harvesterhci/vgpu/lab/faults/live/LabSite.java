@@ -108,7 +108,7 @@ final class LabSite implements Site {
     public boolean startVm(String name, String resource, boolean shares) {
         return create("VirtualMachine", name, Json.parse("""
             {spec: {runStrategy: 'Always', template: {metadata: {annotations: {'%sshare-gpu': '%s'}},
-             spec: {domain: {devices: {gpus: [{name: 'a', deviceName: '%s'}]}}}}}}
+             spec: {domain: {memory: {guest: '128Mi'}, devices: {gpus: [{name: 'a', deviceName: '%s'}]}}}}}}
             """.formatted(Json.OURS, shares, resource)));
     }
 

@@ -1,0 +1,62 @@
+package io.harvesterhci.vgpu.kube;
+
+import com.fasterxml.jackson.databind.ObjectMapper;
+import io.harvesterhci.vgpu.api.Keys;
+import java.time.Duration;
+import java.util.Optional;
+import java.time.format.DateTimeParseException;
+import java.time.Instant;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import io.harvesterhci.vgpu.model.Text;
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import com.fasterxml.jackson.databind.JsonNode;
+
+/**
+ * A VM's last loss of a vGPU, as the manager notes it on the VM, or on an instance that has none.
+ *
+ * @param slot the name of the VGPUDevice
+ * @param pod the launcher that held it
+ * @param reason the code of the cause
+ * @param message the cause, in whole sentences
+ */
+public record VgpuLoss(Instant time, String node, String slot, String pod, String reason, String message) {
+    /** How long people are shown a loss. */
+    public static final Duration SHOWN_FOR = Duration.ofHours(1);
+
+    private static final ObjectMapper JSON = new ObjectMapper();
+
+    /** Empty if there is none, or the annotation has been spoilt. */
+    public static Optional<VgpuLoss> lastOf(HasMetadata vm) {
+        return Metadata.annotation(vm, Keys.VGPU_LOST_ANNOTATION).flatMap(VgpuLoss::parse);
+    }
+
+    /** Its last loss, while that is to be shown. */
+    public static Optional<VgpuLoss> of(HasMetadata vm, Instant now) {
+        return lastOf(vm).filter(loss -> loss.isShownAt(now));
+    }
+
+    public boolean isShownAt(Instant now) {
+        return time.isAfter(now.minus(SHOWN_FOR));
+    }
+
+    /** The value of the annotation. */
+    public String text() {
+        return JSON.createObjectNode().put("time", time.toString()).put("node", node).put("slot", slot).put("pod", pod)
+                .put("reason", reason).put("message", message).toString();
+    }
+
+    private static Optional<VgpuLoss> parse(String text) {
+        try {
+            JsonNode fields = JSON.readTree(text);
+            return Optional.of(new VgpuLoss(
+                    Instant.parse(fields.path("time").asText()),
+                    Text.line(fields.path("node").asText()),
+                    Text.line(fields.path("slot").asText()),
+                    Text.line(fields.path("pod").asText()),
+                    Text.line(fields.path("reason").asText()),
+                    Text.line(fields.path("message").asText())));
+        } catch (JsonProcessingException | DateTimeParseException e) {
+            return Optional.empty();
+        }
+    }
+}
