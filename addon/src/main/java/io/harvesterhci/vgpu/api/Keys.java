@@ -50,6 +50,9 @@ public final class Keys {
     /** On Addon, from the administrator: it may be switched off under running VMs. */
     public static final String FORCE_DISABLE_ANNOTATION = "vgpu.harvesterhci.io/force-disable";
 
+    /** On KubeVirt, a driver pod, its DaemonSet or an Upgrade, from the administrator: VMs may lose their vGPUs. */
+    public static final String ALLOW_LOSS_ANNOTATION = "vgpu.harvesterhci.io/allow-vgpu-loss";
+
     /** On Node: Harvester's own controller is kept off it, whatever the value. */
     public static final String OWNED_LABEL = "vgpu.harvesterhci.io/owned";
 

@@ -10,6 +10,8 @@ import io.harvesterhci.vgpu.api.MigConfiguration;
 import io.harvesterhci.vgpu.api.PCIDevice;
 import io.harvesterhci.vgpu.api.PCIDeviceClaim;
 import io.harvesterhci.vgpu.api.SRIOVGPUDevice;
+import io.harvesterhci.vgpu.api.SRIOVNetworkDevice;
+import io.harvesterhci.vgpu.api.USBDeviceClaim;
 import io.harvesterhci.vgpu.api.VGPUCapacity;
 import io.harvesterhci.vgpu.api.VGPUDevice;
 import io.harvesterhci.vgpu.api.VGPUNode;
@@ -151,7 +153,9 @@ public final class ManagerService implements Service {
                                 Scope.all(DaemonSet.class).labelled(Stock.SELECTOR),
                                 set -> wake(permitLoop, vmLoop, poolLoop)),
                         watchIfInstalled(PCIDevice.class),
-                        watchIfInstalled(PCIDeviceClaim.class)),
+                        watchIfInstalled(PCIDeviceClaim.class),
+                        watchIfInstalled(USBDeviceClaim.class),
+                        watchIfInstalled(SRIOVNetworkDevice.class)),
                 watchPools());
     }
 

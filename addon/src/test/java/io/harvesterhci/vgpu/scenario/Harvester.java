@@ -15,6 +15,8 @@ import io.harvesterhci.vgpu.api.MigConfiguration;
 import io.harvesterhci.vgpu.api.PCIDevice;
 import io.harvesterhci.vgpu.api.PCIDeviceClaim;
 import io.harvesterhci.vgpu.api.SRIOVGPUDevice;
+import io.harvesterhci.vgpu.api.SRIOVNetworkDevice;
+import io.harvesterhci.vgpu.api.USBDeviceClaim;
 import io.harvesterhci.vgpu.api.VGPUCapacity;
 import io.harvesterhci.vgpu.api.VGPUDevice;
 import io.harvesterhci.vgpu.api.VGPUNode;
@@ -73,7 +75,9 @@ final class Harvester {
                 new StockObjects(
                         caches.store(DaemonSet.class),
                         caches.store(PCIDevice.class),
-                        caches.store(PCIDeviceClaim.class)),
+                        caches.store(PCIDeviceClaim.class),
+                        caches.store(USBDeviceClaim.class),
+                        caches.store(SRIOVNetworkDevice.class)),
                 new PoolObjects(
                         caches.store(VGPUPool.class),
                         caches.store(VGPUCapacity.class),

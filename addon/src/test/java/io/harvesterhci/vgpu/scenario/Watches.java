@@ -7,8 +7,8 @@ import java.util.Set;
 final class Watches {
     private static final Set<String> OF_A_CARD = kinds("SRIOVGPUDevice VGPUDevice MigConfiguration KubeVirt Pod");
     private static final String OF_THE_FLEET = "KubeVirt Node DaemonSet VGPUNode VGPUDevice VirtualMachineInstance ";
-    private static final String OF_STOCK =
-            OF_THE_FLEET + "SRIOVGPUDevice MigConfiguration Pod PCIDevice PCIDeviceClaim ";
+    private static final String OF_STOCK = OF_THE_FLEET
+            + "SRIOVGPUDevice MigConfiguration Pod PCIDevice PCIDeviceClaim USBDeviceClaim SRIOVNetworkDevice ";
     private static final Map<String, Set<String>> BY_PASS = Map.of(
             "node", kinds("Node SRIOVGPUDevice MigConfiguration VGPUNode DaemonSet Pod"),
             "label", kinds("Node VGPUNode SRIOVGPUDevice VGPUDevice"),
