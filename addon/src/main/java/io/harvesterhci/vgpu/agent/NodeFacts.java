@@ -47,7 +47,10 @@ final class NodeFacts {
                 warnings,
                 featuresAs(role),
                 host.driverVersion().orElse(null),
-                topology.entries(), List.of(), null, List.of());
+                topology.entries(),
+                List.of(),
+                null,
+                List.of());
         return status.with(List.of(), features.resources().byNumaNode(status));
     }
 

@@ -45,7 +45,10 @@ public final class VGPUNode extends CustomResource<Void, VGPUNode.Status> {
             List<String> features,
             @Nullable String driverVersion,
             List<NicEntry> nics,
-            List<NumaAmounts> numaNodes, @Nullable String bootId, List<LossEntry> losses) implements HasConditions {
+            List<NumaAmounts> numaNodes,
+            @Nullable String bootId,
+            List<LossEntry> losses)
+            implements HasConditions {
         public Status {
             types = Absent.asEmpty(types);
             gpus = Absent.asEmpty(gpus);
@@ -53,7 +56,8 @@ public final class VGPUNode extends CustomResource<Void, VGPUNode.Status> {
             warnings = Absent.asEmpty(warnings);
             features = Absent.asEmpty(features);
             nics = Absent.asEmpty(nics);
-            numaNodes = Absent.asEmpty(numaNodes); losses = Absent.asEmpty(losses);
+            numaNodes = Absent.asEmpty(numaNodes);
+            losses = Absent.asEmpty(losses);
         }
 
         public Status with(List<Condition> newConditions, List<NumaAmounts> amounts) {
@@ -67,11 +71,16 @@ public final class VGPUNode extends CustomResource<Void, VGPUNode.Status> {
                     warnings,
                     features,
                     driverVersion,
-                    nics, amounts, bootId, losses); } }
+                    nics,
+                    amounts,
+                    bootId,
+                    losses);
+        }
+    }
 
-/** A vGPU that vanished, or whose card failed, while a pod held it. */
-@ApiRecord
-public record LossEntry(String time, String slot, HolderEntry holder, String reason, String message) {}
+    /** A vGPU that vanished, or whose card failed, while a pod held it. */
+    @ApiRecord
+    public record LossEntry(String time, String slot, HolderEntry holder, String reason, String message) {}
 
     /** One NUMA node's part of the resources that the Node gets from us. */
     @ApiRecord

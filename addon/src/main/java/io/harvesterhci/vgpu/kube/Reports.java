@@ -1,10 +1,10 @@
 package io.harvesterhci.vgpu.kube;
 
 import io.fabric8.kubernetes.api.model.Node;
-import java.util.Optional;
 import io.harvesterhci.vgpu.api.VGPUNode;
 import io.harvesterhci.vgpu.model.Holder;
 import io.harvesterhci.vgpu.model.Reclaimed;
+import java.util.Optional;
 
 /** Reads a node's report. */
 public final class Reports {
@@ -19,8 +19,11 @@ public final class Reports {
         return new Holder(holder.namespace(), holder.pod(), holder.virtualMachine());
     }
 
-/** The id that the kubelet gives the node's present boot. */
-public static Optional<String> bootOf(Node node) {
-    return Optional.ofNullable(node.getStatus()).map(status -> status.getNodeInfo()).map(info -> info.getBootID()).filter(id -> !id.isEmpty());
-}
+    /** The id that the kubelet gives the node's present boot. */
+    public static Optional<String> bootOf(Node node) {
+        return Optional.ofNullable(node.getStatus())
+                .map(status -> status.getNodeInfo())
+                .map(info -> info.getBootID())
+                .filter(id -> !id.isEmpty());
+    }
 }

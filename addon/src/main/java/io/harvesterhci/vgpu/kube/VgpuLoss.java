@@ -1,15 +1,15 @@
 package io.harvesterhci.vgpu.kube;
 
-import com.fasterxml.jackson.databind.ObjectMapper;
-import io.harvesterhci.vgpu.api.Keys;
-import java.time.Duration;
-import java.util.Optional;
-import java.time.format.DateTimeParseException;
-import java.time.Instant;
 import com.fasterxml.jackson.core.JsonProcessingException;
-import io.harvesterhci.vgpu.model.Text;
-import io.fabric8.kubernetes.api.model.HasMetadata;
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.harvesterhci.vgpu.api.Keys;
+import io.harvesterhci.vgpu.model.Text;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.format.DateTimeParseException;
+import java.util.Optional;
 
 /**
  * A VM's last loss of a vGPU, as the manager notes it on the VM, or on an instance that has none.
@@ -41,8 +41,14 @@ public record VgpuLoss(Instant time, String node, String slot, String pod, Strin
 
     /** The value of the annotation. */
     public String text() {
-        return JSON.createObjectNode().put("time", time.toString()).put("node", node).put("slot", slot).put("pod", pod)
-                .put("reason", reason).put("message", message).toString();
+        return JSON.createObjectNode()
+                .put("time", time.toString())
+                .put("node", node)
+                .put("slot", slot)
+                .put("pod", pod)
+                .put("reason", reason)
+                .put("message", message)
+                .toString();
     }
 
     private static Optional<VgpuLoss> parse(String text) {

@@ -1,6 +1,5 @@
 package io.harvesterhci.vgpu.manager;
 
-import io.harvesterhci.vgpu.kube.Reports;
 import static java.util.stream.Collectors.toSet;
 
 import io.fabric8.kubernetes.api.model.Node;
@@ -12,6 +11,7 @@ import io.harvesterhci.vgpu.api.VGPUDevice;
 import io.harvesterhci.vgpu.api.VGPUNode;
 import io.harvesterhci.vgpu.api.VGPUPool;
 import io.harvesterhci.vgpu.kube.PoolSpecs;
+import io.harvesterhci.vgpu.kube.Reports;
 import io.harvesterhci.vgpu.kube.Stock;
 import io.harvesterhci.vgpu.kube.Store;
 import io.harvesterhci.vgpu.kubevirt.PermitList;
@@ -125,13 +125,13 @@ public record Fleet(
     }
 
     /** False while the node's report is from an earlier boot, so that all that it says of vGPUs is over. */
-public boolean isCurrent(String node) {
-    Optional<String> reported = reports.get(node).map(VGPUNode::getStatus).map(VGPUNode.Status::bootId);
-    Optional<String> actual = nodes.get(node).flatMap(Reports::bootOf);
-    return reported.isEmpty() || actual.isEmpty() || reported.equals(actual);
-}
+    public boolean isCurrent(String node) {
+        Optional<String> reported = reports.get(node).map(VGPUNode::getStatus).map(VGPUNode.Status::bootId);
+        Optional<String> actual = nodes.get(node).flatMap(Reports::bootOf);
+        return reported.isEmpty() || actual.isEmpty() || reported.equals(actual);
+    }
 
-Set<String> nodesWithAgent(Predicate<Pod> wanted) {
+    Set<String> nodesWithAgent(Predicate<Pod> wanted) {
         return agents.list().stream()
                 .filter(wanted)
                 .map(pod -> pod.getSpec().getNodeName())

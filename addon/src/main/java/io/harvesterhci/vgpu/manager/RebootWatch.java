@@ -1,12 +1,11 @@
 package io.harvesterhci.vgpu.manager;
 
-import io.harvesterhci.vgpu.kube.Reports;
-import io.fabric8.kubernetes.api.model.Node;
 import io.harvesterhci.vgpu.api.Keys;
 import io.harvesterhci.vgpu.kube.Events;
 import io.harvesterhci.vgpu.kube.Metadata;
 import io.harvesterhci.vgpu.kube.Pass;
 import io.harvesterhci.vgpu.kube.Patience;
+import io.harvesterhci.vgpu.kube.Reports;
 import io.harvesterhci.vgpu.kubevirt.Lifecycle;
 import io.kubevirt.v1.VirtualMachine;
 import io.kubevirt.v1.VirtualMachineInstance;
@@ -83,9 +82,6 @@ final class RebootWatch {
     }
 
     private Optional<String> bootOf(String node) {
-        return fleet.nodes()
-                .get(node)
-                .flatMap(Reports::bootOf)
-                .map(id -> node + " " + id);
+        return fleet.nodes().get(node).flatMap(Reports::bootOf).map(id -> node + " " + id);
     }
 }

@@ -44,6 +44,7 @@ public enum Reason {
     PASSED_THROUGH("PassedThrough", Severity.FAULT),
     NO_SRIOV("NoSRIOV", Severity.FAULT),
     NO_IOMMU("NoIOMMU", Severity.FAULT),
+    NO_VFIO("NoVFIO", Severity.FAULT),
     BIND_FAILED("BindFailed", Severity.FAULT),
     FATAL_XID("FatalXID", Severity.FAULT),
     QUERY_FAILED("QueryFailed", Severity.FAULT),

@@ -1,7 +1,5 @@
 package io.harvesterhci.vgpu.kubevirt;
 
-import java.util.regex.MatchResult;
-import java.util.regex.Pattern;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.OwnerReference;
 import io.fabric8.kubernetes.api.model.Pod;
@@ -9,6 +7,8 @@ import io.kubevirt.v1.VirtualMachineInstance;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** Recognises the pods in which KubeVirt runs VMs. */
@@ -20,7 +20,7 @@ public final class Launchers {
 
     private static final Pattern VFIO_GROUP = Pattern.compile("/dev/vfio/[0-9]+");
 
-private Launchers() {}
+    private Launchers() {}
 
     /** The resources of which the pod's containers ask for any. */
     public static Stream<String> resourcesOf(Pod pod) {
@@ -44,18 +44,19 @@ private Launchers() {}
                 .findFirst();
     }
 
-/**
- * The device file for want of which a container of the pod cannot be created. The kubelet goes on trying the one that
- * it was given, and a vGPU that has been made again may have another.
- */
-public static Optional<String> missingDevice(Pod pod) {
-    return Stream.ofNullable(pod.getStatus())
-            .flatMap(status -> status.getContainerStatuses().stream())
-            .flatMap(container -> Stream.ofNullable(container.getState()))
-            .flatMap(state -> Stream.ofNullable(state.getWaiting()))
-            .filter(waiting -> "CreateContainerError".equals(waiting.getReason()))
-            .flatMap(waiting -> VFIO_GROUP.matcher(String.valueOf(waiting.getMessage())).results())
-            .map(MatchResult::group)
-            .findFirst();
-}
+    /**
+     * The device file for want of which a container of the pod cannot be created. The kubelet goes on trying the one that
+     * it was given, and a vGPU that has been made again may have another.
+     */
+    public static Optional<String> missingDevice(Pod pod) {
+        return Stream.ofNullable(pod.getStatus())
+                .flatMap(status -> status.getContainerStatuses().stream())
+                .flatMap(container -> Stream.ofNullable(container.getState()))
+                .flatMap(state -> Stream.ofNullable(state.getWaiting()))
+                .filter(waiting -> "CreateContainerError".equals(waiting.getReason()))
+                .flatMap(waiting ->
+                        VFIO_GROUP.matcher(String.valueOf(waiting.getMessage())).results())
+                .map(MatchResult::group)
+                .findFirst();
+    }
 }

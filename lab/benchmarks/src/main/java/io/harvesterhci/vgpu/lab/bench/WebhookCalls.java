@@ -1,10 +1,10 @@
 package io.harvesterhci.vgpu.lab.bench;
 
-import io.fabric8.kubernetes.api.model.admissionregistration.v1.WebhookClientConfig;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.api.model.admissionregistration.v1.WebhookClientConfig;
 import io.fabric8.kubernetes.client.internal.SSLUtils;
 import io.harvesterhci.vgpu.api.SRIOVGPUDevice;
 import io.harvesterhci.vgpu.api.VGPUDevice;
@@ -32,7 +32,8 @@ final class WebhookCalls {
     private static final int CALLS = 200;
 
     private final Lab lab;
-    private final String pool; private final String secretPrefix;
+    private final String pool;
+    private final String secretPrefix;
     private final OkHttpClient http;
 
     WebhookCalls(Lab lab, Pod manager, String pool) throws IOException {
@@ -47,8 +48,8 @@ final class WebhookCalls {
                 .getWebhooks()
                 .get(0)
                 .getClientConfig();
-String validatePath = hook.getService().getPath();
-secretPrefix = validatePath.substring(0, validatePath.lastIndexOf('/') + 1);
+        String validatePath = hook.getService().getPath();
+        secretPrefix = validatePath.substring(0, validatePath.lastIndexOf('/') + 1);
         try {
             TrustManager[] trust = SSLUtils.trustManagers(hook.getCaBundle(), null, false, null, null);
             http = new OkHttpClient.Builder()
