@@ -45,8 +45,8 @@ public final class Launchers {
     }
 
     /**
-     * The device file for want of which a container of the pod cannot be created. The kubelet goes on trying the one that
-     * it was given, and a vGPU that has been made again may have another.
+     * The device file for want of which a container of the pod cannot be created. The kubelet goes on trying the one
+     * that it was given, and a vGPU that has been made again may have another.
      */
     public static Optional<String> missingDevice(Pod pod) {
         return Stream.ofNullable(pod.getStatus())

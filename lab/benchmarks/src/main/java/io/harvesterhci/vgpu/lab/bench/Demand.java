@@ -86,7 +86,8 @@ final class Demand {
         return """
                 {apiVersion: 'kubevirt.io/v1', kind: 'VirtualMachine', metadata: {name: '%s', namespace: 'default'},
                  spec: {runStrategy: 'Always',
-                        template: {spec: {domain: {memory: {guest: '128Mi'}, devices: {gpus: [{name: 'a', deviceName: '%s'}]}}}}}}
+                        template: {spec: {domain: {memory: {guest: '128Mi'},
+                          devices: {gpus: [{name: 'a', deviceName: '%s'}]}}}}}}
                 """.formatted(name, Host.resourceOf(type));
     }
 }
