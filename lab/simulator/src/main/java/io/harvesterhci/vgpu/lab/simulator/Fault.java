@@ -22,6 +22,8 @@ public enum Fault {
     NO_VM_NAMES,
     /** No PCI function has an IOMMU group. */
     NO_IOMMU,
+    /** Nothing has loaded vfio_iommu_type1. */
+    NO_VFIO_MODULES,
     /** nvidia-smi exits with 255. */
     SMI_FAILS,
     /** nvidia-smi never ends. */

@@ -26,6 +26,8 @@ final class NodeFiles {
         this.vfio = vfio;
         kmsg = Files.writeString(Files.createDirectories(root.resolve("dev")).resolve("kmsg"), "");
         proc = Files.createDirectories(root.resolve("proc"));
+        Files.writeString(Files.createDirectories(proc.resolve("1/fd")).resolveSibling("comm"), "systemd\n");
+        Files.write(Files.createDirectories(root.resolve("dev/vfio")).resolve("vfio"), new byte[0]);
         Files.createDirectories(vfio.resolve("devices"));
     }
 

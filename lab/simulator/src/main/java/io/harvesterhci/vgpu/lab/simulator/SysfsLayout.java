@@ -95,6 +95,9 @@ final class SysfsLayout {
     }
 
     private void modules(Directory modules) {
+        if (!machine.has(Fault.NO_VFIO_MODULES)) {
+            modules.directory("vfio_iommu_type1", module -> module.text("initstate", "live"));
+        }
         if (machine.isDriverLoaded()) {
             modules.directory("nvidia", module -> {
                 module.text("initstate", "live");

@@ -38,7 +38,7 @@ class LabNodeTest {
         assertThat(Files.readSymbolicLink(disk.resolve("proc/4000/fd/24"))).hasToString("/dev/vfio/11");
 
         files.showOpeners(Set.of());
-        assertThat(disk.resolve("proc")).isEmptyDirectory();
+        assertThat(disk.resolve("proc").toFile().list()).containsExactly("1");
     }
 
     @Test
@@ -53,7 +53,7 @@ class LabNodeTest {
         assertThat(disk.resolve("proc/90000/cmdline")).isNotEmptyFile();
 
         files.showScripts(host.scripts());
-        assertThat(disk.resolve("proc")).isEmptyDirectory();
+        assertThat(disk.resolve("proc").toFile().list()).containsExactly("1");
     }
 
     @Test
