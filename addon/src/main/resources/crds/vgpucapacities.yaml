@@ -65,3 +65,6 @@ spec:
                       count: {type: integer}
                       node: {type: string, description: Where its vGPUs are due.}
                       message: {type: string}
+                      reason: {type: string, description: "A code for the cause, such as NodeCordoned."}
+                      nextStep: {type: string}
+                onDemand: {type: integer, description: How many more the pools would make for VMs.}

@@ -217,6 +217,7 @@ spec:
                                 framebufferMib: {type: integer}
                                 maxInstances: {type: integer, description: On an empty card in EqualSize mode.}
                                 migProfileId: {type: integer}
+                                id: {type: string, description: "The driver's id for the type."}
                                 placements: &placements
                                   type: object
                                   properties:

@@ -12,14 +12,19 @@ public record Geometry(List<String> abilities, List<Type> types, List<Profile> p
         profiles = Absent.asEmpty(profiles);
     }
 
-    /** A kind of vGPU. What the driver has not told is null. */
+    /**
+     * A kind of vGPU. What the driver has not told is null.
+     *
+     * @param id the driver's: {@code nvidia-746} for an mdev, {@code 1150} otherwise
+     */
     @ApiRecord
     public record Type(
             String name,
             @Nullable Integer framebufferMib,
             @Nullable Integer maxInstances,
             @Nullable Places placements,
-            @Nullable Integer migProfileId) {}
+            @Nullable Integer migProfileId,
+            @Nullable String id) {}
 
     /** A kind of GPU instance. */
     @ApiRecord

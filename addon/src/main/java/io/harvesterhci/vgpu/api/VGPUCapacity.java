@@ -18,6 +18,7 @@ public final class VGPUCapacity extends CustomResource<Void, VGPUCapacity.Status
      * The two lists of VMs are cut short on a large cluster, and the counts are not.
      *
      * @param pools those that make the type on demand
+     * @param onDemand how many more of the creatable ones they would make for VMs
      */
     @ApiRecord
     public record Status(
@@ -27,7 +28,8 @@ public final class VGPUCapacity extends CustomResource<Void, VGPUCapacity.Status
             List<String> pools,
             List<NodeEntry> nodes,
             List<String> holders,
-            List<Waiter> waiting) {
+            List<Waiter> waiting,
+            int onDemand) {
         public Status {
             pools = Absent.asEmpty(pools);
             nodes = Absent.asEmpty(nodes);
@@ -61,12 +63,18 @@ public final class VGPUCapacity extends CustomResource<Void, VGPUCapacity.Status
     @ApiRecord
     public record NodeEntry(String node, Counts vgpus) {}
 
-    /** A VM that has not got its vGPUs, and why. */
+    /**
+     * A VM that has not got its vGPUs, and why.
+     *
+     * @param reason the code of a {@code WaitReason}
+     */
     @ApiRecord
     public record Waiter(
             String namespace,
             String name,
             int count,
             @Nullable String node,
-            String message) {}
+            String message,
+            @Nullable String reason,
+            @Nullable String nextStep) {}
 }

@@ -29,7 +29,8 @@ public final class Geometries {
                                 type.framebufferMib(),
                                 type.maxInstances(),
                                 type.placements() == null ? null : places(type.placements()),
-                                type.migProfileId()))
+                                type.migProfileId(),
+                                type.id()))
                         .distinct()
                         .toList(),
                 fit.card().profiles().stream()

@@ -5,6 +5,8 @@ import static java.util.stream.Collectors.toMap;
 
 import io.fabric8.kubernetes.api.model.Container;
 import io.fabric8.kubernetes.api.model.ContainerBuilder;
+import io.fabric8.kubernetes.api.model.ContainerStatus;
+import io.fabric8.kubernetes.api.model.ContainerStatusBuilder;
 import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.PodBuilder;
@@ -15,7 +17,10 @@ import io.fabric8.kubernetes.client.informers.cache.Cache;
 import io.harvesterhci.vgpu.kube.PodMarks;
 import java.util.List;
 
-/** Keeps of each pod only what scheduling depends on. The manager watches all of the cluster's, and they are large. */
+/**
+ * Keeps of each pod only what scheduling depends on, and why it cannot start. The manager watches all of the cluster's,
+ * and they are large.
+ */
 final class PodSummaries extends BasicItemStore<Pod> {
     PodSummaries() {
         super(Cache::metaNamespaceKeyFunc);
@@ -43,6 +48,10 @@ final class PodSummaries extends BasicItemStore<Pod> {
                 .withNodeSelector(spec.getNodeSelector())
                 .withAffinity(spec.getAffinity())
                 .withTolerations(spec.getTolerations())
+                .withTopologySpreadConstraints(spec.getTopologySpreadConstraints())
+                .withVolumes(spec.getVolumes().stream()
+                        .filter(volume -> volume.getPersistentVolumeClaim() != null || volume.getEphemeral() != null)
+                        .toList())
                 .withOverhead(spec.getOverhead())
                 .withResources(spec.getResources())
                 .withInitContainers(summariesOf(spec.getInitContainers()))
@@ -51,6 +60,7 @@ final class PodSummaries extends BasicItemStore<Pod> {
                 .withNewStatus()
                 .withPhase(status.getPhase())
                 .withConditions(spec.getNodeName() == null ? status.getConditions() : List.of())
+                .withContainerStatuses(stuckAmong(status.getContainerStatuses()))
                 .endStatus()
                 .build();
     }
@@ -60,6 +70,19 @@ final class PodSummaries extends BasicItemStore<Pod> {
                 .map(container -> new ContainerBuilder()
                         .withResources(container.getResources())
                         .withRestartPolicy(container.getRestartPolicy())
+                        .build())
+                .toList();
+    }
+
+    private static List<ContainerStatus> stuckAmong(List<ContainerStatus> containers) {
+        return containers.stream()
+                .filter(container -> container.getState() != null
+                        && container.getState().getWaiting() != null
+                        && "CreateContainerError"
+                                .equals(container.getState().getWaiting().getReason()))
+                .map(container -> new ContainerStatusBuilder()
+                        .withName(container.getName())
+                        .withState(container.getState())
                         .build())
                 .toList();
     }

@@ -229,7 +229,8 @@ class OnDemandTest {
         assertThat(pools.state("p")).contains("secret");
         assertThat(pools.eventsOf("late"))
                 .containsExactly("Warning NoVGPU late: No node can give it 1 x NVIDIA A2-8Q."
-                        + " On node1, its GPUs are not ready, as the VGPUNode or their VGPUPool says.");
+                        + " On node1, VGPUPool p is held up (InUse). Next step: Clear what holds that pool up."
+                        + " kubectl describe vgpupool names it. (PoolNotReady)");
     }
 
     @Test
@@ -331,6 +332,6 @@ class OnDemandTest {
         assertThat(pools.settle().park("desk", "", Q4).settle().eventsOf("desk"))
                 .singleElement()
                 .asString()
-                .contains("On node1, its GPUs are not ready");
+                .contains("On node1, GPU node1-000008000 has a fault (ScriptFailed)");
     }
 }

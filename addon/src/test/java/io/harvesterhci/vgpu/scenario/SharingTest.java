@@ -62,8 +62,9 @@ class SharingTest {
                         "Warning Evicted small: Stopping this reclaimed VM, because"
                                 + " a VM that does not share runs on its GPU"
                                 + " on node node1. It starts again when there is room.",
-                        "Warning NoVGPU small: No node can give it 1 x " + R4
-                                + ". On node1, no GPU with that type is shareable now.");
+                        "Normal NoVGPU small: No node can give it 1 x " + R4
+                                + ". On node1, no GPU with that type is shareable now. Next step: None is needed: a"
+                                + " reclaimed VM starts by itself when there is spare room. (WaitingForSpare)");
 
         assertThat(guests.stop("desk").run(5).running()).containsExactlyInAnyOrder("small", "large");
     }

@@ -77,7 +77,7 @@ class TopologyTest {
         assertThat(guests.pools.eventsOf("hpc"))
                 .singleElement()
                 .asString()
-                .endsWith("no GPU with that type has a healthy RDMA NIC near it.");
+                .contains("no GPU with that type has a healthy RDMA NIC near it.", "(NoNearNIC)");
 
         guests.api.edit(Node.class, World.NODE, "status: {allocatable: {%s: '1'}}".formatted(Names.resource(Q4)));
         guests.world.annotate(VirtualMachine.class, "hpc", NEAR, "false");

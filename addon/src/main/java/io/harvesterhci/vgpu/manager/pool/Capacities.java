@@ -95,7 +95,7 @@ final class Capacities {
                 survey.catalogue().resourceOf(type),
                 tally.sum(byNode, type),
                 cards.stream()
-                        .filter(card -> card.cut().onDemand().contains(type))
+                        .filter(card -> card.cut().makesOnDemand(type))
                         .map(card -> requireNonNull(card.pool()).name())
                         .distinct()
                         .sorted()
@@ -118,8 +118,11 @@ final class Capacities {
                                 waiter.vm().name(),
                                 waiter.countOf(type),
                                 waiter.node(),
-                                waiter.message()))
-                        .toList());
+                                waiter.why().message(),
+                                waiter.why().reason().code(),
+                                waiter.why().nextStep()))
+                        .toList(),
+                tally.onDemand(cards, type));
     }
 
     private Optional<VGPUCapacity> create(Pass pass, String name) {

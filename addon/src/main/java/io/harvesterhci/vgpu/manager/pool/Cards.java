@@ -51,6 +51,7 @@ final class Cards {
 
     private final Fleet fleet;
     private final Guests guests;
+    private final NodeAvailability availability;
     private final Predicate<Instant> reached;
 
     /** Takes the test of whether a time has come. */
@@ -58,6 +59,7 @@ final class Cards {
         this.guests = guests;
         this.fleet = fleet;
         this.reached = reached;
+        availability = new NodeAvailability(fleet);
     }
 
     /** Those that can be shared, in the order of their nodes and addresses. */
@@ -74,7 +76,7 @@ final class Cards {
                 name,
                 node.getMetadata().getLabels(),
                 fleet.is(name, Role.OWNER) ? Role.OWNER : Role.COMPANION,
-                fleet.isReady(name));
+                availability.outageOf(name).orElse(null));
         List<GpuEntry> gpus = fleet.gpusOn(name);
         Set<PciAddress> claimed = gpus.isEmpty()
                 ? Set.of()

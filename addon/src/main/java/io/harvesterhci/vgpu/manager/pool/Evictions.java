@@ -3,16 +3,22 @@ package io.harvesterhci.vgpu.manager.pool;
 import static java.util.Comparator.comparingInt;
 import static java.util.Objects.requireNonNull;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.harvesterhci.vgpu.api.Keys;
 import io.harvesterhci.vgpu.kube.ApiWriter;
 import io.harvesterhci.vgpu.kube.Events;
+import io.harvesterhci.vgpu.kube.ObjectName;
 import io.harvesterhci.vgpu.kube.Pass;
+import io.harvesterhci.vgpu.kube.Patches;
 import io.harvesterhci.vgpu.kube.Patience;
 import io.harvesterhci.vgpu.kubevirt.Lifecycle;
 import io.harvesterhci.vgpu.model.Holder;
 import io.harvesterhci.vgpu.model.Reason;
 import io.harvesterhci.vgpu.model.pool.CardPlan;
+import io.harvesterhci.vgpu.model.pool.Obstacle;
 import io.harvesterhci.vgpu.model.pool.Place;
 import io.harvesterhci.vgpu.model.pool.PoolCard;
+import io.harvesterhci.vgpu.model.pool.WaitReason;
 import io.kubevirt.v1.VirtualMachine;
 import io.kubevirt.v1.VirtualMachineInstance;
 import java.time.Duration;
@@ -25,6 +31,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BiConsumer;
 import java.util.function.ToIntFunction;
+import org.jspecify.annotations.Nullable;
 
 /** Stops reclaimed VMs, by deleting their instances, which KubeVirt shuts down gracefully. */
 final class Evictions {
@@ -65,13 +72,16 @@ final class Evictions {
                     .forEach(place -> stop.accept(place, MAKING_WAY));
             causeOn(pass, card).ifPresent(cause -> nextOn(card).ifPresent(place -> stop.accept(place, cause)));
         }
+        forgetThoseThatRunAgain(pass, survey.guests());
         patience.endPass();
     }
 
     /** The time is counted here, from the first report, since the node's clock may differ. */
     private Optional<String> causeOn(Pass pass, PoolCard card) {
         PoolCard.Closure closure = card.site().closure();
-        if (closure == null || !card.node().ready()) {
+        // A report of this boot still holds while the agent is away, since each holder is checked against its pod.
+        Obstacle outage = card.node().outage();
+        if (closure == null || (outage != null && outage.reason() != WaitReason.AGENT_DOWN)) {
             return Optional.empty();
         }
         boolean refused = closure.reason() == Reason.SHARING_REFUSED;
@@ -103,6 +113,7 @@ final class Evictions {
         }
         byNamespace.merge(holder.namespace(), 1L, Long::sum);
         Optional<VirtualMachine> vm = guests.vmOf(instance);
+        vm.ifPresent(found -> note(pass, found, Eviction.noteOf(pass.now(), instance, cause)));
         String sequel = vm.map(found -> Lifecycle.startsAgain(found, Optional.empty())
                         ? " It starts again when there is room."
                         : " Its run strategy " + Lifecycle.runStrategy(found) + " leaves it off.")
@@ -111,5 +122,26 @@ final class Evictions {
                 vm.isPresent() ? vm.get() : instance,
                 "Evicted",
                 "Stopping this reclaimed VM, because " + cause + "." + sequel);
+    }
+
+    private void forgetThoseThatRunAgain(Pass pass, Guests guests) {
+        for (VirtualMachineInstance instance : guests.instances()) {
+            VirtualMachine vm = guests.vmOf(instance).orElse(null);
+            if (vm != null
+                    && Lifecycle.nodeOf(instance).isPresent()
+                    && Eviction.of(vm)
+                            .map(last -> !last.instanceUid()
+                                    .equals(instance.getMetadata().getUid()))
+                            .orElse(false)) {
+                note(pass, vm, null);
+            }
+        }
+    }
+
+    /** It names no version, since KubeVirt writes the VM's status just then. */
+    private void note(Pass pass, VirtualMachine vm, @Nullable String note) {
+        ObjectNode patch = Patches.empty();
+        Patches.annotations(patch).put(Keys.EVICTED_ANNOTATION, note);
+        pass.attempt("note the eviction of VM " + ObjectName.of(vm), () -> writer.patch(vm, patch));
     }
 }

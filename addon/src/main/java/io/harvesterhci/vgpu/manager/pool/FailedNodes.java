@@ -4,14 +4,17 @@ import static java.util.stream.Collectors.toSet;
 
 import io.harvesterhci.vgpu.kube.Pass;
 import io.harvesterhci.vgpu.kube.Patience;
+import io.harvesterhci.vgpu.model.pool.Obstacle;
 import io.harvesterhci.vgpu.model.pool.Outcome;
 import io.harvesterhci.vgpu.model.pool.Request;
+import io.harvesterhci.vgpu.model.pool.WaitReason;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 
 /**
@@ -25,6 +28,9 @@ final class FailedNodes {
     /** A re-cut, a layout of GPU instances and the kubelet's next status all fit in this. */
     private static final Duration FOR_THE_NODE = Duration.ofMinutes(3);
 
+    /** An agent closes a recalled vGPU, and removes it after its VM, within seconds. */
+    private static final Duration FOR_THE_AGENT = Duration.ofMinutes(1);
+
     /** Short at first, since the scheduler may only have been away: after an API outage its watches back off. */
     private static final Duration FIRST_REST = Duration.ofMinutes(1);
 
@@ -32,12 +38,14 @@ final class FailedNodes {
 
     private record Attempt(String request, String node) {}
 
-    private final Map<Attempt, Instant> restUntil = new HashMap<>();
+    private record Rest(Obstacle cause, Instant until) {}
+
+    private final Map<Attempt, Rest> rests = new HashMap<>();
     private final Map<Attempt, Duration> lastRest = new HashMap<>();
     private final Patience patience = new Patience();
 
-    boolean includes(Request request, String node) {
-        return restUntil.containsKey(new Attempt(request.key(), node));
+    Optional<Obstacle> failureOf(Request request, String node) {
+        return Optional.ofNullable(rests.get(new Attempt(request.key(), node))).map(Rest::cause);
     }
 
     void follow(Pass pass, Survey survey) {
@@ -45,18 +53,20 @@ final class FailedNodes {
         Set<String> waiting =
                 outcomes.stream().map(outcome -> outcome.request().key()).collect(toSet());
         lastRest.keySet().removeIf(attempt -> !waiting.contains(attempt.request()));
-        boolean changed = restUntil
-                .entrySet()
-                .removeIf(rest -> !waiting.contains(rest.getKey().request()) || pass.reached(rest.getValue()));
+        boolean changed = rests.entrySet()
+                .removeIf(rest -> !waiting.contains(rest.getKey().request())
+                        || pass.reached(rest.getValue().until()));
         for (Outcome outcome : outcomes) {
             String node = outcome.node();
-            if (node != null && isOverdue(pass, survey, outcome.request(), node)) {
+            Optional<Obstacle> failure =
+                    node == null ? Optional.empty() : overdue(pass, survey, outcome.request(), node);
+            if (node != null && failure.isPresent()) {
                 Attempt attempt = new Attempt(outcome.request().key(), node);
                 Duration rest = lastRest.merge(
                         attempt,
                         FIRST_REST,
                         (last, first) -> Collections.min(List.of(last.multipliedBy(2), LONGEST_REST)));
-                restUntil.put(attempt, pass.now().plus(rest));
+                rests.put(attempt, new Rest(failure.get(), pass.now().plus(rest)));
                 changed = true;
             }
         }
@@ -66,14 +76,25 @@ final class FailedNodes {
         }
     }
 
-    private boolean isOverdue(Pass pass, Survey survey, Request request, String node) {
-        if (survey.isMakingWayOn(node)) {
-            return false;
-        }
+    private Optional<Obstacle> overdue(Pass pass, Survey survey, Request request, String node) {
         String attempt = request.key() + " on " + node;
-        return patience.hasLasted(pass, "promised " + attempt, FOR_THE_NODE)
-                || (survey.offers(node, request.types())
-                        && survey.hasMade(node, request)
+        if (survey.isMakingWayOn(node)) {
+            return !survey.awaitsAGuestOn(node) && patience.hasLasted(pass, "recalled " + attempt, FOR_THE_AGENT)
+                    ? Optional.of(
+                            WaitReason.AGENT_DOWN.as("the add-on's agent has not freed the room of reclaimed VMs"))
+                    : Optional.empty();
+        }
+        boolean made = survey.hasMade(node, request);
+        boolean overdue = patience.hasLasted(pass, "promised " + attempt, FOR_THE_NODE)
+                || (made
+                        && survey.offers(node, request.types())
                         && patience.hasLasted(pass, "offered " + attempt, FOR_THE_SCHEDULER));
+        if (!overdue) {
+            return Optional.empty();
+        }
+        return Optional.of(
+                made
+                        ? WaitReason.NOT_PLACED.as("a vGPU was set aside and the VM did not get there")
+                        : WaitReason.GPU_NOT_READY.as("a vGPU was asked for and has not been made"));
     }
 }

@@ -108,7 +108,8 @@ public final class Gates {
         String node = own.node();
         boolean choosy = own.request().wish().nearNic();
         if (node == null) {
-            return !choosy;
+            // Without its gate it would preempt a VM the moment that it could run, before a vGPU is made.
+            return !choosy && !own.outOfReach();
         }
         if (survey.isMakingWayOn(node) || choosy) {
             if (!survey.hasMade(node, own.request())) {

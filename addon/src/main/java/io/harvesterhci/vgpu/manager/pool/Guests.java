@@ -15,6 +15,7 @@ import io.harvesterhci.vgpu.model.VmWish;
 import io.harvesterhci.vgpu.model.pool.Place;
 import io.kubevirt.v1.VirtualMachine;
 import io.kubevirt.v1.VirtualMachineInstance;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -73,6 +74,10 @@ final class Guests {
         return Launchers.vmName(pod)
                 .map(name -> instances.get(new ObjectName(pod.getMetadata().getNamespace(), name)))
                 .filter(pod::hasOwnerReferenceFor);
+    }
+
+    Collection<VirtualMachineInstance> instances() {
+        return instances.values();
     }
 
     Optional<VirtualMachine> vmOf(VirtualMachineInstance instance) {

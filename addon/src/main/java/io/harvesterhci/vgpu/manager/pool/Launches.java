@@ -5,11 +5,16 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.PodCondition;
+import io.fabric8.kubernetes.api.model.PodSchedulingGate;
+import io.harvesterhci.vgpu.api.Keys;
 import io.harvesterhci.vgpu.kube.Amounts;
 import io.harvesterhci.vgpu.kube.ObjectName;
 import io.harvesterhci.vgpu.kubevirt.Launchers;
 import io.harvesterhci.vgpu.manager.Catalogue;
+import io.harvesterhci.vgpu.model.Text;
 import io.harvesterhci.vgpu.model.pool.Request;
+import io.harvesterhci.vgpu.model.pool.Wait;
+import io.harvesterhci.vgpu.model.pool.WaitReason;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -20,6 +25,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** Reads from the pods what the scheduler has placed, and which VMs it has not. */
@@ -67,12 +73,12 @@ final class Launches {
         return waiting;
     }
 
-    List<Request> requests(Guests guests) {
+    List<Request> requests(Guests guests, Function<Pod, Optional<Wait>> blockerOf) {
         return waiting.values().stream()
                 .map(pod -> new Request(
                         keyOf(pod),
                         typesOf(pod),
-                        Gates.aloneHolds(pod) ? null : vetoOn(pod).orElse(null),
+                        blockerOf.apply(pod).or(() -> vetoOn(pod)).orElse(null),
                         guests.wishOf(pod)))
                 .toList();
     }
@@ -103,22 +109,35 @@ final class Launches {
     }
 
     /** The scheduler's word counts only if it is in the form that we know, and has no lack of a vGPU in it. */
-    private Optional<String> vetoOn(Pod pod) {
+    private Optional<Wait> vetoOn(Pod pod) {
+        if (Gates.aloneHolds(pod)) {
+            return Optional.empty();
+        }
+        List<String> gates = pod.getSpec().getSchedulingGates().stream()
+                .map(PodSchedulingGate::getName)
+                .filter(gate -> !gate.equals(Keys.SCHEDULING_GATE))
+                .toList();
+        if (!gates.isEmpty()) {
+            return Optional.of(
+                    WaitReason.SCHEDULING_GATED.because("Its pod has the scheduling gate " + Text.some(gates) + "."));
+        }
         Optional<PodCondition> verdict = Stream.ofNullable(pod.getStatus())
                 .flatMap(status -> status.getConditions().stream())
                 .filter(condition -> "PodScheduled".equals(condition.getType()))
                 .findFirst();
         if (verdict.filter(condition -> "Unschedulable".equals(condition.getReason()))
                 .isEmpty()) {
-            return Optional.of("The scheduler has not tried to place it yet.");
+            return Optional.of(WaitReason.NOT_SCHEDULED_YET.because("The scheduler has not tried to place it yet."));
         }
         String words = String.valueOf(verdict.get().getMessage());
         boolean otherCause = words.contains("nodes are available")
                 && Launchers.resourcesOf(pod)
                         .filter(catalogue::isOursToServe)
                         .noneMatch(resource -> words.contains("Insufficient " + resource));
-        return Optional.of("A new vGPU would not help it. The scheduler says: " + words)
-                .filter(veto -> otherCause);
+        return otherCause
+                ? Optional.of(
+                        WaitReason.UNSCHEDULABLE.because("A new vGPU would not help it. The scheduler says: " + words))
+                : Optional.empty();
     }
 
     static String keyOf(Pod pod) {

@@ -13,8 +13,8 @@ import java.util.Optional;
 
 /** The scheduler's required affinity and anti-affinity between pods. Where we cannot tell, the node counts as fit. */
 final class PodRules {
-    /** A pod, and the labels of the node that it is on or due on. */
-    record Placed(Pod pod, Map<String, String> nodeLabels) {}
+    /** A pod, and the node that it is on or due on. */
+    record Placed(Pod pod, String node, Map<String, String> nodeLabels) {}
 
     private PodRules() {}
 
@@ -63,7 +63,7 @@ final class PodRules {
                         .matches(other.getMetadata().getLabels());
     }
 
-    private static Selector selectorOf(LabelSelector selector) {
+    static Selector selectorOf(LabelSelector selector) {
         return Selector.of(
                 selector.getMatchLabels(),
                 selector.getMatchExpressions().stream()

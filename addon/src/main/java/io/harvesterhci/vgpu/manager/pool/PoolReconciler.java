@@ -35,7 +35,7 @@ public final class PoolReconciler {
 
     public void reconcile(Pass pass) {
         Fleet view = specs.over(fleet).frozen();
-        Survey survey = new Survey(view, pass::reached, failedNodes::includes);
+        Survey survey = new Survey(view, pass::reached, failedNodes::failureOf);
         specs.write(pass, view, survey.plan().cards());
         gates.open(pass, survey);
         wishes.relay(pass, survey);

@@ -39,17 +39,20 @@ final class PoolStatuses {
             VGPUPool object = planned.get(plan.pool().name()).orElseThrow();
             List<VGPUPool.TypeEntry> types = typesOf(plan, survey, tally);
             Finding finding = specs.refusalAmong(plan.cards())
-                    .or(() -> plan.finding().is(Reason.READY) ? closedDoor(types) : Optional.empty())
+                    .or(() -> plan.finding().is(Reason.READY) ? closedDoor(plan, types) : Optional.empty())
                     .orElse(plan.finding());
             publisher.publish(pass, object, finding, conditions -> statusOf(object, plan, types, conditions));
         }
         publisher.retain(planned.list());
     }
 
-    private Optional<Finding> closedDoor(List<VGPUPool.TypeEntry> types) {
+    private Optional<Finding> closedDoor(PoolPlan plan, List<VGPUPool.TypeEntry> types) {
         Optional<PermitList> permits = fleet.permits();
-        for (VGPUPool.TypeEntry entry :
-                types.stream().filter(VGPUPool.TypeEntry::onDemand).toList()) {
+        List<VGPUPool.TypeEntry> askable = types.stream()
+                .filter(entry -> plan.cards().stream()
+                        .anyMatch(card -> card.cut().onDemand().contains(entry.type())))
+                .toList();
+        for (VGPUPool.TypeEntry entry : askable) {
             if (permits.filter(list -> list.lists(entry.resourceName())).isEmpty()) {
                 return Optional.of(permits.flatMap(PermitList::blockedBecause)
                         .map(Reason.PERMIT_BLOCKED::because)
@@ -76,8 +79,7 @@ final class PoolStatuses {
                         plan.cards().stream()
                                 .mapToInt(card -> card.cut().floorOf(type))
                                 .sum(),
-                        plan.cards().stream()
-                                .anyMatch(card -> card.cut().onDemand().contains(type)),
+                        plan.cards().stream().anyMatch(card -> card.cut().makesOnDemand(type)),
                         tally.sum(tally.byNode(plan.cards(), type), type)))
                 .toList();
     }

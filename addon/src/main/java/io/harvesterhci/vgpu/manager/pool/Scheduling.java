@@ -12,7 +12,10 @@ import io.harvesterhci.vgpu.manager.Catalogue;
 import io.harvesterhci.vgpu.manager.Fleet;
 import io.harvesterhci.vgpu.model.Holder;
 import io.harvesterhci.vgpu.model.pool.Demand;
+import io.harvesterhci.vgpu.model.pool.Obstacle;
 import io.harvesterhci.vgpu.model.pool.Request;
+import io.harvesterhci.vgpu.model.pool.Wait;
+import io.harvesterhci.vgpu.model.pool.WaitReason;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.time.Instant;
@@ -23,63 +26,66 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.BiPredicate;
+import java.util.function.BiFunction;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Foresees where the scheduler would let a waiting pod run, if only its vGPUs were there. */
 final class Scheduling implements Demand.Nodes {
     /** A node's cards come up in this, and a VM shuts down. It ends before the VM would give up on the node. */
     private static final Duration PATIENCE = Duration.ofMinutes(2);
 
+    private static final String KUBEVIRT_SCHEDULABLE = "kubevirt.io/schedulable";
+
     private final Fleet fleet;
     private final Catalogue catalogue;
     private final Map<String, Pod> waiting;
-    private final BiPredicate<Request, String> refused;
+    private final BiFunction<Request, String, Optional<Obstacle>> failures;
     private final Predicate<Instant> reached;
+    private final @Nullable VolumeRules volumes;
     private final Map<String, Map<String, BigDecimal>> taken = new HashMap<>();
     private final Map<ObjectName, Pod> byName = new HashMap<>();
     private final List<PodRules.Placed> placed = new ArrayList<>();
 
-    /** Takes the waiting pods by the keys of their requests, and the nodes on which each has been tried in vain. */
+    /** Takes the waiting pods by the keys of their requests, and what came of trying each on a node. */
     Scheduling(
             Fleet fleet,
             Catalogue catalogue,
             Map<String, Pod> waiting,
             List<Pod> bound,
-            BiPredicate<Request, String> refused,
+            BiFunction<Request, String, Optional<Obstacle>> failures,
             Predicate<Instant> reached) {
         this.reached = reached;
         this.fleet = fleet;
         this.catalogue = catalogue;
         this.waiting = waiting;
-        this.refused = refused;
+        this.failures = failures;
+        volumes = fleet.pooling().storage() == null || waiting.isEmpty()
+                ? null
+                : new VolumeRules(fleet.pooling().storage(), bound);
         if (!waiting.isEmpty()) {
             bound.forEach(pod -> place(pod, pod.getSpec().getNodeName()));
         }
     }
 
+    /** Why the pod could start on no node, even with its vGPUs. */
+    Optional<Wait> blockerOf(Pod pod) {
+        return volumes == null ? Optional.empty() : volumes.blockerOf(pod);
+    }
+
     @Override
-    public Optional<String> obstacle(Request request, String name, Set<Holder> leaving) {
+    public Optional<Obstacle> obstacle(Request request, String name, Set<Holder> leaving) {
         Pod pod = podOf(request);
         Node node = fleet.nodes().get(name).orElse(null);
-        if (node == null || !fleet.isReady(name)) {
-            return Optional.of("the node is not ready");
+        if (node == null) {
+            return Optional.of(WaitReason.NODE_NOT_READY.as("the node has left the cluster"));
         }
-        if (NodeChoice.isCordonedFor(pod.getSpec(), node)) {
-            return Optional.of("the node is cordoned");
-        }
-        if (!NodeChoice.selects(pod.getSpec(), node)) {
-            return Optional.of("its node selector or node affinity does not match");
-        }
-        return NodeChoice.repelling(pod.getSpec(), node)
-                .findFirst()
-                .map(taint -> "it does not tolerate the taint " + taint.getKey())
+        return mismatch(pod, node)
+                .or(() -> closure(pod, node))
                 .or(() -> shortage(pod, node, leaving))
-                .or(() -> Optional.of("the affinity between it and other pods does not allow it")
-                        .filter(cause -> !PodRules.allow(pod, node.getMetadata().getLabels(), placed)))
-                .or(() -> Optional.of("a vGPU was set aside and the VM did not get there; see its pod's Events")
-                        .filter(cause -> refused.test(request, name)));
+                .or(() -> neighbours(pod, node))
+                .or(() -> failures.apply(request, name));
     }
 
     @Override
@@ -94,7 +100,37 @@ final class Scheduling implements Demand.Nodes {
         place(podOf(request), node);
     }
 
-    private Optional<String> shortage(Pod pod, Node node, Set<Holder> leaving) {
+    private Optional<Obstacle> mismatch(Pod pod, Node node) {
+        if (NodeChoice.selects(pod.getSpec(), node)) {
+            return volumes == null ? Optional.empty() : volumes.obstacle(pod, node);
+        }
+        // Every launcher selects this label, which KubeVirt itself turns off.
+        if ("false".equals(node.getMetadata().getLabels().get(KUBEVIRT_SCHEDULABLE))) {
+            return Optional.of(WaitReason.NODE_NOT_READY.as("KubeVirt's virt-handler is not ready"));
+        }
+        return Optional.of(WaitReason.NODE_NOT_SELECTED.as("its node selector or node affinity does not match"));
+    }
+
+    private static Optional<Obstacle> closure(Pod pod, Node node) {
+        if (NodeChoice.isCordonedFor(pod.getSpec(), node)) {
+            return Optional.of(WaitReason.NODE_CORDONED.as("the node is cordoned"));
+        }
+        return NodeChoice.repelling(pod.getSpec(), node)
+                .findFirst()
+                .map(taint -> WaitReason.NODE_TAINTED.as("it does not tolerate the taint " + taint.getKey()));
+    }
+
+    private Optional<Obstacle> neighbours(Pod pod, Node node) {
+        if (!PodRules.allow(pod, node.getMetadata().getLabels(), placed)) {
+            return Optional.of(WaitReason.POD_AFFINITY.as("the affinity between it and other pods does not allow it"));
+        }
+        if (!SpreadRules.allow(pod, node, fleet.nodes(), placed)) {
+            return Optional.of(WaitReason.POD_AFFINITY.as("its topology spread constraints do not allow it"));
+        }
+        return Optional.empty();
+    }
+
+    private Optional<Obstacle> shortage(Pod pod, Node node, Set<Holder> leaving) {
         Map<String, BigDecimal> used = new HashMap<>(taken.getOrDefault(Metadata.nameOf(node), Map.of()));
         leaving.stream()
                 .flatMap(holder -> Stream.ofNullable(byName.get(new ObjectName(holder.namespace(), holder.pod()))))
@@ -108,7 +144,7 @@ final class Scheduling implements Demand.Nodes {
                         > 0)
                 .map(Map.Entry::getKey)
                 .min(Comparator.naturalOrder())
-                .map(resource -> "the node is short of " + resource);
+                .map(resource -> WaitReason.NODE_SHORT.as("the node is short of " + resource));
     }
 
     private void place(Pod pod, String node) {
@@ -116,8 +152,8 @@ final class Scheduling implements Demand.Nodes {
         Amounts.add(taken.computeIfAbsent(node, key -> new HashMap<>()), Amounts.requestedBy(pod));
         fleet.nodes()
                 .get(node)
-                .ifPresent(found ->
-                        placed.add(new PodRules.Placed(pod, found.getMetadata().getLabels())));
+                .ifPresent(found -> placed.add(
+                        new PodRules.Placed(pod, node, found.getMetadata().getLabels())));
     }
 
     private Pod podOf(Request request) {

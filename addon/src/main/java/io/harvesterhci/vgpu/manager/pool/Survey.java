@@ -2,6 +2,7 @@ package io.harvesterhci.vgpu.manager.pool;
 
 import static java.util.Comparator.comparing;
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.groupingBy;
 
 import io.fabric8.kubernetes.api.model.Pod;
 import io.harvesterhci.vgpu.api.VGPUPool;
@@ -14,13 +15,19 @@ import io.harvesterhci.vgpu.kubevirt.Lifecycle;
 import io.harvesterhci.vgpu.kubevirt.PermitList;
 import io.harvesterhci.vgpu.manager.Catalogue;
 import io.harvesterhci.vgpu.manager.Fleet;
-import io.harvesterhci.vgpu.model.Text;
+import io.harvesterhci.vgpu.model.Reclaimed;
 import io.harvesterhci.vgpu.model.VmWish;
+import io.harvesterhci.vgpu.model.pool.CardObstacles;
 import io.harvesterhci.vgpu.model.pool.CardPlan;
 import io.harvesterhci.vgpu.model.pool.Demand;
 import io.harvesterhci.vgpu.model.pool.FleetPlan;
+import io.harvesterhci.vgpu.model.pool.Obstacle;
+import io.harvesterhci.vgpu.model.pool.Place;
+import io.harvesterhci.vgpu.model.pool.PoolCard;
 import io.harvesterhci.vgpu.model.pool.PoolPlanner;
 import io.harvesterhci.vgpu.model.pool.Request;
+import io.harvesterhci.vgpu.model.pool.Wait;
+import io.harvesterhci.vgpu.model.pool.WaitReason;
 import io.kubevirt.v1.VirtualMachineInstance;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -28,7 +35,9 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.BiPredicate;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.function.BiFunction;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
@@ -41,25 +50,27 @@ public final class Survey {
     private final Map<String, List<String>> bound;
     private final FleetPlan plan;
 
-    /** Takes the test of whether a time has come, and of whether a VM has been tried on a node in vain. */
-    Survey(Fleet fleet, Predicate<Instant> reached, BiPredicate<Request, String> refused) {
-        this(fleet, reached, refused, isBesideOldStock(fleet));
+    /** Takes the test of whether a time has come, and what came of trying a VM on a node. */
+    Survey(Fleet fleet, Predicate<Instant> reached, BiFunction<Request, String, Optional<Obstacle>> failures) {
+        this(fleet, reached, failures, isBesideOldStock(fleet));
     }
 
-    private Survey(Fleet fleet, Predicate<Instant> reached, BiPredicate<Request, String> refused, boolean keepsWarm) {
+    private Survey(
+            Fleet fleet,
+            Predicate<Instant> reached,
+            BiFunction<Request, String, Optional<Obstacle>> failures,
+            boolean keepsWarm) {
         this.fleet = fleet;
         catalogue = new Catalogue(fleet);
         guests = new Guests(fleet);
         launches = new Launches(fleet.pooling().pods().list(), catalogue);
         bound = launches.boundTypes();
+        Scheduling scheduling =
+                new Scheduling(fleet, catalogue, launches.waiting(), launches.bound(), failures, reached);
         plan = PoolPlanner.plan(
                 PoolSpecs.allIn(fleet.pooling().pools()),
                 new Cards(fleet, guests, reached).all(),
-                new Demand(
-                        launches.requests(guests),
-                        bound,
-                        new Scheduling(fleet, catalogue, launches.waiting(), launches.bound(), refused, reached),
-                        keepsWarm));
+                new Demand(launches.requests(guests, scheduling::blockerOf), bound, scheduling, keepsWarm));
     }
 
     private static boolean isBesideOldStock(Fleet fleet) {
@@ -72,13 +83,17 @@ public final class Survey {
     /** A warm vGPU may be on any node, so a part of the fleet cannot tell whether one is missing. */
     public static FleetPlan planOf(Sample sample) {
         Fleet fleet = sample.fleet();
-        return new Survey(fleet, time -> false, (request, node) -> false, sample.isWhole() && isBesideOldStock(fleet))
+        return new Survey(
+                        fleet,
+                        time -> false,
+                        (request, node) -> Optional.empty(),
+                        sample.isWhole() && isBesideOldStock(fleet))
                 .plan;
     }
 
     /** What the manager would do if these pools were applied, each in place of any of its name. */
     public static FleetPlan preview(Fleet fleet, List<VGPUPool> pools, Predicate<Instant> reached) {
-        return new Survey(fleet.applying(pools), reached, (request, node) -> false).plan;
+        return new Survey(fleet.applying(pools), reached, (request, node) -> Optional.empty()).plan;
     }
 
     /** Whether some node could give a VM these vGPUs, if its pod could run anywhere and no other were waiting. */
@@ -129,6 +144,16 @@ public final class Survey {
                         && !card.recalls().isEmpty());
     }
 
+    /** Whether that waits for a guest, and not for the agent, which closes the vGPU first and reports it idle. */
+    boolean awaitsAGuestOn(String node) {
+        return plan.cards().stream()
+                .filter(card -> card.card().node().name().equals(node))
+                .flatMap(card -> card.recalls().stream())
+                .filter(place -> requireNonNull(place.lent()).closed() || place.isHeldBy(Place.Tenure.STOPPING))
+                .flatMap(place -> Stream.ofNullable(requireNonNull(place.use()).holder()))
+                .anyMatch(holder -> guests.podOf(holder).isPresent());
+    }
+
     /** Whether the scheduler sees these vGPUs free on the node. */
     boolean offers(String name, List<String> types) {
         return fleet.nodes()
@@ -166,7 +191,7 @@ public final class Survey {
                                         vmOf(outcome.request()),
                                         outcome.request().types(),
                                         outcome.node(),
-                                        Text.line(outcome.message()))),
+                                        outcome.why())),
                         fleet.permits().stream().flatMap(this::unpermitted))
                 .toList();
     }
@@ -186,8 +211,24 @@ public final class Survey {
         return resources.stream()
                 .filter(resource -> !permits.admits(resource))
                 .findFirst()
-                .map(resource -> "KubeVirt does not permit " + resource + ", because no vGPU of that type is enabled"
-                        + " and no VGPUPool makes it on demand. Add it to a pool, or ask for another.")
-                .map(message -> new Waiter(ObjectName.of(instance), types, null, message));
+                .map(resource -> new Waiter(ObjectName.of(instance), types, null, whyNotPermitted(resource)));
+    }
+
+    /** Enabling a vGPU of the type gets it permitted, so what stands in the way of that comes first. */
+    private Wait whyNotPermitted(String resource) {
+        String type = catalogue.typeOf(resource);
+        Wait notPermitted = WaitReason.NOT_PERMITTED.because("KubeVirt does not permit " + resource
+                + ", because no vGPU of that type is enabled and no VGPUPool makes it on demand.");
+        if (Reclaimed.is(type)) {
+            return WaitReason.NOT_LENT.because("No VGPUPool lends " + resource + ", so KubeVirt does not permit it.");
+        }
+        Map<String, List<PoolCard>> byNode = plan.cards().stream()
+                .map(CardPlan::card)
+                .filter(card -> CardObstacles.mayServe(card, type))
+                .collect(groupingBy(card -> card.node().name()));
+        SortedMap<String, List<Obstacle>> obstacles = new TreeMap<>();
+        byNode.forEach((node, cards) ->
+                CardObstacles.toEnabling(cards, type).ifPresent(obstacle -> obstacles.put(node, List.of(obstacle))));
+        return obstacles.size() < byNode.size() ? notPermitted : Wait.of(List.of(type), obstacles);
     }
 }

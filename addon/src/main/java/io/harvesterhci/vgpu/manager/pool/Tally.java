@@ -1,11 +1,10 @@
 package io.harvesterhci.vgpu.manager.pool;
 
 import io.harvesterhci.vgpu.api.VGPUCapacity.Counts;
-import io.harvesterhci.vgpu.kube.NodeChoice;
+import io.harvesterhci.vgpu.manager.Catalogue;
 import io.harvesterhci.vgpu.manager.Fleet;
 import io.harvesterhci.vgpu.model.pool.CardPlan;
 import io.harvesterhci.vgpu.model.pool.Place;
-import io.harvesterhci.vgpu.model.pool.PoolCard;
 import java.util.List;
 import java.util.Map;
 import java.util.SortedMap;
@@ -14,16 +13,24 @@ import java.util.stream.Stream;
 
 /** Counts a type's vGPUs as a new VM would find them, which a Node's allocatable does not. */
 final class Tally {
-    private final Fleet fleet;
+    private final NodeAvailability availability;
+    private final Catalogue catalogue;
     private final List<Waiter> waiters;
 
     Tally(Fleet fleet, Survey survey) {
-        this.fleet = fleet;
+        this.availability = new NodeAvailability(fleet);
+        this.catalogue = survey.catalogue();
         this.waiters = survey.waiters();
     }
 
+    /** While no card lists its types, as after a reboot, a VM's request is known only by its resource. */
     List<Waiter> waitersFor(String type) {
-        return waiters.stream().filter(waiter -> waiter.types().contains(type)).toList();
+        String resource = catalogue.resourceOf(type);
+        return waiters.stream()
+                .filter(waiter ->
+                        waiter.types().contains(type) || waiter.types().contains(resource))
+                .map(waiter -> waiter.calling(resource, type))
+                .toList();
     }
 
     /** By node, for those of the cards that have the type. */
@@ -50,12 +57,20 @@ final class Tally {
         return byNode.values().stream().reduce(waiting(unserved), Counts::plus);
     }
 
+    /** How many more the cards' pools would make for VMs. */
+    int onDemand(List<CardPlan> cards, String type) {
+        return cards.stream()
+                .filter(card -> card.cut().makesOnDemand(type) && isOpen(card))
+                .mapToInt(card -> card.roomFor(type))
+                .sum();
+    }
+
     static Stream<Place> vgpusOf(CardPlan card, String type) {
         return card.card().places().stream().filter(place -> type.equals(place.served()));
     }
 
     private Counts on(CardPlan card, String type) {
-        boolean open = isOpen(card.card().node());
+        boolean open = isOpen(card);
         return new Counts(
                 (int) vgpusOf(card, type).count(),
                 (int) vgpusOf(card, type).filter(Place::isHeld).count(),
@@ -70,9 +85,8 @@ final class Tally {
                 0);
     }
 
-    private boolean isOpen(PoolCard.Host host) {
-        return host.ready()
-                && fleet.nodes().get(host.name()).filter(NodeChoice::isCordoned).isEmpty();
+    private boolean isOpen(CardPlan card) {
+        return availability.takesVms(card.card().node().name());
     }
 
     private static Counts waiting(int count) {

@@ -8,6 +8,7 @@ import io.harvesterhci.vgpu.kube.Events;
 import io.harvesterhci.vgpu.kube.ObjectName;
 import io.harvesterhci.vgpu.kube.Pass;
 import io.harvesterhci.vgpu.kube.Patience;
+import io.harvesterhci.vgpu.model.Reason;
 import io.harvesterhci.vgpu.model.pool.CardPlan;
 import io.harvesterhci.vgpu.model.pool.Outcome;
 import io.harvesterhci.vgpu.model.pool.Place;
@@ -65,9 +66,15 @@ final class VmNotices {
 
     private void warn(Pass pass, Guests guests, Waiter waiter) {
         pass.comeBackIn(LOOK_AGAIN);
-        String key = waiter.vm() + " " + waiter.message();
-        if (patience.hasLasted(pass, key, GRACE) && patience.isDueEvery(pass, "told " + key, REPEAT)) {
-            guests.objectOf(waiter.vm()).ifPresent(vm -> events.warning(vm, "NoVGPU", waiter.message()));
+        String text = waiter.why().toEventText();
+        String key = waiter.vm() + " " + text;
+        if (!patience.hasLasted(pass, key, GRACE) || !patience.isDueEvery(pass, "told " + key, REPEAT)) {
+            return;
+        }
+        if (waiter.why().reason().severity() == Reason.Severity.SETTLED) {
+            guests.objectOf(waiter.vm()).ifPresent(vm -> events.normal(vm, "NoVGPU", text));
+        } else {
+            guests.objectOf(waiter.vm()).ifPresent(vm -> events.warning(vm, "NoVGPU", text));
         }
     }
 

@@ -97,8 +97,7 @@ public record CardPlan(
     public int roomFor(String type) {
         boolean possible = (pool != null && pool.mode() == GpuMode.MIG)
                 || card.places().stream().anyMatch(place -> place.offered().contains(Reclaimed.regular(type)));
-        boolean allowed = !Reclaimed.is(type)
-                || (card.site().shareable() && cut.onDemand().contains(type));
+        boolean allowed = !Reclaimed.is(type) || (card.site().shareable() && cut.makesOnDemand(type));
         return room != null && possible && allowed ? room.count(type) : 0;
     }
 

@@ -48,6 +48,11 @@ public record Cut(
         return Stream.concat(fixed.keySet().stream(), onDemand.stream()).distinct();
     }
 
+    /** Whether VMs get vGPUs of the type beyond those that the pool counts. */
+    public boolean makesOnDemand(String type) {
+        return onDemand.contains(type) && !ceilings.containsKey(type);
+    }
+
     public int floorOf(String type) {
         return (Reclaimed.is(type) ? spares : fixed).getOrDefault(type, 0);
     }

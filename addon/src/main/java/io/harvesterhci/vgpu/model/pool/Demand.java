@@ -16,8 +16,8 @@ import java.util.Set;
 public record Demand(List<Request> waiting, Map<String, List<String>> bound, Nodes nodes, boolean keepsWarm) {
     /** The scheduler's rules, apart from vGPUs. */
     public interface Nodes {
-        /** Why the VM could not run on the node once these others have left it, in words that name no other VM. */
-        Optional<String> obstacle(Request request, String node, Set<Holder> leaving);
+        /** Why the VM could not run on the node once these others have left it. */
+        Optional<Obstacle> obstacle(Request request, String node, Set<Holder> leaving);
 
         /**
          * Whether the VM may still wait for vGPUs that are about to be free, before reclaimed VMs pay for its haste.

@@ -1,11 +1,10 @@
 package io.harvesterhci.vgpu.model.pool;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
 
+import io.harvesterhci.vgpu.model.Finding;
 import io.harvesterhci.vgpu.model.Holder;
-import io.harvesterhci.vgpu.model.Text;
-import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -26,19 +25,33 @@ final class Dispatcher {
     /** What a vGPU is made for if it is only to exist. No pod has such a key. */
     static final String WARM = "warm";
 
+    /** No preemption gets a VM past these. */
+    private static final Set<WaitReason> BEYOND_PREEMPTION = EnumSet.of(
+            WaitReason.NODE_NOT_SELECTED,
+            WaitReason.VOLUME_ELSEWHERE,
+            WaitReason.NODE_NOT_READY,
+            WaitReason.NODE_REBOOTED,
+            WaitReason.AGENT_DOWN,
+            WaitReason.NODE_CORDONED,
+            WaitReason.NODE_TAINTED,
+            WaitReason.DRIVER_NOT_READY);
+
     private final SortedMap<String, NodeDraft> nodes;
     private final Demand demand;
+    private final Function<Draft, Finding> standingOf;
     private final Map<String, Outcome> outcomes = new HashMap<>();
 
     /** By node, the requests that it has no room for. Room only shrinks within a pass. */
     private final Map<String, Set<Request>> hopeless = new HashMap<>();
 
     /** By node and request, why not. Many VMs may wait for the same. */
-    private final Map<Map.Entry<String, Request>, String> causes = new HashMap<>();
+    private final Map<Map.Entry<String, Request>, Optional<Obstacle>> causes = new HashMap<>();
 
-    Dispatcher(SortedMap<String, NodeDraft> nodes, Demand demand) {
+    /** Takes the way to each card's standing with its pool. */
+    Dispatcher(SortedMap<String, NodeDraft> nodes, Demand demand, Function<Draft, Finding> standingOf) {
         this.nodes = nodes;
         this.demand = demand;
+        this.standingOf = standingOf;
     }
 
     /** Free vGPUs are promised before any is made, so that no card is re-cut under a VM that is about to land on it. */
@@ -84,7 +97,11 @@ final class Dispatcher {
     }
 
     private void promiseFree(Request request, Predicate<NodeDraft> eligible) {
-        promise(request, node -> eligible.test(node) ? node.withFree(request) : Optional.empty());
+        if (!request.isBlocked()) {
+            promise(
+                    request,
+                    node -> node.outage() == null && eligible.test(node) ? node.withFree(request) : Optional.empty());
+        }
     }
 
     /** Settles on the first node that serves it so, and says whether there was one. */
@@ -104,22 +121,28 @@ final class Dispatcher {
         return demand.nodes().obstacle(request, node, leaving).isEmpty();
     }
 
-    /** No reclaimed vGPU is taken away for a VM whose own are about to be free. */
+    /** No reclaimed vGPU is taken away for a VM whose own are about to be free, as when their agent is restarting. */
     private void take(Request request, String node, NodeDraft served) {
         if (served.reclaimedLost() == nodeCalled(node).reclaimedLost()
                 || !demand.nodes().isPatient(request)
-                || !promise(request, other -> other.withFreeSoon(request))) {
+                || !promise(request, other -> isDown(other) ? Optional.empty() : other.withFreeSoon(request))) {
             settle(request, node, served);
         }
     }
 
+    private static boolean isDown(NodeDraft node) {
+        Obstacle outage = node.outage();
+        return outage != null && outage.reason() == WaitReason.NODE_NOT_READY;
+    }
+
     private void create(Request request) {
         if (request.veto() != null) {
-            outcomes.put(request.key(), new Outcome(request, null, request.veto()));
+            refuse(request);
             return;
         }
         Stream<String> candidates = nodes.keySet().stream()
-                .filter(node -> !hopelessOn(node).contains(request.shape()))
+                .filter(node ->
+                        nodeCalled(node).outage() == null && !hopelessOn(node).contains(request.shape()))
                 .filter(node -> canRun(request, node, nodeCalled(node).dispensable()));
         cheapest(candidates, node -> {
                     Optional<Option> option = nodeCalled(node).withNew(request);
@@ -130,8 +153,7 @@ final class Dispatcher {
                             found -> canRun(request, node, found.result().leaving()));
                 })
                 .ifPresentOrElse(
-                        best -> take(request, best.getKey(), best.getValue().result()),
-                        () -> outcomes.put(request.key(), new Outcome(request, null, whyNot(request))));
+                        best -> take(request, best.getKey(), best.getValue().result()), () -> refuse(request));
     }
 
     private static Optional<Map.Entry<String, Option>> cheapest(
@@ -142,32 +164,60 @@ final class Dispatcher {
     }
 
     private void settle(Request request, String node, NodeDraft served) {
+        Obstacle outage = served.outage();
+        String due = "Its vGPUs are due on node " + node;
+        Wait why = WaitReason.MAKING_VGPU.because(due + ".");
+        if (outage != null) {
+            why = new Wait(
+                    outage.reason(),
+                    due + ", where " + outage.cause() + ".",
+                    outage.reason().nextStepOn(node));
+        } else if (served.leaving().size() > nodeCalled(node).leaving().size()) {
+            why = WaitReason.MAKING_WAY.because(due + ", once reclaimed VMs have stopped.");
+        }
         nodes.replace(node, served);
         demand.nodes().assume(request, node);
-        outcomes.put(request.key(), new Outcome(request, node, "Its vGPUs are due on node " + node + "."));
+        outcomes.put(request.key(), new Outcome(request, node, why, false));
     }
 
-    private String whyNot(Request request) {
-        Map<String, List<String>> nodesByCause = new TreeMap<>();
+    /** The scheduler's own words count only if they tell of something that we do not see. */
+    private void refuse(Request request) {
+        Wait veto = request.veto();
+        if (veto != null && request.isBlocked()) {
+            outcomes.put(request.key(), new Outcome(request, null, veto, veto.reason() == WaitReason.VOLUME_NOT_READY));
+            return;
+        }
+        SortedMap<String, List<Obstacle>> byNode = new TreeMap<>();
         nodes.forEach((name, node) -> {
             if (node.knows(request)) {
-                nodesByCause
-                        .computeIfAbsent(
-                                demand.nodes()
-                                        .obstacle(request, name, node.leaving())
-                                        .orElseGet(() -> causes.computeIfAbsent(
-                                                Map.entry(name, request.shape()), key -> node.whyNot(request))),
-                                cause -> new ArrayList<>())
-                        .add(name);
+                byNode.put(name, obstaclesOn(name, request));
             }
         });
-        String need = "No node can give it " + TypeNames.counted(request.types()) + ". ";
-        return nodesByCause.isEmpty()
-                ? need + "None has enabled GPUs with what it asks for. Check its devices, or add a VGPUPool."
-                : need
-                        + nodesByCause.entrySet().stream()
-                                .map(cause -> "On " + Text.some(cause.getValue()) + ", " + cause.getKey() + ".")
-                                .collect(joining(" "));
+        boolean unexplained = byNode.values().removeIf(List::isEmpty);
+        boolean outOfReach = !unexplained
+                && !byNode.isEmpty()
+                && byNode.values().stream()
+                        .allMatch(all -> BEYOND_PREEMPTION.contains(all.get(0).reason()));
+        Wait why = veto != null && (unexplained || (!outOfReach && veto.reason() == WaitReason.UNSCHEDULABLE))
+                ? veto
+                : Wait.of(request.types(), byNode);
+        outcomes.put(request.key(), new Outcome(request, null, why, outOfReach));
+    }
+
+    /** A node can be both closed to the VM and full, and then neither step is enough alone. */
+    private List<Obstacle> obstaclesOn(String name, Request request) {
+        NodeDraft node = nodeCalled(name);
+        Obstacle closed = demand.nodes().obstacle(request, name, node.leaving()).orElse(null);
+        Obstacle outage = node.outage();
+        if (outage != null && (closed == null || !closed.rulesTheNodeOut())) {
+            return List.of(outage);
+        }
+        if (closed != null && (closed.rulesTheNodeOut() || closed.reason() == WaitReason.AGENT_DOWN)) {
+            return List.of(closed);
+        }
+        Optional<Obstacle> onCards = causes.computeIfAbsent(
+                Map.entry(name, request.shape()), key -> new NodeObstacles(node, standingOf).to(request));
+        return Stream.concat(Stream.ofNullable(closed), onCards.stream()).toList();
     }
 
     private NodeDraft nodeCalled(String name) {

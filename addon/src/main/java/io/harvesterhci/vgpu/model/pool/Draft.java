@@ -60,6 +60,10 @@ final class Draft {
         return copy;
     }
 
+    boolean isPooled() {
+        return pooled;
+    }
+
     List<Place> removals() {
         return card.places().stream().filter(this::isRemoved).toList();
     }

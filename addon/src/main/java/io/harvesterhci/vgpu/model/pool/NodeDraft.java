@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
 import io.harvesterhci.vgpu.model.Holder;
-import io.harvesterhci.vgpu.model.Reclaimed;
 import io.harvesterhci.vgpu.model.VmWish;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -18,6 +17,7 @@ import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The cards of one node while VMs are served. An attempt works on copies, so that one that fails leaves nothing. */
 final class NodeDraft {
@@ -100,68 +100,23 @@ final class NodeDraft {
                 .min(Option.CHEAPEST);
     }
 
-    /** Why the node cannot serve a VM that could run on it. */
-    String whyNot(Request request) {
-        for (String type : request.types()) {
-            Request part = new Request(
-                    "", request.types().stream().filter(type::equals).toList(), null, request.wish());
-            Optional<String> cause = Optional.of(part)
-                    .filter(lacking -> withFree(lacking).isEmpty())
-                    .flatMap(lacking -> whyNoneIsMade(type, lacking));
-            if (cause.isPresent()) {
-                return cause.get();
-            }
-        }
-        return new NodeDraft(cards.stream().map(Draft::withoutVms).toList(), access)
-                        .withNew(request)
-                        .isPresent()
-                ? "no GPU has room until a VM stops"
-                : "that would not fit even without other VMs, given the GPUs' size, mode and fixed layout, and any"
-                        + " vGPUs that were enabled by hand";
+    /** The node as it would be if no VM held or counted on any of its vGPUs. */
+    NodeDraft withoutVms() {
+        return new NodeDraft(cards.stream().map(Draft::withoutVms).toList(), access);
+    }
+
+    /** Null while the node and its agent are up. */
+    @Nullable
+    Obstacle outage() {
+        return cards.get(0).card.node().outage();
     }
 
     boolean knows(Request request) {
         return request.types().stream()
-                .allMatch(type -> cards.stream()
-                        .anyMatch(card -> card.card.identity().lists(type) || isComingUpWith(card, type)));
+                .allMatch(type -> cards.stream().anyMatch(card -> CardObstacles.mayServe(card.card, type)));
     }
 
-    private Optional<String> whyNoneIsMade(String type, Request request) {
-        List<Draft> allowing = cards.stream()
-                .filter(card -> card.cut.onDemand().contains(type))
-                .toList();
-        if (Reclaimed.is(type)
-                && cards.stream().noneMatch(card -> card.card.site().lends())) {
-            return Optional.of("lending is switched off, or pcidevices-controller runs there");
-        }
-        if (allowing.isEmpty() && cards.stream().noneMatch(card -> isComingUpWith(card, type))) {
-            return Optional.of("too few " + type + " are free" + (request.wish().nearNic() ? " near an RDMA NIC" : "")
-                    + ", and no VGPUPool makes that type on demand there");
-        }
-        List<Draft> open = allowing.stream()
-                .filter(card -> accessTo(card) == Access.ON_DEMAND)
-                .toList();
-        if (open.isEmpty()) {
-            return Optional.of("its GPUs are not ready, as the VGPUNode or their VGPUPool says");
-        }
-        if (request.wish().nearNic()
-                && open.stream().noneMatch(card -> card.card.site().nearNic())) {
-            return Optional.of("no GPU with that type has a healthy RDMA NIC near it");
-        }
-        if (open.stream().noneMatch(suits(request))) {
-            return Optional.of("no GPU with that type is shareable now");
-        }
-        return Optional.of("all the " + type + " that the VGPUPool counts are taken, and it makes no more on demand")
-                .filter(cause -> open.stream().noneMatch(card -> card.cut.allowsMore(type, card.countOf(type))));
-    }
-
-    /** As after a reboot, when a card lists no types yet. */
-    private static boolean isComingUpWith(Draft card, String type) {
-        CardIdentity identity = card.card.identity();
-        return card.card.settings().enabled() && identity.types().isEmpty() && identity.mayHave(type);
-    }
-
-    private static Predicate<Draft> suits(Request request) {
+    static Predicate<Draft> suits(Request request) {
         return card -> (!request.wish().nearNic() || card.card.site().nearNic())
                 && (!request.isReclaimed() || card.takesReclaimedVms());
     }
@@ -249,7 +204,7 @@ final class NodeDraft {
         };
     }
 
-    private Access accessTo(Draft card) {
+    Access accessTo(Draft card) {
         return access.getOrDefault(card.card.name(), Access.NONE);
     }
 

@@ -6,5 +6,6 @@ import org.jspecify.annotations.Nullable;
  * What becomes of a waiting VM.
  *
  * @param node where its vGPUs are, or are being made; null if it cannot be served
+ * @param outOfReach no node could run it now, whichever pods the scheduler preempted
  */
-public record Outcome(Request request, @Nullable String node, String message) {}
+public record Outcome(Request request, @Nullable String node, Wait why, boolean outOfReach) {}

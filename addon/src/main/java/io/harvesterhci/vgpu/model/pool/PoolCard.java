@@ -60,8 +60,16 @@ public record PoolCard(
      */
     public record Closure(Reason reason, String since) {}
 
-    /** The node that a card is in. */
-    public record Host(String name, Map<String, String> labels, Role role, boolean ready) {}
+    /**
+     * The node that a card is in.
+     *
+     * @param outage null unless the node or its agent is down, so that the report is of the past
+     */
+    public record Host(
+            String name,
+            Map<String, String> labels,
+            Role role,
+            @Nullable Obstacle outage) {}
 
     /**
      * What the card's SRIOVGPUDevice and MigConfiguration say.
@@ -100,8 +108,9 @@ public record PoolCard(
 
     /** Why no vGPU can be made on it now. */
     Optional<Finding> outage() {
-        if (!node.ready()) {
-            return Optional.of(Reason.GPU_NOT_READY.because("Node " + node.name() + " is not ready."));
+        if (node.outage() != null) {
+            return Optional.of(Reason.GPU_NOT_READY.because(
+                    "On " + node.name() + ", " + node.outage().cause() + "."));
         }
         Optional<Finding> reported = Optional.ofNullable(problem)
                 .filter(found -> !found.is(Reason.DISABLED))

@@ -42,7 +42,8 @@ public final class PoolPlanner {
         SortedMap<String, NodeDraft> nodes = new TreeMap<>();
         byNode(cards).forEach((node, ofNode) -> nodes.put(node, planner.keepLayouts(node, ofNode)));
 
-        Dispatcher dispatcher = new Dispatcher(nodes, demand);
+        Dispatcher dispatcher =
+                new Dispatcher(nodes, demand, draft -> planner.standingOf(draft).finding());
         dispatcher.serve(request -> !request.isReclaimed());
         Set<String> cold = planner.keepWarm(dispatcher);
         planner.topUpSpares(dispatcher.drafts());

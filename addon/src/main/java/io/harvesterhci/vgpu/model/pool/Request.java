@@ -13,9 +13,15 @@ import org.jspecify.annotations.Nullable;
  * @param veto why a new vGPU would not help it now
  */
 public record Request(
-        String key, List<String> types, @Nullable String veto, VmWish wish) {
+        String key, List<String> types, @Nullable Wait veto, VmWish wish) {
     boolean isReclaimed() {
         return types.stream().anyMatch(Reclaimed::is);
+    }
+
+    /** Whether it could not start even on a vGPU that is free. */
+    boolean isBlocked() {
+        return veto != null
+                && (veto.reason() == WaitReason.VOLUME_NOT_READY || veto.reason() == WaitReason.SCHEDULING_GATED);
     }
 
     /** Equal for VMs to which every card would give the same answer. */

@@ -114,8 +114,9 @@ class PoolIT {
         // F13 and F14.
         assertThat(apply(manifest("late", Q8))).contains("This VM cannot start now");
         eventually(() -> assertThat(SharedLab.eventsOf("late"))
-                .contains("Warning NoVGPU: No node can give it 1 x NVIDIA A2-8Q."
-                        + " On node1, node2, no GPU has room until a VM stops."));
+                .anyMatch(event -> event.startsWith("Warning NoVGPU: No node can give it 1 x NVIDIA A2-8Q."
+                                + " On node1, node2, no GPU has room until a VM stops.")
+                        && event.endsWith("(NoRoom)")));
         JsonNode capacity = get("vgpucapacity", "nvidia-a2-8q").path("status");
         assertThat(capacity.path("vgpus"))
                 .isEqualTo(json("{'total': 4, 'used': 4, 'free': 0, 'creatable': 0, 'waiting': 1}"));
