@@ -51,7 +51,7 @@ public record Fleet(
     }
 
     public Fleet withPools(Store<VGPUPool> pools) {
-        PoolObjects objects = new PoolObjects(pools, pooling.capacities(), pooling.pods());
+        PoolObjects objects = pooling.withPools(pools);
         return new Fleet(reports, gpus, slots, vms, instances, layouts, nodes, kubeVirt, agents, stock, objects);
     }
 

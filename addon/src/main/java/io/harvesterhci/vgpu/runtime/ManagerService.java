@@ -4,8 +4,12 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.Node;
+import io.fabric8.kubernetes.api.model.PersistentVolume;
+import io.fabric8.kubernetes.api.model.PersistentVolumeClaim;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.apps.DaemonSet;
+import io.fabric8.kubernetes.api.model.storage.CSINode;
+import io.fabric8.kubernetes.api.model.storage.StorageClass;
 import io.harvesterhci.vgpu.api.MigConfiguration;
 import io.harvesterhci.vgpu.api.PCIDevice;
 import io.harvesterhci.vgpu.api.PCIDeviceClaim;
@@ -26,6 +30,7 @@ import io.harvesterhci.vgpu.manager.Manager;
 import io.harvesterhci.vgpu.manager.ManagerSettings;
 import io.harvesterhci.vgpu.manager.PoolObjects;
 import io.harvesterhci.vgpu.manager.StockObjects;
+import io.harvesterhci.vgpu.manager.StorageObjects;
 import io.harvesterhci.vgpu.metrics.ManagerMetrics;
 import io.harvesterhci.vgpu.metrics.Metrics;
 import io.kubevirt.v1.KubeVirt;
@@ -166,7 +171,12 @@ public final class ManagerService implements Service {
                 poolLoop.watch(
                         Scope.all(Pod.class).keptIn(new PodSummaries()),
                         (pod, any) ->
-                                Launchers.resourcesOf(pod).anyMatch(resource -> resource.startsWith("nvidia.com/"))));
+                                Launchers.resourcesOf(pod).anyMatch(resource -> resource.startsWith("nvidia.com/"))),
+                new StorageObjects(
+                        poolLoop.watch(Scope.all(PersistentVolumeClaim.class)),
+                        poolLoop.watch(Scope.all(PersistentVolume.class)),
+                        poolLoop.watch(Scope.all(StorageClass.class)),
+                        poolLoop.watch(Scope.all(CSINode.class))));
     }
 
     private <T extends HasMetadata> Store<T> watchIfInstalled(Class<T> kind) throws InterruptedException {

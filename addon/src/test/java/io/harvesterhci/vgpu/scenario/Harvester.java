@@ -7,8 +7,12 @@ import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.Node;
+import io.fabric8.kubernetes.api.model.PersistentVolume;
+import io.fabric8.kubernetes.api.model.PersistentVolumeClaim;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.apps.DaemonSet;
+import io.fabric8.kubernetes.api.model.storage.CSINode;
+import io.fabric8.kubernetes.api.model.storage.StorageClass;
 import io.harvesterhci.vgpu.admission.Admission;
 import io.harvesterhci.vgpu.agent.Neighbours;
 import io.harvesterhci.vgpu.api.MigConfiguration;
@@ -29,6 +33,7 @@ import io.harvesterhci.vgpu.manager.Manager;
 import io.harvesterhci.vgpu.manager.ManagerSettings;
 import io.harvesterhci.vgpu.manager.PoolObjects;
 import io.harvesterhci.vgpu.manager.StockObjects;
+import io.harvesterhci.vgpu.manager.StorageObjects;
 import io.harvesterhci.vgpu.manager.pool.Gates;
 import io.harvesterhci.vgpu.manager.pool.Survey;
 import io.harvesterhci.vgpu.model.Names;
@@ -81,7 +86,12 @@ final class Harvester {
                 new PoolObjects(
                         caches.store(VGPUPool.class),
                         caches.store(VGPUCapacity.class),
-                        caches.store(Pod.class, pod -> pod.getSpec() != null)));
+                        caches.store(Pod.class, pod -> pod.getSpec() != null),
+                        new StorageObjects(
+                                caches.store(PersistentVolumeClaim.class),
+                                caches.store(PersistentVolume.class),
+                                caches.store(StorageClass.class),
+                                caches.store(CSINode.class))));
         manager = new Manager(fleet, settings, api, clock);
     }
 

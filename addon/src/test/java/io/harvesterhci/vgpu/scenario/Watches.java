@@ -15,7 +15,7 @@ final class Watches {
             "permits", kinds(OF_THE_FLEET + "SRIOVGPUDevice VirtualMachine VGPUPool"),
             "vms", kinds(OF_THE_FLEET + "VirtualMachine"),
             "stock", kinds(OF_STOCK),
-            "pools", kinds(OF_STOCK + "VirtualMachine VGPUPool VGPUCapacity"));
+            "pools", kinds(OF_STOCK + "VirtualMachine VGPUPool VGPUCapacity PersistentVolumeClaim PersistentVolume"));
 
     private Watches() {}
 
