@@ -4,6 +4,7 @@ import io.harvesterhci.vgpu.api.SRIOVGPUDevice;
 import io.harvesterhci.vgpu.api.VGPUPool;
 import io.harvesterhci.vgpu.kube.Metadata;
 import io.harvesterhci.vgpu.manager.Fleet;
+import io.harvesterhci.vgpu.model.Reason;
 import io.harvesterhci.vgpu.view.Picks;
 import java.io.IOException;
 import java.util.List;
@@ -28,12 +29,19 @@ final class DisableCommand extends SwitchCommand {
     List<Edit> editsOf(Fleet fleet, List<SRIOVGPUDevice> gpus) throws IOException {
         for (SRIOVGPUDevice gpu : gpus) {
             Optional<VGPUPool> pool = gpu.poolName().flatMap(fleet.pooling().pools()::get);
-            if (pool.isPresent()) {
+            if (pool.isPresent() && !isMissing(fleet, gpu)) {
                 throw new IOException(Metadata.nameOf(gpu) + " belongs to VGPUPool " + Metadata.nameOf(pool.get())
                         + ", which would enable it again; leave it out of the pool first");
             }
         }
         return gpus.stream().map(gpu -> editOf(gpu, Optional.empty())).toList();
+    }
+
+    /** A pool lets go of a card that is not there. */
+    private static boolean isMissing(Fleet fleet, SRIOVGPUDevice object) {
+        return fleet.reportedGpus()
+                .anyMatch(gpu -> Metadata.nameOf(object).equals(gpu.name())
+                        && Reason.GPU_MISSING.code().equals(gpu.reason()));
     }
 
     @Override

@@ -3,7 +3,6 @@ package io.harvesterhci.vgpu.cli;
 import static java.util.Comparator.comparing;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
-import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.harvesterhci.vgpu.api.VGPUNode;
 import io.harvesterhci.vgpu.client.Connection;
@@ -12,15 +11,17 @@ import io.harvesterhci.vgpu.host.HostSnapshot;
 import io.harvesterhci.vgpu.kube.Metadata;
 import io.harvesterhci.vgpu.manager.Fleet;
 import io.harvesterhci.vgpu.view.Checkup;
+import io.harvesterhci.vgpu.view.Findings;
 import io.harvesterhci.vgpu.view.Installation;
 import io.harvesterhci.vgpu.view.Overview;
 import io.harvesterhci.vgpu.view.Problem;
 import io.harvesterhci.vgpu.view.Problems;
-import io.kubevirt.v1.KubeVirt;
-import io.kubevirt.v1.VirtualMachineInstance;
+import io.harvesterhci.vgpu.view.Reader;
+import io.harvesterhci.vgpu.view.Sight;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -73,19 +74,20 @@ final class DoctorCommand extends ClusterCommand {
 
     @Override
     int run(Connection connection) throws IOException, InterruptedException {
-        Lookup lookup = new Lookup(connection)
-                .want(Lookup.OVERVIEW)
-                .want(List.of(Node.class, KubeVirt.class, VirtualMachineInstance.class));
-        Installation installed = lookup.installation();
-        Checkup checkup = Checkup.of(lookup.sight(), installed);
-        if (checkup.checks().stream().allMatch(check -> check.skipped() != null)) {
+        Sight sight =
+                new Lookup(connection).want(Lookup.OVERVIEW).wantDiagnosis().sight();
+        Findings findings = Findings.of(sight, Reader.COMMAND_LINE, Instant.now());
+        Checkup checkup = Checkup.of(findings);
+        if (checkup.checks().stream().allMatch(check -> check.skipped() != null)
+                && checkup.findings().isEmpty()) {
             throw new IOException("nothing could be checked: "
-                    + lookup.sight().gapAmong(Lookup.OVERVIEW).orElse(""));
+                    + sight.gapAmong(Lookup.OVERVIEW).orElse(""));
         }
         output.print(checkup, () -> textOf(checkup));
         if (bundle != null) {
-            Map<String, HostSnapshot> hosts = snapshots(connection, installed, hostsIn(lookup.fleet()));
-            new Bundle(checkup, Overview.of(lookup.fleet()), hosts).writeTo(bundle);
+            Map<String, HostSnapshot> hosts =
+                    snapshots(connection, sight.installed().orElseThrow(), hostsIn(sight.fleet()));
+            new Bundle(checkup, Overview.of(findings), hosts).writeTo(bundle);
             tell("Wrote " + bundle + " with " + hosts.size()
                     + " of the nodes. It names nodes and VMs, and holds no secret.");
         }
@@ -101,7 +103,8 @@ final class DoctorCommand extends ClusterCommand {
                         .sorted(comparing((VGPUNode report) ->
                                         report.reportedGpus().isEmpty())
                                 .thenComparing(report -> report.reportedGpus().stream()
-                                        .allMatch(gpu -> Problems.on(gpu).isEmpty()))
+                                        .allMatch(
+                                                gpu -> Problems.on(gpu).stream().noneMatch(Problem::counts)))
                                 .thenComparing(Metadata::nameOf))
                         .map(Metadata::nameOf)
                         .limit(DEFAULT_HOSTS)
@@ -146,6 +149,9 @@ final class DoctorCommand extends ClusterCommand {
                     .append(check.skipped() == null ? "" : " (" + check.skipped() + ")")
                     .append('\n');
             found.forEach(problem -> text.append(ink.problem(problem, "      ")));
+            checkup.notes().stream()
+                    .filter(note -> note.check() == check.name())
+                    .forEach(note -> text.append(ink.problem(note, "      ")));
         }
         int count = checkup.findings().size();
         return text + "\n" + (count == 0 ? "No" : count) + (count == 1 ? " finding" : " findings")

@@ -15,6 +15,9 @@ record Ink(boolean enabled) {
     }
 
     String problem(Problem problem, String indent) {
+        if (!problem.counts()) {
+            return indent + "Note: " + Text.line(problem.subject()) + ": " + problem.message() + "\n";
+        }
         Ansi.Style style = problem.severity() == Problem.Severity.FAULT ? Ansi.Style.fg_red : Ansi.Style.fg_yellow;
         return indent + of(style, Text.line(problem.reason())) + " " + Text.line(problem.subject()) + ": "
                 + problem.message() + "\n" + indent + "  Next: " + problem.nextStep() + "\n";

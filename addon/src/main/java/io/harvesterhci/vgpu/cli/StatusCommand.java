@@ -1,11 +1,13 @@
 package io.harvesterhci.vgpu.cli;
 
-import io.fabric8.kubernetes.api.model.Node;
 import io.harvesterhci.vgpu.client.Connection;
 import io.harvesterhci.vgpu.client.Lookup;
-import io.harvesterhci.vgpu.manager.Fleet;
+import io.harvesterhci.vgpu.view.Findings;
 import io.harvesterhci.vgpu.view.Overview;
+import io.harvesterhci.vgpu.view.Reader;
+import io.harvesterhci.vgpu.view.Sight;
 import java.io.IOException;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import picocli.CommandLine.Command;
@@ -27,14 +29,12 @@ final class StatusCommand extends ClusterCommand {
 
     @Override
     int run(Connection connection) throws IOException {
-        Fleet fleet = new Lookup(connection)
-                .require(Lookup.OVERVIEW)
-                .want(List.of(Node.class))
-                .fleet();
+        Sight sight =
+                new Lookup(connection).require(Lookup.OVERVIEW).wantDiagnosis().sight();
         for (String node : nodes) {
-            reportOf(fleet, node);
+            reportOf(sight.fleet(), node);
         }
-        Overview all = Overview.of(fleet);
+        Overview all = Overview.of(Findings.of(sight, Reader.COMMAND_LINE, Instant.now()));
         Overview shown = new Overview(
                 all.nodes().stream()
                         .filter(node -> nodes.isEmpty() || nodes.contains(node.name()))
@@ -45,7 +45,9 @@ final class StatusCommand extends ClusterCommand {
                         .filter(vm ->
                                 cluster.namespace().map(vm.namespace()::equals).orElse(true))
                         .toList(),
-                all.problems());
+                all.problems(),
+                all.notes(),
+                all.unchecked());
         output.print(shown, () -> new StatusText(ink()).of(shown));
         return 0;
     }

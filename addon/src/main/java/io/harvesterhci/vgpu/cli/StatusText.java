@@ -5,13 +5,16 @@ import static java.util.stream.Collectors.counting;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 
+import io.harvesterhci.vgpu.model.Reason;
 import io.harvesterhci.vgpu.model.Role;
 import io.harvesterhci.vgpu.model.Text;
 import io.harvesterhci.vgpu.view.Capacity;
 import io.harvesterhci.vgpu.view.CardPicture;
 import io.harvesterhci.vgpu.view.Overview;
+import io.harvesterhci.vgpu.view.Problem;
 import io.harvesterhci.vgpu.view.Sizes;
 import io.harvesterhci.vgpu.view.VgpuState;
+import io.harvesterhci.vgpu.view.WaitingVm;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -24,6 +27,7 @@ import picocli.CommandLine.Help.Ansi;
 /** The overview in a terminal. The bars are in ASCII, and read the same without colour. */
 record StatusText(Ink ink) {
     private static final int BAR_WIDTH = 48;
+    private static final int LISTED = 20;
     private static final String LEGEND = "# held   = free   ~ reclaimed   ! unhealthy   . uncut\n";
 
     String of(Overview overview) {
@@ -32,14 +36,29 @@ record StatusText(Ink ink) {
                 : overview.nodes().stream().map(this::node).collect(joining("\n", "", "\n" + LEGEND));
         return nodes
                 + section("Capacity", overview.types(), StatusText::types)
-                + section("Pools", overview.pools(), StatusText::pools)
-                + section("Waiting VMs", overview.waiting(), StatusText::waiting)
-                + section(
-                        "Problems",
-                        overview.problems(),
-                        problems -> problems.stream()
-                                .map(problem -> ink.problem(problem, ""))
-                                .collect(joining()));
+                + section("Pools", withGpus(overview.pools()), pools -> first(pools, "pools", StatusText::pools))
+                + section("Waiting VMs", overview.waiting(), vms -> first(vms, "waiting", StatusText::waiting))
+                + section("Problems", overview.problems(), problems -> first(problems, "problems", this::problems))
+                + section("Notes", overview.notes(), notes -> first(notes, "notes", this::problems))
+                + section("Not checked", overview.unchecked(), lines -> String.join("\n", lines) + "\n");
+    }
+
+    /** The others have a problem or a note. */
+    private static List<Overview.PoolPicture> withGpus(List<Overview.PoolPicture> pools) {
+        return pools.stream()
+                .filter(pool -> !Reason.NO_GPUS.code().equals(pool.reason()))
+                .toList();
+    }
+
+    private static <T> String first(List<T> items, String field, Function<List<T>, String> body) {
+        return items.size() <= LISTED
+                ? body.apply(items)
+                : body.apply(items.subList(0, LISTED)) + "And " + (items.size() - LISTED)
+                        + " more, which -o yaml has under " + field + ".\n";
+    }
+
+    private String problems(List<Problem> problems) {
+        return problems.stream().map(problem -> ink.problem(problem, "")).collect(joining());
     }
 
     static String types(List<Capacity> types) {
@@ -54,7 +73,7 @@ record StatusText(Ink ink) {
                                 each.used(),
                                 each.creatable(),
                                 each.waiting(),
-                                listed(each.pools()))));
+                                each.pools().isEmpty() ? null : each.onDemand() + " by " + Text.some(each.pools()))));
     }
 
     private <T> String section(String title, List<T> items, Function<List<T>, String> body) {
@@ -63,7 +82,7 @@ record StatusText(Ink ink) {
 
     private String node(Overview.NodePicture node) {
         String notes = (Role.ofCode(node.role()) == Role.COMPANION ? " (managed by pcidevices-controller)" : "")
-                + (node.down() ? " (not ready; as last reported)" : "");
+                + (node.stale() == null ? "" : " (" + node.stale().reason() + "; as last reported)");
         return ink.heading(Text.line(node.name()) + notes)
                 + node.gpus().stream().map(this::card).collect(joining());
     }
@@ -135,7 +154,7 @@ record StatusText(Ink ink) {
                                 pool.reason())));
     }
 
-    private static String waiting(List<Overview.WaitingVm> vms) {
+    private static String waiting(List<WaitingVm> vms) {
         return Table.align(
                 List.of("VM", "WANTS", "WHY"),
                 vms.stream()

@@ -2,10 +2,10 @@ package io.harvesterhci.vgpu.cli;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.toSet;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import io.harvesterhci.vgpu.api.Keys;
@@ -16,12 +16,14 @@ import io.harvesterhci.vgpu.api.VGPUPool;
 import io.harvesterhci.vgpu.client.Connection;
 import io.harvesterhci.vgpu.client.Lookup;
 import io.harvesterhci.vgpu.kube.Metadata;
+import io.harvesterhci.vgpu.kube.NodeChoice;
 import io.harvesterhci.vgpu.kube.Patches;
 import io.harvesterhci.vgpu.manager.Fleet;
 import io.harvesterhci.vgpu.model.GpuMode;
 import io.harvesterhci.vgpu.model.Text;
 import io.harvesterhci.vgpu.view.Picks;
 import io.harvesterhci.vgpu.view.Progress;
+import io.harvesterhci.vgpu.view.Sight;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
@@ -30,6 +32,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -42,6 +45,9 @@ abstract class SwitchCommand extends ClusterCommand {
 
     /** Many faults are gone at the agent's next attempt. */
     private static final Duration PATIENCE = Duration.ofSeconds(8);
+
+    /** How often the choice is made anew because others have edited the same objects. */
+    private static final int ROUNDS = 50;
 
     @Parameters(
             paramLabel = "GPU",
@@ -78,9 +84,6 @@ abstract class SwitchCommand extends ClusterCommand {
     @Mixin
     Output output;
 
-    /** One object's merge patch, and what it is for. */
-    record Edit(HasMetadata object, String node, ObjectNode patch, Optional<GpuMode> mode) {}
-
     record Result(List<Progress> objects) {}
 
     abstract boolean enables();
@@ -101,21 +104,22 @@ abstract class SwitchCommand extends ClusterCommand {
 
     @Override
     int run(Connection connection) throws IOException, InterruptedException {
-        Fleet fleet = new Lookup(connection)
-                .require(Lookup.CARDS)
-                .want(List.of(Node.class, VGPUPool.class))
-                .fleet();
-        List<SRIOVGPUDevice> gpus = gpusIn(fleet);
-        List<Edit> edits = type == null
-                ? editsOf(fleet, gpus)
-                : editsOf(new Picks(fleet, gpus, type), requireNonNullElse(count, 1));
-        // So that one refusal leaves the others unchanged too.
-        for (Edit edit : edits) {
-            send(connection, edit, "?dryRun=All").orThrow();
-        }
         List<Progress.Goal> goals = new ArrayList<>();
-        for (Edit edit : edits) {
-            goals.add(apply(connection, edit, goals));
+        try {
+            for (int round = 1; !editAll(connection, goals); round++) {
+                if (round == ROUNDS) {
+                    throw new IOException("others keep editing the same objects; try again");
+                }
+            }
+        } catch (IOException e) {
+            throw goals.isEmpty()
+                    ? e
+                    : new IOException(
+                            e.getMessage() + " (already changed: "
+                                    + Text.some(goals.stream()
+                                            .map(Progress.Goal::name)
+                                            .toList()) + ")",
+                            e);
         }
         Result result = new Result(await(connection, goals));
         output.print(
@@ -144,7 +148,7 @@ abstract class SwitchCommand extends ClusterCommand {
         ObjectNode patch = Patches.empty();
         patch.putObject("spec").put("enabled", enables());
         mode.ifPresent(chosen -> Patches.annotations(patch).put(Keys.MODE_ANNOTATION, chosen.code()));
-        return new Edit(gpu, requireNonNullElse(gpu.getSpec().nodeName(), ""), patch, mode);
+        return new Edit(gpu, nodeOf(gpu), patch, mode);
     }
 
     private List<SRIOVGPUDevice> gpusIn(Fleet fleet) throws IOException {
@@ -175,28 +179,78 @@ abstract class SwitchCommand extends ClusterCommand {
                 .toList();
     }
 
-    private Progress.Goal apply(Connection connection, Edit edit, List<Progress.Goal> earlier) throws IOException {
-        String name = Metadata.nameOf(edit.object());
-        Connection.Answer answer = send(connection, edit, "");
-        if (!answer.isOk()) {
-            throw new IOException(name + ": " + answer.refusal()
-                    + (earlier.isEmpty()
-                            ? ""
-                            : " Already changed: "
-                                    + Text.some(earlier.stream()
-                                            .map(Progress.Goal::name)
-                                            .toList())));
+    /** Makes the edits that the goals lack, and adds to those. False if someone else got to an object first. */
+    private boolean editAll(Connection connection, List<Progress.Goal> goals) throws IOException {
+        Sight sight = new Lookup(connection)
+                .require(Lookup.CARDS)
+                .want(List.of(Node.class, VGPUPool.class))
+                .wantInstallation()
+                .sight();
+        List<Edit> edits = editsLeft(sight, goals);
+        // So that one refusal leaves the others unchanged too.
+        for (Edit edit : edits) {
+            Optional<Connection.Answer> answer = edit.send(connection, true);
+            if (answer.isEmpty()) {
+                return false;
+            }
+            answer.get().orThrow();
         }
-        answer.warnings().forEach(warning -> tell("Warning: " + warning));
-        return new Progress.Goal(
-                edit.node(), name, answer.body().at("/metadata/generation").asLong(), enables(), edit.mode());
+        for (Edit edit : edits) {
+            Connection.Answer answer = edit.send(connection, false).orElse(null);
+            if (answer == null) {
+                return false;
+            }
+            long generation = answer.orThrow().at("/metadata/generation").asLong();
+            answer.warnings().forEach(warning -> tell("Warning: " + warning));
+            if (goals.stream().noneMatch(goal -> goal.node().equals(edit.node()))) {
+                whyStale(sight, edit.node())
+                        .ifPresent(cause -> tell("Warning: the edit has no effect for now. " + cause));
+            }
+            goals.add(new Progress.Goal(edit.node(), edit.name(), generation, enables(), edit.mode()));
+        }
+        return true;
     }
 
-    private static Connection.Answer send(Connection connection, Edit edit, String query) throws IOException {
-        return connection.send(
-                "PATCH",
-                Connection.pathOf(edit.object().getClass(), Metadata.nameOf(edit.object())) + query,
-                edit.patch());
+    private List<Edit> editsLeft(Sight sight, List<Progress.Goal> made) throws IOException {
+        List<SRIOVGPUDevice> gpus = gpusIn(sight.fleet());
+        if (type == null) {
+            Set<String> edited = made.stream().map(Progress.Goal::name).collect(toSet());
+            return editsOf(
+                    sight.fleet(),
+                    gpus.stream()
+                            .filter(gpu -> !edited.contains(Metadata.nameOf(gpu)))
+                            .toList());
+        }
+        return editsOf(
+                new Picks(sight.fleet(), usableAmong(gpus, sight), type), requireNonNullElse(count, 1) - made.size());
+    }
+
+    /** A new vGPU goes to a cordoned node only if that was named, or there is no other. */
+    private List<SRIOVGPUDevice> usableAmong(List<SRIOVGPUDevice> gpus, Sight sight) throws IOException {
+        List<SRIOVGPUDevice> served = gpus.stream()
+                .filter(gpu -> whyStale(sight, nodeOf(gpu)).isEmpty())
+                .toList();
+        if (served.isEmpty() && !gpus.isEmpty()) {
+            throw new IOException("no node could follow now. "
+                    + whyStale(sight, nodeOf(gpus.get(0))).orElseThrow());
+        }
+        List<SRIOVGPUDevice> open = served.stream()
+                .filter(gpu -> gpu.getSpec().enabled()
+                        && !sight.fleet()
+                                .nodes()
+                                .get(nodeOf(gpu))
+                                .map(NodeChoice::isCordoned)
+                                .orElse(false))
+                .toList();
+        return enables() && names.isEmpty() && nodes.isEmpty() && !open.isEmpty() ? open : served;
+    }
+
+    private static Optional<String> whyStale(Sight sight, String node) {
+        return sight.whyStale(node).map(cause -> cause.subject() + ": " + cause.message() + " " + cause.nextStep());
+    }
+
+    private static String nodeOf(SRIOVGPUDevice gpu) {
+        return requireNonNullElse(gpu.getSpec().nodeName(), "");
     }
 
     /** Until each is done or has stood at a fault for a while. Each change is told as it comes. */

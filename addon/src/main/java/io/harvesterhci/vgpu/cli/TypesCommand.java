@@ -35,6 +35,7 @@ final class TypesCommand extends ClusterCommand {
         Fleet fleet = new Lookup(connection)
                 .require(List.of(VGPUNode.class, VGPUCapacity.class))
                 .want(List.of(Node.class, KubeVirt.class))
+                .wantInstallation()
                 .fleet();
         List<Capacity> types = Capacity.all(fleet).stream()
                 .filter(type -> !available || type.free() + type.creatable() > 0)

@@ -6,13 +6,17 @@ import io.harvesterhci.vgpu.api.VGPUNode;
 import io.harvesterhci.vgpu.client.Connection;
 import io.harvesterhci.vgpu.client.Lookup;
 import io.harvesterhci.vgpu.kube.ObjectName;
-import io.harvesterhci.vgpu.view.Explainer;
 import io.harvesterhci.vgpu.view.Explanation;
+import io.harvesterhci.vgpu.view.Findings;
+import io.harvesterhci.vgpu.view.Reader;
+import io.harvesterhci.vgpu.view.Sight;
 import io.kubevirt.v1.KubeVirt;
 import io.kubevirt.v1.VirtualMachine;
 import io.kubevirt.v1.VirtualMachineInstance;
 import java.io.IOException;
+import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
 import java.util.regex.Pattern;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -20,7 +24,7 @@ import picocli.CommandLine.Parameters;
 
 @Command(
         name = "why",
-        description = "Says why a VM has no vGPU yet.",
+        description = "Says why a VM has no vGPU yet, or has lost one.",
         footerHeading = "%nExamples:%n",
         footer = {
             "  kubectl vgpu why desktop",
@@ -40,11 +44,15 @@ final class WhyCommand extends ClusterCommand {
     @Override
     int run(Connection connection) throws IOException {
         ObjectName name = nameIn(connection.namespace());
-        Lookup lookup = new Lookup(connection)
-                .require(VirtualMachine.class, name.namespace(), "")
-                .require(VirtualMachineInstance.class, name.namespace(), "")
-                .want(List.of(VGPUNode.class, VGPUCapacity.class, Node.class, KubeVirt.class));
-        Explanation why = new Explainer(lookup.fleet(), lookup.eventsAbout(name))
+        Sight sight = new Lookup(connection)
+                .wantVms(List.of(name.namespace()))
+                .want(List.of(VGPUNode.class, VGPUCapacity.class, Node.class, KubeVirt.class))
+                .sight();
+        Optional<String> gap = sight.gapAmong(List.of(VirtualMachine.class, VirtualMachineInstance.class));
+        if (gap.isPresent()) {
+            throw new IOException(gap.get() + " in namespace " + name.namespace());
+        }
+        Explanation why = Findings.of(sight, Reader.COMMAND_LINE, Instant.now())
                 .explain(name)
                 .orElseThrow(
                         () -> new IOException("there is no VM " + name.name() + " in namespace " + name.namespace()));

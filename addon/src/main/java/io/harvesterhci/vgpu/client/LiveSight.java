@@ -3,16 +3,16 @@ package io.harvesterhci.vgpu.client;
 import static java.util.Objects.requireNonNullElse;
 
 import io.fabric8.kubernetes.api.model.HasMetadata;
-import io.fabric8.kubernetes.api.model.Node;
+import io.fabric8.kubernetes.api.model.KubernetesResourceList;
 import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.fabric8.kubernetes.client.dsl.FilterWatchListDeletable;
+import io.fabric8.kubernetes.client.dsl.Resource;
 import io.fabric8.kubernetes.client.informers.SharedIndexInformer;
 import io.harvesterhci.vgpu.kube.Changes;
 import io.harvesterhci.vgpu.model.Text;
 import io.harvesterhci.vgpu.view.Sight;
-import io.kubevirt.v1.VirtualMachine;
 import java.io.IOException;
 import java.time.Duration;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -29,11 +29,18 @@ public final class LiveSight implements AutoCloseable {
     private static final Duration PATIENCE = Duration.ofSeconds(5);
     private static final Duration FIRST_LIST = Duration.ofSeconds(60);
 
+    /** Findings age without a change of any object. As often, a user is asked again for what was refused. */
+    private static final int PULSES_PER_REVIEW = 5;
+
+    /** The namespace is empty for all. */
+    private record Watch(String namespace, SharedIndexInformer<? extends HasMetadata> informer) {}
+
     private final Connection connection;
     private final Runnable onChange;
     private final ScheduledExecutorService keeper = Executors.newSingleThreadScheduledExecutor();
-    private final Map<Class<?>, SharedIndexInformer<? extends HasMetadata>> watches = new ConcurrentHashMap<>();
-    private final Map<Class<?>, Sight.Gap> gaps = new ConcurrentHashMap<>();
+    private final Map<Query, Watch> watches = new ConcurrentHashMap<>();
+    private final Map<Query, Sight.Gap> gaps = new ConcurrentHashMap<>();
+    private int pulses;
     private volatile Optional<String> lost = Optional.empty();
     private volatile boolean started;
 
@@ -57,69 +64,87 @@ public final class LiveSight implements AutoCloseable {
     }
 
     public Sight sight() {
-        Map<Class<?>, List<? extends HasMetadata>> objects = new HashMap<>();
-        watches.forEach((kind, watch) -> objects.put(kind, watch.getStore().list()));
-        return new Sight(Lookup.fleetOf(objects), Map.copyOf(gaps));
+        Listings listings = new Listings();
+        watches.forEach((query, watch) -> listings.add(
+                query, watch.namespace(), watch.informer().getStore().list()));
+        gaps.forEach(listings::addGap);
+        return listings.sight();
     }
 
     @Override
     public void close() {
         keeper.shutdownNow();
-        watches.values().forEach(SharedIndexInformer::stop);
+        watches.values().forEach(watch -> watch.informer().stop());
     }
 
     /** A watch does not notice a server that hangs, and backs off for long after an outage, so it is made anew. */
     private void keep() {
         List<Object> before = List.of(lost, Map.copyOf(gaps), started);
+        boolean reviews = pulses++ % PULSES_PER_REVIEW == 0;
         try {
             connection.ping(PATIENCE);
             for (Class<? extends HasMetadata> kind : Lookup.OVERVIEW) {
-                keep(kind, List.of(""));
+                keep(Query.all(kind), List.of(""), true);
             }
-            keep(Node.class, List.of(""));
-            keep(VirtualMachine.class, List.of("", connection.namespace()));
+            for (Query query : Query.SURROUNDINGS) {
+                keep(query, List.of(""), reviews);
+            }
+            for (Query query : Query.VMS) {
+                keep(query, List.of("", connection.namespace()), reviews);
+            }
             lost = Optional.empty();
         } catch (IOException | RuntimeException e) {
             lost = Optional.of(Text.line(String.valueOf(e.getMessage())));
         }
         started = true;
-        if (!before.equals(List.of(lost, gaps, started))) {
+        if (reviews || !before.equals(List.of(lost, gaps, started))) {
             onChange.run();
         }
     }
 
     /** Watches a kind in the first of the namespaces in which the user may. An empty one stands for all. */
-    private <T extends HasMetadata> void keep(Class<T> kind, List<String> namespaces) throws IOException {
-        SharedIndexInformer<? extends HasMetadata> old = watches.get(kind);
-        if (old != null && old.isWatching() && lost.isEmpty()) {
+    private void keep(Query query, List<String> namespaces, boolean asksAgain) throws IOException {
+        Watch old = watches.get(query);
+        if (lost.isEmpty()
+                && (old == null
+                        ? gaps.containsKey(query) && !asksAgain
+                        : old.informer().isWatching())) {
             return;
         }
         Sight.Gap gap = null;
         for (String namespace : namespaces) {
-            gap = watch(kind, namespace).orElse(null);
+            gap = watch(query.kind(), query, namespace).orElse(null);
             if (gap == null) {
                 break;
             }
         }
         if (gap == null) {
-            gaps.remove(kind);
+            gaps.remove(query);
         } else {
-            gaps.put(kind, gap);
-            watches.remove(kind);
+            gaps.put(query, gap);
+            watches.remove(query);
         }
         if (old != null) {
-            old.stop();
+            old.informer().stop();
         }
     }
 
-    private <T extends HasMetadata> Optional<Sight.Gap> watch(Class<T> kind, String namespace) throws IOException {
+    private <T extends HasMetadata> Optional<Sight.Gap> watch(Class<T> kind, Query query, String namespace)
+            throws IOException {
         var objects = connection.client().resources(kind);
-        SharedIndexInformer<T> watch = (namespace.isEmpty() ? objects.inAnyNamespace() : objects.inNamespace(namespace))
-                .runnableInformer(0)
-                .addEventHandler(Changes.onAny(onChange));
+        FilterWatchListDeletable<T, KubernetesResourceList<T>, Resource<T>> chosen =
+                namespace.isEmpty() ? objects.inAnyNamespace() : objects.inNamespace(namespace);
+        if (!query.labels().isEmpty()) {
+            chosen = chosen.withLabelSelector(query.labels());
+        }
+        if (!query.fields().isEmpty()) {
+            String[] field = query.fields().split("=", 2);
+            chosen = chosen.withField(field[0], field[1]);
+        }
+        SharedIndexInformer<T> watch = chosen.runnableInformer(0).addEventHandler(Changes.onAny(onChange));
         try {
             watch.start().toCompletableFuture().get(FIRST_LIST.toSeconds(), TimeUnit.SECONDS);
-            watches.put(kind, watch);
+            watches.put(query, new Watch(namespace, watch));
             onChange.run();
             return Optional.empty();
         } catch (InterruptedException e) {
@@ -129,7 +154,7 @@ public final class LiveSight implements AutoCloseable {
         } catch (ExecutionException | TimeoutException e) {
             watch.stop();
             int status = e.getCause() instanceof KubernetesClientException refused ? refused.getCode() : 0;
-            return Optional.of(Lookup.gapFor(status)
+            return Optional.of(Listings.gapFor(status)
                     .orElseThrow(() -> new IOException(
                             "cannot watch " + HasMetadata.getPlural(kind) + " (" + requireNonNullElse(e.getCause(), e)
                                     + ")",

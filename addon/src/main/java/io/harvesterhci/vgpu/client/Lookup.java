@@ -2,13 +2,10 @@ package io.harvesterhci.vgpu.client;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.fabric8.kubernetes.api.model.Event;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.api.model.Pod;
-import io.fabric8.kubernetes.api.model.admissionregistration.v1.ValidatingWebhookConfiguration;
 import io.fabric8.kubernetes.api.model.apps.DaemonSet;
-import io.fabric8.kubernetes.api.model.apps.Deployment;
 import io.harvesterhci.vgpu.api.MigConfiguration;
 import io.harvesterhci.vgpu.api.PCIDeviceClaim;
 import io.harvesterhci.vgpu.api.SRIOVGPUDevice;
@@ -16,24 +13,13 @@ import io.harvesterhci.vgpu.api.VGPUCapacity;
 import io.harvesterhci.vgpu.api.VGPUDevice;
 import io.harvesterhci.vgpu.api.VGPUNode;
 import io.harvesterhci.vgpu.api.VGPUPool;
-import io.harvesterhci.vgpu.kube.ObjectName;
 import io.harvesterhci.vgpu.kube.Stock;
-import io.harvesterhci.vgpu.kube.Store;
 import io.harvesterhci.vgpu.manager.Fleet;
-import io.harvesterhci.vgpu.manager.PoolObjects;
-import io.harvesterhci.vgpu.manager.StockObjects;
-import io.harvesterhci.vgpu.view.Installation;
 import io.harvesterhci.vgpu.view.Sight;
 import io.kubevirt.v1.KubeVirt;
-import io.kubevirt.v1.VirtualMachine;
-import io.kubevirt.v1.VirtualMachineInstance;
 import java.io.IOException;
-import java.net.HttpURLConnection;
 import java.net.URLEncoder;
-import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 
@@ -48,8 +34,7 @@ public final class Lookup {
             List.of(VGPUNode.class, SRIOVGPUDevice.class, VGPUDevice.class, MigConfiguration.class);
 
     private final Connection connection;
-    private final Map<Class<?>, List<? extends HasMetadata>> objects = new HashMap<>();
-    private final Map<Class<?>, Sight.Gap> gaps = new LinkedHashMap<>();
+    private final Listings listings = new Listings();
 
     public Lookup(Connection connection) {
         this.connection = connection;
@@ -62,7 +47,7 @@ public final class Lookup {
                 .require(List.of(Node.class, VGPUPool.class))
                 .want(List.of(KubeVirt.class, PCIDeviceClaim.class, Pod.class))
                 .want(DaemonSet.class, "", Stock.SELECTOR);
-        lookup.gaps.forEach((kind, gap) -> {
+        lookup.sight().gaps().forEach((kind, gap) -> {
             if (gap == Sight.Gap.FORBIDDEN) {
                 warnings.accept("you may not list " + HasMetadata.getPlural(kind) + ", so the plan leaves them out");
             }
@@ -80,7 +65,7 @@ public final class Lookup {
 
     /** Namespace and label selector are empty for all. */
     public Lookup require(Class<? extends HasMetadata> kind, String namespace, String labels) throws IOException {
-        Sight.Gap gap = want(kind, namespace, labels).gaps.get(kind);
+        Sight.Gap gap = want(kind, namespace, labels).sight().gaps().get(kind);
         if (gap != null) {
             throw new IOException(gap.explain(kind) + (namespace.isEmpty() ? "" : " in namespace " + namespace));
         }
@@ -95,85 +80,74 @@ public final class Lookup {
     }
 
     public Lookup want(Class<? extends HasMetadata> kind, String namespace, String labels) throws IOException {
-        objects.put(kind, list(kind, namespace, "labelSelector", labels));
+        list(new Query(kind, labels, ""), namespace);
         return this;
     }
 
     public Lookup wantNamed(Class<? extends HasMetadata> kind, String name) throws IOException {
-        objects.put(kind, list(kind, "", "fieldSelector", "metadata.name=" + name));
+        list(new Query(kind, "", "metadata.name=" + name), "");
         return this;
     }
 
-    /** The add-on's own parts, in whichever namespace. */
-    public Installation installation() throws IOException {
-        return new Installation(
-                ours(Deployment.class),
-                ours(DaemonSet.class),
-                ours(Pod.class),
-                ours(ValidatingWebhookConfiguration.class));
+    /** The add-on's own parts, by which a node's report is known to be stale. */
+    public Lookup wantInstallation() throws IOException {
+        for (Query query : Query.INSTALLATION) {
+            list(query, "");
+        }
+        return this;
     }
 
-    public List<Event> eventsAbout(ObjectName object) throws IOException {
-        return list(Event.class, object.namespace(), "fieldSelector", "involvedObject.name=" + object.name());
+    /** All that the findings read beside the {@link #OVERVIEW}, with the VMs that the user may see. */
+    public Lookup wantDiagnosis() throws IOException {
+        for (Query query : Query.SURROUNDINGS) {
+            list(query, "");
+        }
+        return wantVms(List.of("", connection.namespace()));
+    }
+
+    /** Of the first of these namespaces in which the user may look. An empty one stands for all. */
+    public Lookup wantVms(List<String> namespaces) throws IOException {
+        for (Query query : Query.VMS) {
+            list(query, namespaces.toArray(String[]::new));
+        }
+        return this;
     }
 
     public Sight sight() {
-        return new Sight(fleet(), gaps);
+        return listings.sight();
     }
 
     public Fleet fleet() {
-        return fleetOf(objects);
+        return sight().fleet();
     }
 
-    static Fleet fleetOf(Map<Class<?>, List<? extends HasMetadata>> objects) {
-        return new Fleet(
-                store(objects, VGPUNode.class),
-                store(objects, SRIOVGPUDevice.class),
-                store(objects, VGPUDevice.class),
-                store(objects, VirtualMachine.class),
-                store(objects, VirtualMachineInstance.class),
-                store(objects, MigConfiguration.class),
-                store(objects, Node.class),
-                store(objects, KubeVirt.class),
-                Store.of(List.of()),
-                new StockObjects(
-                        store(objects, DaemonSet.class), Store.of(List.of()), store(objects, PCIDeviceClaim.class)),
-                new PoolObjects(
-                        store(objects, VGPUPool.class), store(objects, VGPUCapacity.class), store(objects, Pod.class)));
-    }
-
-    static Optional<Sight.Gap> gapFor(int status) {
-        return switch (status) {
-            case HttpURLConnection.HTTP_FORBIDDEN -> Optional.of(Sight.Gap.FORBIDDEN);
-            case HttpURLConnection.HTTP_NOT_FOUND -> Optional.of(Sight.Gap.NO_SUCH_KIND);
-            default -> Optional.empty();
-        };
-    }
-
-    private static <T extends HasMetadata> Store<T> store(
-            Map<Class<?>, List<? extends HasMetadata>> objects, Class<T> kind) {
-        return Store.of(
-                objects.getOrDefault(kind, List.of()).stream().map(kind::cast).toList());
-    }
-
-    private <T extends HasMetadata> List<T> ours(Class<T> kind) throws IOException {
-        return list(kind, "", "labelSelector", Installation.SELECTOR);
-    }
-
-    private <T extends HasMetadata> List<T> list(Class<T> kind, String namespace, String parameter, String selector)
-            throws IOException {
-        String path = Connection.pathOf(HasMetadata.getApiVersion(kind), HasMetadata.getPlural(kind), namespace, "");
-        Connection.Answer answer =
-                connection.send("GET", path + "?" + parameter + "=" + URLEncoder.encode(selector, UTF_8), null);
-        Optional<Sight.Gap> gap = gapFor(answer.status());
-        gap.ifPresent(found -> gaps.put(kind, found));
-        return gap.isPresent()
-                ? List.of()
-                : answer.orThrow()
-                        .path("items")
-                        .valueStream()
-                        .map(item ->
-                                connection.client().getKubernetesSerialization().convertValue(item, kind))
-                        .toList();
+    private void list(Query query, String... namespaces) throws IOException {
+        Class<? extends HasMetadata> kind = query.kind();
+        Sight.Gap gap = Sight.Gap.FORBIDDEN;
+        for (String namespace : namespaces) {
+            Connection.Answer answer = connection.send(
+                    "GET",
+                    Connection.pathOf(HasMetadata.getApiVersion(kind), HasMetadata.getPlural(kind), namespace, "")
+                            + "?labelSelector=" + URLEncoder.encode(query.labels(), UTF_8)
+                            + "&fieldSelector=" + URLEncoder.encode(query.fields(), UTF_8),
+                    null);
+            Optional<Sight.Gap> refusal = Listings.gapFor(answer.status());
+            if (refusal.isEmpty()) {
+                listings.add(
+                        query,
+                        namespace,
+                        answer.orThrow()
+                                .path("items")
+                                .valueStream()
+                                .map(item -> connection
+                                        .client()
+                                        .getKubernetesSerialization()
+                                        .convertValue(item, kind))
+                                .toList());
+                return;
+            }
+            gap = refusal.get();
+        }
+        listings.addGap(query, gap);
     }
 }

@@ -10,11 +10,14 @@ import io.harvesterhci.vgpu.client.Lookup;
 import io.harvesterhci.vgpu.kube.Metadata;
 import io.harvesterhci.vgpu.kube.ObjectName;
 import io.harvesterhci.vgpu.kubevirt.DeviceRequests;
+import io.harvesterhci.vgpu.view.Findings;
 import io.harvesterhci.vgpu.view.Overview;
+import io.harvesterhci.vgpu.view.Reader;
 import io.harvesterhci.vgpu.view.Sight;
 import io.kubevirt.v1.VirtualMachine;
 import java.io.IOException;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
@@ -94,7 +97,7 @@ final class StateFeed implements AutoCloseable {
                 live.whyLost().orElse(null),
                 !loading && isReadOnly(),
                 sight.gapAmong(Lookup.OVERVIEW).orElse(null),
-                Overview.of(sight.fleet()),
+                Overview.of(Findings.of(sight, Reader.CONSOLE, Instant.now())),
                 sight.gapAmong(List.of(VirtualMachine.class)).orElse(null),
                 sight.fleet().vms().list().stream()
                         .map(vm -> new Vm(

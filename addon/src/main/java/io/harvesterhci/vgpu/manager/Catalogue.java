@@ -5,6 +5,8 @@ import static java.util.stream.Collectors.joining;
 import io.harvesterhci.vgpu.kube.Amounts;
 import io.harvesterhci.vgpu.kube.Permits;
 import io.harvesterhci.vgpu.kube.Reports;
+import io.harvesterhci.vgpu.kubevirt.DeviceKind;
+import io.harvesterhci.vgpu.kubevirt.Permit;
 import io.harvesterhci.vgpu.kubevirt.PermitList;
 import io.harvesterhci.vgpu.model.HostInterface;
 import io.harvesterhci.vgpu.model.Names;
@@ -97,6 +99,20 @@ public final class Catalogue {
                                 "That GPU has: " + ofModel.stream().map(right).collect(joining(", ")) + ".")
                         .filter(choices -> !ofModel.isEmpty()))
                 .map(correction -> "There is no vGPU resource \"" + resource + "\". " + correction);
+    }
+
+    /** What to write in place of a permitted resource whose type the nodes serve under another name. */
+    public Optional<String> otherNameFor(String resource) {
+        if (isOfACard(resource) || Reclaimed.is(resource) || isOnANode(resource)) {
+            return Optional.empty();
+        }
+        return permits.stream()
+                .flatMap(list -> types.stream()
+                        .filter(type -> list.entryFor(new Permit(DeviceKind.MEDIATED, type, resource))
+                                .isPresent()))
+                .findFirst()
+                .map(type -> "KubeVirt permits " + type + " under several names, and a node serves only one: \""
+                        + resourceOf(type) + "\", not \"" + resource + "\".");
     }
 
     /** An administrator may give a type any name in the permit list, or have another plugin serve it. */

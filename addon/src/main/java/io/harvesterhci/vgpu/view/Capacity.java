@@ -10,6 +10,7 @@ import io.harvesterhci.vgpu.api.VGPUNode;
 import io.harvesterhci.vgpu.kube.Metadata;
 import io.harvesterhci.vgpu.manager.Catalogue;
 import io.harvesterhci.vgpu.manager.Fleet;
+import io.harvesterhci.vgpu.manager.pool.NodeAvailability;
 import io.harvesterhci.vgpu.model.Reclaimed;
 import io.harvesterhci.vgpu.model.pool.TypeNames;
 import java.util.Comparator;
@@ -24,6 +25,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param creatable how many more fit, if nothing else is added
  * @param pools those that make it on demand
+ * @param onDemand how many more they would make for VMs
  */
 public record Capacity(
         String type,
@@ -34,7 +36,8 @@ public record Capacity(
         int free,
         int creatable,
         int waiting,
-        List<String> pools) {
+        List<String> pools,
+        int onDemand) {
     private static final Comparator<Capacity> ORDER = comparing(
                     (Capacity each) -> TypeNames.modelOf(Reclaimed.regular(each.type)))
             .thenComparing(each -> requireNonNullElse(each.sizeMib, 0))
@@ -59,15 +62,18 @@ public record Capacity(
                         status.vgpus().free(),
                         status.vgpus().creatable(),
                         status.vgpus().waiting(),
-                        status.pools()))
+                        status.pools(),
+                        status.onDemand()))
                 .sorted(ORDER)
                 .toList();
     }
 
     /** Those, and every other type of an enabled card. */
     public static List<Capacity> all(Fleet fleet) {
+        NodeAvailability availability = new NodeAvailability(fleet);
+        boolean seesNodes = !fleet.nodes().list().isEmpty();
         Map<String, Integer> room = fleet.reports().list().stream()
-                .filter(report -> !Problems.isDown(fleet, Metadata.nameOf(report)))
+                .filter(report -> !seesNodes || availability.takesVms(Metadata.nameOf(report)))
                 .flatMap(report -> report.reportedGpus().stream())
                 .flatMap(gpu -> gpu.creatable().stream())
                 .collect(groupingBy(VGPUNode.RoomEntry::type, summingInt(VGPUNode.RoomEntry::count)));
@@ -87,7 +93,8 @@ public record Capacity(
                                 0,
                                 room.getOrDefault(type, 0),
                                 0,
-                                List.of())));
+                                List.of(),
+                                0)));
         return byType.values().stream().sorted(ORDER).toList();
     }
 }

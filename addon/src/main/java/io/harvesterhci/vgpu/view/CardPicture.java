@@ -49,7 +49,7 @@ public record CardPicture(
     /** A slot, and why its vGPU is not there. */
     public record Pending(String name, String reason) {}
 
-    static CardPicture of(GpuEntry gpu, Optional<SRIOVGPUDevice> object) {
+    static CardPicture of(GpuEntry gpu, Optional<SRIOVGPUDevice> object, Optional<Problem> stale) {
         List<Share> shares = gpu.slots().stream()
                 .filter(slot -> slot.vgpu() != null)
                 .sorted(comparing(
@@ -61,7 +61,7 @@ public record CardPicture(
         int cut = shares.stream()
                 .mapToInt(share -> requireNonNullElse(share.sizeMib(), 0))
                 .sum();
-        Optional<Problem> problem = Problems.on(gpu).stream().findFirst();
+        Optional<Problem> problem = stale.or(() -> Problems.on(gpu).stream().findFirst());
         return new CardPicture(
                 gpu.name(),
                 gpu.address(),
@@ -76,7 +76,7 @@ public record CardPicture(
                 problem.map(Problem::message).orElse(gpu.problem()),
                 size,
                 size == null ? null : Math.max(0, size - cut),
-                !gpu.creatable().isEmpty(),
+                stale.isEmpty() && !gpu.creatable().isEmpty(),
                 shares,
                 gpu.slots().stream().flatMap(slot -> pendingIn(slot).stream()).toList());
     }

@@ -1,30 +1,31 @@
 package io.harvesterhci.vgpu.view;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.counting;
 import static java.util.stream.Collectors.groupingBy;
 
+import io.fabric8.kubernetes.api.model.Condition;
 import io.fabric8.kubernetes.api.model.Node;
-import io.harvesterhci.vgpu.api.Keys;
 import io.harvesterhci.vgpu.api.VGPUNode;
 import io.harvesterhci.vgpu.api.VGPUNode.GpuEntry;
 import io.harvesterhci.vgpu.kube.Amounts;
 import io.harvesterhci.vgpu.kube.Metadata;
 import io.harvesterhci.vgpu.kube.ObjectName;
-import io.harvesterhci.vgpu.kube.Stock;
-import io.harvesterhci.vgpu.kubevirt.DeviceRequests;
-import io.harvesterhci.vgpu.kubevirt.Lifecycle;
-import io.harvesterhci.vgpu.manager.Catalogue;
 import io.harvesterhci.vgpu.manager.Fleet;
 import io.harvesterhci.vgpu.model.Reason;
 import io.harvesterhci.vgpu.model.Text;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
-/** Holds what the agents report against KubeVirt, the Nodes and the VMs. */
+/** Holds what the agents report against KubeVirt and the Nodes. */
 final class CrossChecks {
+    /** A kubelet tells of new vGPUs with its next status, within 10 s. */
+    private static final Duration KUBELET_TIME = Duration.ofSeconds(20);
+
     private CrossChecks() {}
 
     static Stream<Problem> kubeVirt(Fleet fleet, Optional<String> wanted) {
@@ -46,31 +47,21 @@ final class CrossChecks {
                         "Set the add-on's kubevirt.namespace and kubevirt.name to that."));
     }
 
-    static Stream<Problem> handovers(Fleet fleet) {
-        return Overview.sorted(fleet.nodes())
-                .filter(node ->
-                        Stock.HANDING_BACK.equals(node.getMetadata().getLabels().get(Keys.OWNED_LABEL)))
-                .map(node -> Link.STOCK.fault(
-                        "Node " + Metadata.nameOf(node),
-                        "HandingBack",
-                        "It is on its way back to pcidevices-controller, and neither that nor the add-on serves it.",
-                        "If this lasts, the Node's Events say what is waited for."));
-    }
-
-    static Stream<Problem> anyGpu(Fleet fleet) {
+    static Stream<Problem> anyGpu(Fleet fleet, Reader reader) {
         return fleet.reportedGpus().anyMatch(gpu -> gpu.name() != null)
                 ? Stream.empty()
                 : Stream.of(Link.GPUS.fault(
                         "Cluster",
                         Reason.NO_GPUS.code(),
                         "No agent reports a GPU that can be shared.",
-                        "See kubectl vgpu status for the cards that were found, and check agent.hostRoot."));
+                        "See " + reader.choose("kubectl vgpu status", "the overview")
+                                + " for the cards that were found, and check agent.hostRoot."));
     }
 
     static Stream<Problem> permits(Fleet fleet) {
         return fleet.permits().stream()
                 .flatMap(list -> fleet.reportedGpus()
-                        .flatMap(CrossChecks::servedBy)
+                        .flatMap(gpu -> servedBy(gpu, slot -> true))
                         .distinct()
                         .sorted()
                         .filter(resource -> !list.admits(resource))
@@ -81,32 +72,18 @@ final class CrossChecks {
                                 "The manager puts it back. Check its pods, and let no other tool own that list.")));
     }
 
-    static Stream<Problem> allocatable(Fleet fleet) {
+    static Stream<Problem> allocatable(Sight sight, Instant now) {
+        Fleet fleet = sight.fleet();
+        Predicate<VGPUNode.SlotEntry> isDue = slot -> !Ages.isWithin(
+                slot.ready().map(Condition::getLastTransitionTime).orElse(null), KUBELET_TIME, now);
         return Overview.sorted(fleet.nodes())
-                .filter(node -> fleet.isReady(Metadata.nameOf(node)))
+                .filter(node -> sight.whyStale(Metadata.nameOf(node)).isEmpty())
                 .flatMap(node -> fleet.gpusOn(Metadata.nameOf(node)).stream()
-                        .flatMap(CrossChecks::servedBy)
+                        .flatMap(gpu -> servedBy(gpu, isDue))
                         .collect(groupingBy(resource -> resource, TreeMap::new, counting()))
                         .entrySet()
                         .stream()
                         .flatMap(served -> shortfall(node, served.getKey(), served.getValue()).stream()));
-    }
-
-    static Stream<Problem> vms(Fleet fleet) {
-        Catalogue catalogue = new Catalogue(fleet);
-        Stream<ObjectName> unserved = Overview.waitingIn(fleet).stream()
-                .filter(vm -> vm.node() == null)
-                .map(vm -> new ObjectName(vm.namespace(), vm.name()));
-        Stream<ObjectName> unpermitted = Overview.sorted(fleet.instances())
-                .filter(instance -> Lifecycle.waitsForPermit(instance)
-                        && DeviceRequests.of(instance).stream().anyMatch(catalogue::isOursToServe))
-                .map(ObjectName::of);
-        Explainer explainer = new Explainer(fleet, List.of());
-        return Stream.concat(unserved, unpermitted)
-                .distinct()
-                .flatMap(vm -> explainer.explain(vm).stream())
-                .filter(why -> why.state() == Explanation.State.WAITING)
-                .map(why -> Link.VMS.fault("VM " + why.vm(), "NoVGPU", why.message(), requireNonNull(why.nextStep())));
     }
 
     private static Optional<Problem> shortfall(Node node, String resource, long served) {
@@ -118,12 +95,13 @@ final class CrossChecks {
                         "NotAllocatable",
                         "Its agent reports " + served + " of " + resource + ", and the scheduler sees " + allocatable
                                 + ".",
-                        "A kubelet tells of new vGPUs within 10 s. If this lasts, check it and the node's agent."));
+                        "Check the node's kubelet and agent."));
     }
 
     /** The resource of each vGPU that a VM should be able to get. */
-    private static Stream<String> servedBy(GpuEntry gpu) {
+    private static Stream<String> servedBy(GpuEntry gpu, Predicate<VGPUNode.SlotEntry> among) {
         return gpu.slots().stream()
+                .filter(among)
                 .filter(slot -> slot.ready()
                         .filter(ready -> Reason.READY.code().equals(ready.getReason()))
                         .isPresent())

@@ -15,6 +15,9 @@ import io.harvesterhci.vgpu.kube.Metadata;
 import io.harvesterhci.vgpu.kube.ObjectName;
 import io.harvesterhci.vgpu.kubevirt.Launchers;
 import io.harvesterhci.vgpu.manager.Fleet;
+import io.harvesterhci.vgpu.model.Selector;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -24,11 +27,17 @@ public record Installation(
         List<Deployment> managers,
         List<DaemonSet> agents,
         List<Pod> pods,
-        List<ValidatingWebhookConfiguration> webhooks) {
+        List<ValidatingWebhookConfiguration> webhooks,
+        List<Addon> addons) {
     /** The label selector for all of them. */
     public static final String SELECTOR = "app.kubernetes.io/name=harvester-vgpu";
 
-    private static final String KUBEVIRT_FLAG = "--kubevirt=";
+    private static final String CHART = "harvester-vgpu";
+
+    /** Harvester reports a failure only once its job has been tried six times. */
+    private static final Duration HELM_TIME = Duration.ofMinutes(2);
+
+    private static final String ENDED = "it has ended";
     private static final String SWITCH_ON = "Switch the harvester-vgpu add-on on, or install its chart.";
 
     public Optional<Pod> agentOn(String node) {
@@ -39,11 +48,78 @@ public record Installation(
 
     /** The one that the manager was told to keep. */
     Optional<String> kubeVirtName() {
+        return managerFlag("--kubevirt=");
+    }
+
+    /** A manager with a selector that cannot be read does not start, which is a finding of its own. */
+    Optional<Selector> ownedNodes() {
+        try {
+            return managerFlag("--owned-nodes=").map(Selector::parse);
+        } catch (IllegalArgumentException e) {
+            return Optional.empty();
+        }
+    }
+
+    public List<Pod> agentPods() {
+        return podsOf("agent").toList();
+    }
+
+    boolean hasReadyManager() {
+        return podsOf("manager").anyMatch(Readiness::isPodReady);
+    }
+
+    /** One that runs and is not ready still reports. */
+    Optional<Problem> whyNoAgentRunsOn(String node) {
+        Pod agent = agentOn(node).orElse(null);
+        if (agent == null) {
+            return Optional.of(noAgentOn(node));
+        }
+        return whyNotRunning(agent).flatMap(cause -> unready(Link.AGENTS, "AgentNotReady", agent));
+    }
+
+    Stream<Problem> ofHelm(Reader reader, Instant now) {
+        return addons.stream()
+                .filter(addon -> CHART.equals(addon.getSpec().chart()))
+                .flatMap(addon -> ofHelm(addon, reader, now).stream());
+    }
+
+    private static Optional<Problem> ofHelm(Addon addon, Reader reader, Instant now) {
+        String subject = "Addon " + ObjectName.of(addon);
+        String namespace = addon.getMetadata().getNamespace();
+        String log = "kubectl -n " + namespace + " logs job/helm-install-" + Metadata.nameOf(addon);
+        Optional<Addon.Condition> failure = addon.condition("OperationFailed");
+        if (failure.isPresent()) {
+            return Optional.of(Link.ADDON.fault(
+                    subject,
+                    "AddonFailed",
+                    "Helm has refused its settings, so they are not in force: "
+                            + requireNonNullElse(failure.get().message(), "no cause is given"),
+                    "Helm's own words are in " + log + ". Correct the settings "
+                            + reader.choose(
+                                    "with kubectl -n " + namespace + " edit addons.harvesterhci.io "
+                                            + Metadata.nameOf(addon),
+                                    "under Settings")
+                            + ". Harvester ignores the edits of a failed Addon, so then switch it off and on again."
+                            + " While VMs hold vGPUs, which they keep, that takes its annotation "
+                            + Keys.FORCE_DISABLE_ANNOTATION + "=true."));
+        }
+        return addon.condition("InProgress")
+                .map(running -> Link.ADDON.finding(
+                        Ages.isWithin(running.lastUpdateTime(), HELM_TIME, now)
+                                ? Problem.Severity.NOTE
+                                : Problem.Severity.WAITING,
+                        subject,
+                        "AddonUpdating",
+                        "Helm has not finished applying its settings.",
+                        "Wait a moment. If this lasts, see " + log));
+    }
+
+    private Optional<String> managerFlag(String flag) {
         return managers.stream()
                 .flatMap(manager -> manager.getSpec().getTemplate().getSpec().getContainers().stream())
                 .flatMap(container -> container.getArgs().stream())
-                .filter(argument -> argument.startsWith(KUBEVIRT_FLAG))
-                .map(argument -> argument.substring(KUBEVIRT_FLAG.length()))
+                .filter(argument -> argument.startsWith(flag))
+                .map(argument -> argument.substring(flag.length()))
                 .findFirst();
     }
 
@@ -91,17 +167,38 @@ public record Installation(
                 .filter(node -> hasGpus(fleet, node))
                 .map(Metadata::nameOf)
                 .filter(node -> agentOn(node).isEmpty())
-                .map(node -> Link.AGENTS.fault(
-                        "Node " + node,
-                        "NoAgent",
-                        "It has GPUs and no agent, so nothing serves its vGPUs, and its report is out of date.",
-                        "Let the add-on's agent.nodeSelector, affinity and tolerations include the node."));
+                .map(Installation::noAgentOn);
         return Stream.concat(
                 missing,
                 podsOf("agent")
                         .filter(pod -> !Problems.isDown(
                                 fleet, requireNonNullElse(pod.getSpec().getNodeName(), "")))
                         .flatMap(pod -> unready(Link.AGENTS, "AgentNotReady", pod).stream()));
+    }
+
+    private static Problem noAgentOn(String node) {
+        return Link.AGENTS.fault(
+                "Node " + node,
+                "NoAgent",
+                "It has GPUs and no agent, so nothing serves its vGPUs, and its report is out of date.",
+                "Let the add-on's agent.nodeSelector, affinity and tolerations include the node.");
+    }
+
+    private static Optional<String> whyNotRunning(Pod pod) {
+        PodStatus status = requireNonNullElse(pod.getStatus(), new PodStatus());
+        return status.getContainerStatuses().stream()
+                .flatMap(container -> Stream.ofNullable(container.getState()))
+                .flatMap(state -> state.getTerminated() == null
+                        ? Stream.ofNullable(state.getWaiting())
+                                .map(waiting -> waiting.getReason()
+                                        + (waiting.getMessage() == null ? "" : ": " + waiting.getMessage()))
+                        : Stream.of(
+                                ENDED + " with code " + state.getTerminated().getExitCode()))
+                .findFirst()
+                .or(() -> status.getConditions().stream()
+                        .filter(each -> "PodScheduled".equals(each.getType()) && each.getMessage() != null)
+                        .map(each -> each.getMessage())
+                        .findFirst());
     }
 
     private static boolean hasGpus(Fleet fleet, Node node) {
@@ -123,18 +220,10 @@ public record Installation(
         if (Readiness.isPodReady(pod)) {
             return Optional.empty();
         }
-        PodStatus status = requireNonNullElse(pod.getStatus(), new PodStatus());
-        Optional<String> stuck = status.getContainerStatuses().stream()
-                .flatMap(container -> Stream.ofNullable(container.getState()))
-                .flatMap(state -> Stream.ofNullable(state.getWaiting()))
-                .map(waiting -> waiting.getReason() + (waiting.getMessage() == null ? "" : ": " + waiting.getMessage()))
-                .findFirst()
-                .or(() -> status.getConditions().stream()
-                        .filter(each -> "PodScheduled".equals(each.getType()) && each.getMessage() != null)
-                        .map(each -> each.getMessage())
-                        .findFirst());
-        String command =
-                stuck.filter(cause -> !cause.startsWith("CrashLoop")).isPresent() ? " describe pod " : " logs ";
+        Optional<String> stuck = whyNotRunning(pod);
+        boolean hasLog = stuck.map(cause -> cause.startsWith("CrashLoop") || cause.startsWith(ENDED))
+                .orElse(true);
+        String command = hasLog ? " logs " : " describe pod ";
         return Optional.of(link.fault(
                 "Pod " + ObjectName.of(pod)
                         + (pod.getSpec().getNodeName() == null

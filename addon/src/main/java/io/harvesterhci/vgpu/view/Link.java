@@ -30,6 +30,10 @@ public enum Link {
     }
 
     Problem fault(String subject, String reason, String message, String nextStep) {
-        return new Problem(this, Problem.Severity.FAULT, subject, reason, Text.line(message), Text.line(nextStep));
+        return finding(Problem.Severity.FAULT, subject, reason, message, nextStep);
+    }
+
+    Problem finding(Problem.Severity severity, String subject, String reason, String message, String nextStep) {
+        return new Problem(this, severity, subject, reason, Text.line(message), Text.line(nextStep));
     }
 }

@@ -6,7 +6,7 @@ import java.util.Optional;
 import java.util.Set;
 
 /** Where in the chain a reason lies, and what to do about it. */
-record NextStep(Link link, String text, Set<Reason> reasons) {
+record NextStep(Link link, String text, String inConsole, Set<Reason> reasons) {
     static final NextStep UNKNOWN = new NextStep(Link.GPUS, "Use the vgpu command of the add-on's own version.");
 
     private static final List<NextStep> ALL = List.of(
@@ -39,8 +39,8 @@ record NextStep(Link link, String text, Set<Reason> reasons) {
             new NextStep(
                     Link.GPUS,
                     "Choose a type from kubectl vgpu types, or make room on the GPU.",
-                    Reason.UNKNOWN_TYPE,
-                    Reason.NO_ROOM),
+                    "Open it and choose one of the types that are offered, or remove another vGPU of the GPU.",
+                    Set.of(Reason.UNKNOWN_TYPE, Reason.NO_ROOM)),
             new NextStep(Link.KUBEVIRT, "Check the add-on's kubevirt values.", Reason.NO_KUBEVIRT),
             new NextStep(
                     Link.PERMITS, "Add those VMs' devices to KubeVirt's permittedHostDevices.", Reason.PERMIT_BLOCKED),
@@ -57,6 +57,10 @@ record NextStep(Link link, String text, Set<Reason> reasons) {
             new NextStep(Link.GPUS, "End the passthrough, or disable the GPU.", Reason.PASSED_THROUGH),
             new NextStep(Link.GPUS, "Check the card's model and display mode.", Reason.NO_SRIOV),
             new NextStep(Link.GPUS, "Switch the IOMMU on, in the node's firmware and kernel.", Reason.NO_IOMMU),
+            new NextStep(
+                    Link.GPUS,
+                    "Run modprobe vfio_iommu_type1 on the node, and list that module in /etc/modules-load.d.",
+                    Reason.NO_VFIO),
             new NextStep(
                     Link.DRIVER,
                     "Read the node's kernel log. The agent keeps trying.",
@@ -98,7 +102,11 @@ record NextStep(Link link, String text, Set<Reason> reasons) {
                     Reason.WRITE_REFUSED));
 
     private NextStep(Link link, String text, Reason... reasons) {
-        this(link, text, Set.of(reasons));
+        this(link, text, text, Set.of(reasons));
+    }
+
+    String textFor(Reader reader) {
+        return reader.choose(text, inConsole);
     }
 
     static Optional<NextStep> after(Reason reason) {

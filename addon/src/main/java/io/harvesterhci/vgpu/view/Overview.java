@@ -1,7 +1,6 @@
 package io.harvesterhci.vgpu.view;
 
 import static java.util.Comparator.comparing;
-import static java.util.Objects.requireNonNullElse;
 
 import io.fabric8.kubernetes.api.model.Condition;
 import io.fabric8.kubernetes.api.model.HasMetadata;
@@ -22,9 +21,16 @@ public record Overview(
         List<Capacity> types,
         List<PoolPicture> pools,
         List<WaitingVm> waiting,
-        List<Problem> problems) {
-    /** One node. While it is down, its cards are as its agent last saw them. */
-    public record NodePicture(String name, @Nullable String role, boolean down, List<CardPicture> gpus) {}
+        List<Problem> problems,
+        List<Problem> notes,
+        List<String> unchecked) {
+    /** One node. While it is stale, its cards are as its agent last saw them. */
+    public record NodePicture(
+            String name,
+            @Nullable String role,
+            boolean down,
+            @Nullable Problem stale,
+            List<CardPicture> gpus) {}
 
     /** One pool. It has no reason until the manager has seen it. */
     public record PoolPicture(
@@ -36,57 +42,41 @@ public record Overview(
             @Nullable String reason,
             @Nullable String message) {}
 
-    /** A VM without its vGPUs. With a node, they are being made there. */
-    public record WaitingVm(
-            String namespace,
-            String name,
-            String type,
-            int count,
-            @Nullable String node,
-            String message) {}
-
-    public static Overview of(Fleet fleet) {
+    public static Overview of(Findings findings) {
+        Fleet fleet = findings.sight().fleet();
         return new Overview(
                 sorted(fleet.reports())
                         .filter(report -> !report.reportedGpus().isEmpty())
-                        .map(report -> nodeOf(fleet, report))
+                        .map(report -> nodeOf(findings.sight(), report))
                         .toList(),
                 Capacity.inUse(fleet),
                 poolsIn(fleet),
-                waitingIn(fleet),
-                Problems.in(fleet));
+                findings.waiting(),
+                findings.problems(),
+                findings.notes(),
+                findings.unchecked());
     }
 
     public static List<PoolPicture> poolsIn(Fleet fleet) {
         return sorted(fleet.pooling().pools()).map(Overview::poolOf).toList();
     }
 
-    static List<WaitingVm> waitingIn(Fleet fleet) {
-        return Capacity.statusesIn(fleet)
-                .flatMap(status -> status.waiting().stream()
-                        .map(vm -> new WaitingVm(
-                                vm.namespace(),
-                                vm.name(),
-                                status.type(),
-                                vm.count(),
-                                vm.node(),
-                                requireNonNullElse(vm.message(), ""))))
-                .toList();
-    }
-
     static <T extends HasMetadata> Stream<T> sorted(Store<T> objects) {
         return objects.list().stream().sorted(comparing(Metadata::nameOf));
     }
 
-    private static NodePicture nodeOf(Fleet fleet, VGPUNode report) {
+    private static NodePicture nodeOf(Sight sight, VGPUNode report) {
+        Fleet fleet = sight.fleet();
         String name = Metadata.nameOf(report);
+        Optional<Problem> stale = sight.whyStale(name);
         return new NodePicture(
                 name,
                 report.getStatus().role(),
                 Problems.isDown(fleet, name),
+                stale.orElse(null),
                 report.reportedGpus().stream()
                         .map(gpu -> CardPicture.of(
-                                gpu, Optional.ofNullable(gpu.name()).flatMap(fleet.gpus()::get)))
+                                gpu, Optional.ofNullable(gpu.name()).flatMap(fleet.gpus()::get), stale))
                         .toList());
     }
 

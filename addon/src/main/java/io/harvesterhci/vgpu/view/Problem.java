@@ -7,42 +7,73 @@ import io.harvesterhci.vgpu.api.HasConditions;
 import io.harvesterhci.vgpu.model.Reason;
 import io.harvesterhci.vgpu.model.Text;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** Something that is not as it should be, and what to do about it. */
+/** Something that is not as it should be, or a note, and what to do about it. */
 public record Problem(Link check, Severity severity, String subject, String reason, String message, String nextStep) {
-    /** A wait may end by itself. */
+    /** A wait may end by itself. A note is about something normal, and does not count. */
     public enum Severity {
         @JsonProperty("fault")
         FAULT,
         @JsonProperty("waiting")
-        WAITING
+        WAITING,
+        @JsonProperty("note")
+        NOTE
     }
 
+    /** The agent is at work. If it fails or hangs, that has a reason of its own. */
+    private static final Set<Reason> STEPS =
+            Set.of(Reason.ENABLING, Reason.DISABLING, Reason.CHANGING_MODE, Reason.CHANGING_LAYOUT);
+
     /** Empty for a settled state. A reason of a later release counts as a fault. */
-    static Optional<Problem> of(String subject, @Nullable String code, @Nullable String message) {
+    static Optional<Problem> of(String subject, @Nullable String code, @Nullable String message, Reader reader) {
         if (code == null) {
             return Optional.empty();
         }
         Optional<Reason> reason = Reason.ofCode(code);
-        Reason.Severity severity = reason.map(Reason::severity).orElse(Reason.Severity.FAULT);
         NextStep step = reason.flatMap(NextStep::after).orElse(NextStep.UNKNOWN);
-        return severity == Reason.Severity.SETTLED
-                ? Optional.empty()
-                : Optional.of(new Problem(
-                        step.link(),
-                        severity == Reason.Severity.FAULT ? Severity.FAULT : Severity.WAITING,
-                        subject,
-                        code,
-                        Text.line(requireNonNullElse(message, "")),
-                        step.text()));
+        Function<Severity, Optional<Problem>> as = severity -> Optional.of(
+                step.link().finding(severity, subject, code, requireNonNullElse(message, ""), step.textFor(reader)));
+        return switch (reason.map(Reason::severity).orElse(Reason.Severity.FAULT)) {
+            case SETTLED -> Optional.empty();
+            case WAITING -> as.apply(STEPS.contains(reason.orElseThrow()) ? Severity.NOTE : Severity.WAITING);
+            case FAULT -> as.apply(Severity.FAULT);
+        };
     }
 
+    static Optional<Problem> of(String subject, HasConditions status, Reader reader) {
+        return status.ready().flatMap(ready -> of(subject, ready.getReason(), ready.getMessage(), reader));
+    }
+
+    /** For a caller that shows no next step. */
     static Optional<Problem> of(String subject, HasConditions status) {
-        return status.ready().flatMap(ready -> of(subject, ready.getReason(), ready.getMessage()));
+        return of(subject, status, Reader.COMMAND_LINE);
+    }
+
+    /** Whether something is wrong. */
+    public boolean counts() {
+        return severity != Severity.NOTE;
+    }
+
+    boolean has(Reason other) {
+        return reason.equals(other.code());
     }
 
     Problem about(String other) {
         return new Problem(check, severity, other, reason, message, nextStep);
+    }
+
+    Problem under(Link other) {
+        return new Problem(other, severity, subject, reason, message, nextStep);
+    }
+
+    Problem withNextStep(String other) {
+        return new Problem(check, severity, subject, reason, message, Text.line(other));
+    }
+
+    Problem asNote() {
+        return new Problem(check, Severity.NOTE, subject, reason, message, nextStep);
     }
 }

@@ -1,6 +1,5 @@
 package io.harvesterhci.vgpu.view;
 
-import static java.util.Comparator.comparing;
 import static java.util.Objects.requireNonNullElse;
 
 import io.harvesterhci.vgpu.api.VGPUNode;
@@ -16,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** The problems that agents and manager have reported. */
@@ -23,64 +23,94 @@ public final class Problems {
     /** A card that is passed through, or that cannot have vGPUs, may well be meant so. */
     private static final Set<String> CHOICES = Set.of(Reason.PASSED_THROUGH.code(), Reason.NO_SRIOV.code());
 
+    private static final String CONFIG_LABEL = "nvidia.com/vgpu.config";
+
     private Problems() {}
 
-    static List<Problem> in(Fleet fleet) {
+    static Stream<Problem> reportedIn(Sight sight, Reader reader) {
+        Fleet fleet = sight.fleet();
+        boolean managerRuns =
+                sight.installed().map(Installation::hasReadyManager).orElse(false);
         return Stream.concat(
-                        Overview.sorted(fleet.reports()).flatMap(report -> on(fleet, report)),
-                        Overview.sorted(fleet.pooling().pools()).flatMap(pool -> of(pool).stream()))
-                .sorted(comparing(Problem::severity).thenComparing(Problem::check))
-                .toList();
+                        Overview.sorted(fleet.reports()).flatMap(report -> on(sight, report, reader)),
+                        Overview.sorted(fleet.pooling().pools()).flatMap(pool -> of(pool, reader)))
+                // Each new type waits a second for its entry, and a manager that cannot add it gives a fault.
+                .map(found -> managerRuns && found.has(Reason.WAITING_FOR_PERMIT) ? found.asNote() : found);
+    }
+
+    /** For a caller that shows no next step. */
+    public static List<Problem> on(GpuEntry gpu) {
+        return on(gpu, Reader.COMMAND_LINE);
     }
 
     /** Slots that say the same are one problem, and what they only repeat of their card is none. */
-    public static List<Problem> on(GpuEntry gpu) {
-        String card = "GPU " + requireNonNullElse(gpu.name(), gpu.address());
-        Optional<Problem> own = Problem.of(card, gpu)
-                .or(() -> Problem.of(card, gpu.reason(), gpu.problem()))
-                .filter(problem -> gpu.name() != null || !CHOICES.contains(problem.reason()));
+    private static List<Problem> on(GpuEntry gpu, Reader reader) {
+        Optional<Problem> own = ofCard(gpu, reader);
+        Predicate<Problem> isNews = problem -> own.isEmpty() || !repeats(problem, own.get());
         Map<Problem, List<String>> slots = new LinkedHashMap<>();
         gpu.slots()
-                .forEach(slot -> Problem.of("", slot)
-                        .filter(problem ->
-                                own.filter(cause -> repeats(problem, cause)).isEmpty())
+                .forEach(slot -> Problem.of("", slot, reader)
+                        .filter(isNews)
                         .ifPresent(problem -> slots.computeIfAbsent(problem, key -> new ArrayList<>())
                                 .add(requireNonNullElse(slot.name(), slot.address()))));
         return Stream.of(
                         own.stream(),
                         Stream.ofNullable(gpu.mig())
-                                .flatMap(layout -> Problem.of("MIG layout of " + card, layout).stream())
-                                .filter(problem -> own.filter(cause -> repeats(problem, cause))
-                                        .isEmpty()),
+                                .flatMap(layout ->
+                                        Problem.of("MIG layout of " + subjectOf(gpu), layout, reader).stream())
+                                .filter(isNews),
                         slots.entrySet().stream()
                                 .map(same -> same.getKey().about("vGPU " + Text.some(same.getValue()))))
                 .flatMap(problems -> problems)
                 .toList();
     }
 
-    private static boolean repeats(Problem problem, Problem cause) {
-        return problem.reason().equals(cause.reason()) || problem.reason().equals(Reason.GPU_NOT_READY.code());
+    /** That of the card itself. */
+    static Optional<Problem> ofCard(GpuEntry gpu, Reader reader) {
+        return Problem.of(subjectOf(gpu), gpu, reader)
+                .or(() -> Problem.of(subjectOf(gpu), gpu.reason(), gpu.problem(), reader))
+                .filter(problem -> gpu.name() != null || !CHOICES.contains(problem.reason()))
+                .map(problem -> problem.has(Reason.GPU_MISSING) && gpu.name() != null
+                        ? problem.withNextStep("Put the card back. If it is gone for good, "
+                                + reader.choose(
+                                        "run kubectl vgpu disable " + gpu.name(),
+                                        "open the GPU and untick \"Share this GPU\"."))
+                        : problem);
     }
 
-    private static Stream<Problem> on(Fleet fleet, VGPUNode report) {
+    /** False for a reader who may not see Nodes. */
+    static boolean isDown(Fleet fleet, String node) {
+        return fleet.nodes().get(node).isPresent() && !fleet.isReady(node);
+    }
+
+    private static String subjectOf(GpuEntry gpu) {
+        return "GPU " + requireNonNullElse(gpu.name(), gpu.address());
+    }
+
+    private static boolean repeats(Problem problem, Problem cause) {
+        return problem.reason().equals(cause.reason()) || problem.has(Reason.GPU_NOT_READY);
+    }
+
+    /** What a node reported before it went down no longer holds. What it reported before its agent stopped may. */
+    private static Stream<Problem> on(Sight sight, VGPUNode report, Reader reader) {
         String node = Metadata.nameOf(report);
         if (report.getStatus() == null) {
             return Stream.empty();
         }
-        if (isDown(fleet, node) && !report.reportedGpus().isEmpty()) {
-            return Stream.of(Link.KUBELET.fault(
-                    "Node " + node,
-                    "NodeNotReady",
-                    "The node is not ready, so no VM can start there, and its last report may be out of date.",
-                    "Bring the node or its kubelet back. Its vGPUs return by themselves."));
+        Optional<Problem> outage = sight.outageOf(node);
+        if (outage.isPresent()) {
+            return report.reportedGpus().isEmpty() ? Stream.empty() : outage.stream();
         }
         List<Problem> cards = report.reportedGpus().stream()
-                .flatMap(gpu -> on(gpu).stream()
+                .flatMap(gpu -> on(gpu, reader).stream()
                         .map(problem ->
                                 gpu.name() == null ? problem.about(problem.subject() + " on " + node) : problem))
                 .toList();
         return Stream.concat(
-                cards.isEmpty() ? Problem.of("Node " + node, report.getStatus()).stream() : cards.stream(),
+                Stream.concat(
+                        cards.stream(),
+                        Problem.of("Node " + node, report.getStatus(), reader).stream()
+                                .filter(own -> cards.isEmpty() || isBeyond(own, report))),
                 report.getStatus().warnings().stream()
                         .map(warning -> Link.STOCK.fault(
                                 "Node " + node,
@@ -89,20 +119,32 @@ public final class Problems {
                                 "Take the node over with the add-on's ownedNodes.")));
     }
 
-    /** False for a reader who may not see Nodes. */
-    static boolean isDown(Fleet fleet, String node) {
-        return fleet.nodes().get(node).isPresent() && !fleet.isReady(node);
+    /** A node's condition repeats one of its objects' by name, unless the agent cannot look at the node at all. */
+    private static boolean isBeyond(Problem own, VGPUNode report) {
+        return own.has(Reason.UNREADABLE) && !own.message().startsWith(Metadata.nameOf(report) + "-");
     }
 
-    private static Optional<Problem> of(VGPUPool pool) {
-        return Optional.ofNullable(pool.getStatus())
-                .flatMap(status -> Problem.of("Pool " + Metadata.nameOf(pool), status))
-                .map(found -> new Problem(
-                        Link.POOLS,
-                        found.severity(),
-                        found.subject(),
-                        found.reason(),
-                        found.message(),
-                        found.nextStep()));
+    private static Stream<Problem> of(VGPUPool pool, Reader reader) {
+        String subject = "Pool " + Metadata.nameOf(pool);
+        return Stream.ofNullable(pool.getStatus())
+                .flatMap(status -> Problem.of(subject, status, reader).stream())
+                .map(found -> {
+                    if (found.has(Reason.NO_GPUS) && isImported(pool)) {
+                        return Link.POOLS.finding(
+                                Problem.Severity.NOTE,
+                                subject,
+                                found.reason(),
+                                "Imported, and not in use on any node.",
+                                "To use one, give a node the label " + CONFIG_LABEL + " that it selects.");
+                    }
+                    // The card that it waits for has a finding of its own, if anything is wrong.
+                    return (found.has(Reason.GPU_NOT_READY) ? found.asNote() : found).under(Link.POOLS);
+                });
+    }
+
+    /** NVIDIA's file has a config for every model and size, and a cluster uses few of them. */
+    private static boolean isImported(VGPUPool pool) {
+        VGPUPool.NodeSelector nodes = pool.getSpec().nodeSelector();
+        return nodes != null && nodes.matchLabels().containsKey(CONFIG_LABEL);
     }
 }

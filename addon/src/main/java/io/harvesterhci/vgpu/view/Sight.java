@@ -1,15 +1,32 @@
 package io.harvesterhci.vgpu.view;
 
+import io.fabric8.kubernetes.api.model.Event;
 import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.Pod;
+import io.harvesterhci.vgpu.api.Keys;
 import io.harvesterhci.vgpu.api.VGPUNode;
+import io.harvesterhci.vgpu.kube.Metadata;
 import io.harvesterhci.vgpu.manager.Fleet;
+import java.time.Instant;
 import java.util.Collection;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** The cluster as one user can see it. A kind that could not be read has no objects in the fleet. */
-public record Sight(Fleet fleet, Map<Class<?>, Gap> gaps) {
+/**
+ * The cluster as one user can see it. A kind that could not be read has no objects in the fleet.
+ *
+ * @param installed empty if the add-on's own parts were not asked for
+ * @param events the manager's
+ * @param onlyNamespace the one to which the user's rights confine the VMs
+ */
+public record Sight(
+        Fleet fleet,
+        Map<Class<?>, Gap> gaps,
+        Optional<Installation> installed,
+        List<Event> events,
+        Optional<String> onlyNamespace) {
     /** Why a kind could not be read. */
     public enum Gap {
         FORBIDDEN,
@@ -22,6 +39,60 @@ public record Sight(Fleet fleet, Map<Class<?>, Gap> gaps) {
                     ? "you may not list " + plural + (ours ? "; ask for the ClusterRole harvester-vgpu-viewer" : "")
                     : "the cluster has no " + plural + (ours ? "; switch the add-on on first" : "");
         }
+    }
+
+    /** Of the fleet alone. */
+    public Sight(Fleet fleet, Map<Class<?>, Gap> gaps) {
+        this(fleet, gaps, Optional.empty(), List.of(), Optional.empty());
+    }
+
+    /** Why a node's report cannot be relied on, and an edit of its GPUs has no effect for now. */
+    public Optional<Problem> whyStale(String node) {
+        return outageOf(node)
+                .or(() -> gaps.containsKey(Pod.class)
+                        ? Optional.empty()
+                        : installed.flatMap(parts -> parts.whyNoAgentRunsOn(node)));
+    }
+
+    /** Whether Helm is applying the Addon's spec, or has refused it. */
+    public List<Problem> addonFindings(Reader reader, Instant now) {
+        return installed.stream().flatMap(parts -> parts.ofHelm(reader, now)).toList();
+    }
+
+    /** That of the node itself. Empty for a reader who may not see Nodes. */
+    Optional<Problem> outageOf(String node) {
+        String subject = "Node " + node;
+        if (fleet.nodes().get(node).isEmpty()) {
+            Optional<String> since = fleet.reports()
+                    .get(node)
+                    .flatMap(report -> Metadata.annotation(report, Keys.NODE_ABSENT_SINCE_ANNOTATION));
+            return since.isEmpty() && fleet.nodes().list().isEmpty()
+                    ? Optional.empty()
+                    : Optional.of(Link.KUBELET.fault(
+                            subject,
+                            "NodeGone",
+                            "The Node was deleted"
+                                    + since.map(time -> " at " + time).orElse("")
+                                    + ". The settings of its GPUs are kept for 7 days.",
+                            "Let it join again under its name. If it is gone for good: kubectl delete vgpunode "
+                                    + node));
+        }
+        if (!fleet.isReady(node)) {
+            return Optional.of(Link.KUBELET.fault(
+                    subject,
+                    "NodeNotReady",
+                    "The node is not ready, so no VM can start there, and its last report may be out of date.",
+                    "Bring the node or its kubelet back. Its vGPUs return by themselves."));
+        }
+        if (fleet.reports().get(node).isPresent() && !fleet.isCurrent(node)) {
+            return Optional.of(Link.AGENTS.finding(
+                    Problem.Severity.WAITING,
+                    subject,
+                    "NodeRebooted",
+                    "The node has rebooted, and its agent has not reported since.",
+                    "Wait a moment: its vGPUs return by themselves. If this lasts, check the node's agent."));
+        }
+        return Optional.empty();
     }
 
     public boolean has(Class<?> kind, Gap gap) {

@@ -27,8 +27,8 @@ class BundleTest {
                 .readValue(Run.of("snapshot", "--host-root", root.toString()).output(), HostSnapshot.class);
         Path file = directory.resolve("bundle.json");
         new Bundle(
-                        new Checkup(List.of(), List.of()),
-                        new Overview(List.of(), List.of(), List.of(), List.of(), List.of()),
+                        new Checkup(List.of(), List.of(), List.of()),
+                        new Overview(List.of(), List.of(), List.of(), List.of(), List.of(), List.of(), List.of()),
                         Map.of("node1", snapshot))
                 .writeTo(file);
         return file;

@@ -17,18 +17,20 @@ import io.harvesterhci.vgpu.model.Names;
 import io.harvesterhci.vgpu.model.Reason;
 import io.harvesterhci.vgpu.view.Blocker;
 import io.harvesterhci.vgpu.view.Checkup;
-import io.harvesterhci.vgpu.view.Explainer;
 import io.harvesterhci.vgpu.view.Explanation;
+import io.harvesterhci.vgpu.view.Findings;
 import io.harvesterhci.vgpu.view.Installation;
 import io.harvesterhci.vgpu.view.Link;
-import io.harvesterhci.vgpu.view.Overview;
 import io.harvesterhci.vgpu.view.Problem;
+import io.harvesterhci.vgpu.view.Reader;
 import io.harvesterhci.vgpu.view.Sight;
 import io.kubevirt.v1.KubeVirt;
 import io.kubevirt.v1.VirtualMachine;
 import io.kubevirt.v1.VirtualMachineInstance;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
@@ -39,6 +41,7 @@ class DoctorTest {
                     Deployment.class)),
             List.of(new DaemonSet()),
             List.of(pod("manager"), pod("agent")),
+            List.of(),
             List.of());
 
     private final World world = World.withGpuEnabled("a2").ask(Q4, 0).settle();
@@ -56,7 +59,14 @@ class DoctorTest {
     }
 
     private Checkup examine(Map<Class<?>, Sight.Gap> gaps, Installation installed) {
-        return Checkup.of(new Sight(world.harvester.fleet, gaps), installed);
+        return Checkup.of(findingsOf(gaps, installed));
+    }
+
+    private Findings findingsOf(Map<Class<?>, Sight.Gap> gaps, Installation installed) {
+        return Findings.of(
+                new Sight(world.harvester.fleet, gaps, Optional.of(installed), List.of(), Optional.empty()),
+                Reader.COMMAND_LINE,
+                world.harvester.clock.instant());
     }
 
     private List<String> findings() {
@@ -66,7 +76,7 @@ class DoctorTest {
     }
 
     private Explanation why(String vm) {
-        return new Explainer(world.harvester.fleet, List.of())
+        return findingsOf(Map.of(), RUNNING)
                 .explain(new ObjectName("default", vm))
                 .orElseThrow();
     }
@@ -87,7 +97,7 @@ class DoctorTest {
     void whatTheUserMayNotSeeIsSkippedAndNotPassed() {
         Checkup checkup = examine(
                 Map.of(Pod.class, Sight.Gap.FORBIDDEN, Deployment.class, Sight.Gap.FORBIDDEN),
-                new Installation(List.of(), List.of(), List.of(), List.of()));
+                new Installation(List.of(), List.of(), List.of(), List.of(), List.of()));
 
         assertThat(checkup.findings()).isEmpty();
         assertThat(checkup.checks())
@@ -96,7 +106,8 @@ class DoctorTest {
                 .containsExactly(
                         tuple(Link.ADDON, "you may not list deployments"),
                         tuple(Link.MANAGER, "you may not list pods"),
-                        tuple(Link.AGENTS, "you may not list pods"));
+                        tuple(Link.AGENTS, "you may not list pods"),
+                        tuple(Link.VMS, "you may not list pods"));
     }
 
     @Test
@@ -129,7 +140,8 @@ class DoctorTest {
 
         assertThat(examine(
                                 Map.of(),
-                                new Installation(RUNNING.managers(), RUNNING.agents(), RUNNING.pods(), List.of(bare)))
+                                new Installation(
+                                        RUNNING.managers(), RUNNING.agents(), RUNNING.pods(), List.of(bare), List.of()))
                         .findings())
                 .extracting(Problem::reason)
                 .containsExactly("NoCertificate");
@@ -143,7 +155,8 @@ class DoctorTest {
                     World.NODE,
                     "status: {conditions: [{type: Ready, reason: %s}]}".formatted(reason.code()));
 
-            assertThat(Overview.of(world.harvester.fleet).problems())
+            Findings found = findingsOf(Map.of(), RUNNING);
+            assertThat(Stream.concat(found.problems().stream(), found.notes().stream()))
                     .as(reason.code())
                     .hasSize(reason.severity() == Reason.Severity.SETTLED ? 0 : 1)
                     .noneMatch(problem -> problem.nextStep().contains("own version"));

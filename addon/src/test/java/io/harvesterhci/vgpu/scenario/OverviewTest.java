@@ -18,13 +18,17 @@ import io.harvesterhci.vgpu.model.GpuMode;
 import io.harvesterhci.vgpu.model.Names;
 import io.harvesterhci.vgpu.view.Capacity;
 import io.harvesterhci.vgpu.view.CardPicture;
+import io.harvesterhci.vgpu.view.Findings;
 import io.harvesterhci.vgpu.view.Overview;
 import io.harvesterhci.vgpu.view.Picks;
 import io.harvesterhci.vgpu.view.Problem;
 import io.harvesterhci.vgpu.view.Progress;
+import io.harvesterhci.vgpu.view.Reader;
+import io.harvesterhci.vgpu.view.Sight;
 import io.harvesterhci.vgpu.view.VgpuState;
 import java.io.IOException;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
 import org.junit.jupiter.api.Test;
@@ -33,7 +37,9 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class OverviewTest {
     private static Overview of(World world) {
-        return Overview.of(world.harvester.fleet);
+        world.api.edit(Node.class, World.NODE, "status: {allocatable: {%s: '4'}}".formatted(Names.resource(Q4)));
+        return Overview.of(Findings.of(
+                new Sight(world.harvester.fleet, Map.of()), Reader.COMMAND_LINE, world.harvester.clock.instant()));
     }
 
     private static CardPicture card(World world) {
@@ -57,7 +63,7 @@ class OverviewTest {
                         tuple(4096, VgpuState.UNHEALTHY, null));
         assertThat(card(world).uncutMib()).isEqualTo(4096);
         assertThat(of(world).types())
-                .containsExactly(new Capacity(Q4, Names.resource(Q4), 4096, 3, 1, 1, 1, 0, List.of()));
+                .containsExactly(new Capacity(Q4, Names.resource(Q4), 4096, 3, 1, 1, 1, 0, List.of(), 0));
         assertThat(of(world).problems()).isEmpty();
     }
 

@@ -1,0 +1,100 @@
+package io.harvesterhci.vgpu.view;
+
+import io.harvesterhci.vgpu.kube.VgpuLoss;
+import io.harvesterhci.vgpu.kubevirt.Launchers;
+import io.harvesterhci.vgpu.kubevirt.Lifecycle;
+import io.harvesterhci.vgpu.manager.Holding;
+import io.harvesterhci.vgpu.model.Reason;
+import io.harvesterhci.vgpu.view.Explanation.State;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.Optional;
+import java.util.Set;
+
+/** Says which VM has lost a vGPU, or has one that no longer works. */
+record VmLosses(Sight sight, VmAdvice advice, Instant now) {
+    static final String LOST = "VGPULost";
+
+    /** Empty unless this run of the VM is without a working vGPU. */
+    Optional<VmStatus> ofThisRun(VmFacts vm) {
+        return stuckLauncher(vm).or(() -> failedCard(vm)).or(() -> recordedLoss(vm));
+    }
+
+    /** A VM that has since stopped or started again still tells of its loss for an hour. */
+    VmStatus withEarlierLoss(VmFacts vm, VmStatus status) {
+        VgpuLoss loss = vm.object().flatMap(object -> VgpuLoss.of(object, now)).orElse(null);
+        if (loss == null) {
+            return status;
+        }
+        String message = status.message() + " " + describe(loss);
+        if (status.isProblem()) {
+            return status.and(describe(loss));
+        }
+        String own = status.nextStep() == null ? "Check the work that its guest was doing." : status.nextStep();
+        return VmStatus.fault(
+                status.state(),
+                LOST,
+                message,
+                own + " This is shown until "
+                        + loss.time().plus(VgpuLoss.SHOWN_FOR).truncatedTo(ChronoUnit.SECONDS) + ".");
+    }
+
+    private Optional<VmStatus> stuckLauncher(VmFacts vm) {
+        return vm.launchers().stream()
+                .filter(pod -> !pod.isMarkedForDeletion())
+                .flatMap(pod -> Launchers.missingDevice(pod).stream())
+                .findFirst()
+                .map(device -> VmStatus.fault(
+                        State.FAILED,
+                        "LauncherStuck",
+                        "Its vGPU vanished just as it started, so its pod cannot open " + device + ".",
+                        (isReplaced(vm) ? "The add-on replaces the pod, three times at most. If this lasts: " : "")
+                                + advice.restart(vm)));
+    }
+
+    private static boolean isReplaced(VmFacts facts) {
+        return facts.vm()
+                .map(vm -> Set.of("Always", "RerunOnFailure").contains(Lifecycle.runStrategy(vm)))
+                .orElse(false);
+    }
+
+    private Optional<VmStatus> failedCard(VmFacts vm) {
+        for (Holding holding : vm.held()) {
+            Optional<Problem> failure = sight.fleet().gpusOn(holding.node()).stream()
+                    .filter(gpu -> holding.gpu().equals(gpu.name()))
+                    .flatMap(gpu -> Problems.ofCard(gpu, advice.reader()).stream())
+                    .filter(problem -> problem.has(Reason.FATAL_XID) || problem.has(Reason.GPU_MISSING))
+                    .findFirst();
+            if (failure.isPresent() && sight.outageOf(holding.node()).isEmpty()) {
+                return Optional.of(VmStatus.fault(
+                        State.FAILED,
+                        LOST,
+                        "Its vGPU " + holding.slot() + " does not work, because GPU " + holding.gpu() + " has failed. "
+                                + failure.get().message(),
+                        "Restart the VM if another GPU has room for it. For the GPU: "
+                                + failure.get().nextStep()));
+            }
+        }
+        return Optional.empty();
+    }
+
+    /** Past its hour, a loss stands for as long as the VM runs on and is seen to be short of a vGPU. */
+    private Optional<VmStatus> recordedLoss(VmFacts vm) {
+        VgpuLoss loss = vm.object().flatMap(VgpuLoss::lastOf).orElse(null);
+        String started = vm.startTime();
+        if (loss == null || (started != null && !Instant.parse(started).isBefore(loss.time()))) {
+            return Optional.empty();
+        }
+        boolean isShort = !advice.isTenant()
+                && vm.held().size() < vm.resources().size()
+                && vm.held().stream().noneMatch(holding -> holding.slot().equals(loss.slot()));
+        return loss.isShownAt(now) || isShort
+                ? Optional.of(VmStatus.fault(State.FAILED, LOST, describe(loss), advice.restart(vm)))
+                : Optional.empty();
+    }
+
+    private static String describe(VgpuLoss loss) {
+        return "It lost the use of vGPU " + loss.slot() + " at " + loss.time().truncatedTo(ChronoUnit.SECONDS) + ". "
+                + loss.message();
+    }
+}
