@@ -115,15 +115,17 @@ public record Fit(DriverReport card, List<VgpuType> types, int slotCount, List<V
     }
 
     private int roomInInstances(VgpuType type) {
-        List<String> present = vgpus.stream().map(Vgpu::typeName).toList();
-        MigLayout takenByOthers = card.layoutFor(
-                present.stream().filter(name -> !name.equals(type.name())).toList());
-        return card.profiles().stream()
-                .filter(type::runsIn)
-                .findFirst()
-                .map(profile -> (card.layout().count(profile) - takenByOthers.count(profile)) * type.countIn(profile)
-                        - Collections.frequency(present, type.name()))
-                .orElse(0);
+        Optional<MigFilling> own = MigFilling.of(card, type.name());
+        if (own.isEmpty()) {
+            return 0;
+        }
+        List<Vgpu> others = vgpus.stream()
+                .filter(vgpu -> !MigFilling.of(card, vgpu.typeName()).equals(own))
+                .toList();
+        MigProfile profile = own.get().profile();
+        int instances = card.layout().count(profile)
+                - MigFilling.layoutFor(card, others, List.of()).count(profile);
+        return instances * own.get().most() - (vgpus.size() - others.size());
     }
 
     private List<String> pack(List<String> wanted) {

@@ -92,7 +92,8 @@ final class LayoutPlanner {
 
     /** An instance that had to stay for its vGPU before a reboot has to come back for it. */
     private MigLayout withRoomForLostVgpus(MigLayout target, MigLayout last, DriverReport report) {
-        MigLayout needed = report.layoutFor(List.copyOf(situation.wantedTypes().values()));
+        MigLayout needed = MigFilling.layoutFor(
+                report, List.of(), List.copyOf(situation.wantedTypes().values()));
         return Stream.of(target, last)
                 .map(needed::covering)
                 .filter(new MigSolver(report.profiles())::fits)

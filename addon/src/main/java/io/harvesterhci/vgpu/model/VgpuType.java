@@ -3,6 +3,8 @@ package io.harvesterhci.vgpu.model;
 import static java.util.Objects.requireNonNullElse;
 
 import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,6 +23,8 @@ public record VgpuType(
         @Nullable Placements placements,
         @Nullable Integer migProfileId) {
     private static final int MIB_PER_GIB = 1024;
+    private static final Pattern IN_GRAPHICS_INSTANCE =
+            Pattern.compile(".*(?:Blackwell DC|RTX 6000D)-([0-9])-[0-9]+[A-Z]");
 
     public static VgpuType named(String id, String name) {
         return new VgpuType(id, name, null, null, null, null);
@@ -55,9 +59,20 @@ public record VgpuType(
 
     /** Whether it runs in instances of this profile: by the driver's word, or else by the two names. */
     public boolean runsIn(MigProfile profile) {
-        return migProfileId == null
-                ? migProfileName().filter(profile::isCalled).isPresent()
-                : migProfileId == profile.id();
+        if (migProfileId != null) {
+            return migProfileId == profile.id();
+        }
+        Matcher slices = IN_GRAPHICS_INSTANCE.matcher(name);
+        if (slices.matches()) {
+            return profile.shortName().startsWith(slices.group(1) + "g.")
+                    && profile.shortName().endsWith("+gfx");
+        }
+        return migProfileName().filter(profile::isCalled).isPresent();
+    }
+
+    /** On RTX PRO cards every MIG-backed type does, and the size in its name is not that of its instance. */
+    public static boolean needsGraphicsInstance(String typeName) {
+        return IN_GRAPHICS_INSTANCE.matcher(typeName).matches();
     }
 
     /** An instance holds one vGPU, or on some cards several of one size. */

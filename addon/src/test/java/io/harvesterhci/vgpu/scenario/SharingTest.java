@@ -12,6 +12,7 @@ import io.harvesterhci.vgpu.deviceplugin.AllocationException;
 import io.harvesterhci.vgpu.deviceplugin.Device;
 import io.harvesterhci.vgpu.model.Names;
 import io.kubevirt.v1.VirtualMachine;
+import io.kubevirt.v1.VirtualMachineInstance;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
@@ -135,11 +136,32 @@ class SharingTest {
     @Test
     void anUnhealthyGpuLosesItsReclaimedVmsAndNoRegularOne() {
         guests.start("desk", SHARES, Q4).world.host.xid(World.CARD, 79);
-        guests.api.edit(VirtualMachine.class, "small", "spec: {runStrategy: RerunOnFailure}");
+        guests.api.edit(VirtualMachine.class, "small", "spec: {runStrategy: Manual}");
 
         assertThat(guests.run(60).evicted).containsExactly("large", "small");
         assertThat(guests.pools.eventsOf("small").get(0))
                 .contains("its GPU is unhealthy")
-                .endsWith("Its run strategy RerunOnFailure leaves it off.");
+                .endsWith("Its run strategy Manual leaves it off.");
+    }
+
+    @Test
+    void anEvictedVmWithHarvestersDefaultRunStrategyIsRestartedUnlessItsOwnerHasAskedForAStop() {
+        String instance = guests.api
+                .json(VirtualMachineInstance.class, "small")
+                .at("/metadata/uid")
+                .asText();
+        guests.api.edit(VirtualMachine.class, "small", "spec: {runStrategy: RerunOnFailure}");
+        guests.api.edit(
+                VirtualMachine.class,
+                "large",
+                "{spec: {runStrategy: RerunOnFailure}, status: {stateChangeRequests: [{action: Stop}]}}");
+
+        guests.start("desk", "", Q4).run(60);
+
+        assertThat(guests.api.json(VirtualMachine.class, "small").at("/status/stateChangeRequests"))
+                .isEqualTo(FakeApiServer.yaml("[{action: Stop, uid: '" + instance + "'}, {action: Start}]"));
+        assertThat(guests.pools.eventsOf("small").get(0)).endsWith("It starts again when there is room.");
+        assertThat(guests.api.json(VirtualMachine.class, "large").at("/status/stateChangeRequests"))
+                .hasSize(1);
     }
 }

@@ -277,7 +277,7 @@ class WaitingVmsTest {
 
         assertThat(eviction.get().orElseThrow().message()).contains("evicted at", "a regular VM needs the room");
         assertThat(eviction.get().orElseThrow().nextStep()).contains("starts again by itself");
-        guests.run(20).api.edit(VirtualMachine.class, "spot", "spec: {runStrategy: RerunOnFailure}");
+        guests.run(20).api.edit(VirtualMachine.class, "spot", "spec: {runStrategy: Manual}");
         assertThat(eviction.get().orElseThrow().nextStep()).contains("leaves it off");
 
         guests.api.edit(VirtualMachineInstance.class, "spot", "status: {nodeName: node1}");

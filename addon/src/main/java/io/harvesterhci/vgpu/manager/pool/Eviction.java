@@ -50,7 +50,6 @@ public record Eviction(String time, String instanceUid, String cause, boolean st
     public String nextStep() {
         return startsAgain
                 ? "None is needed: it starts again by itself when there is spare room."
-                : "Its run strategy leaves it off. If you start it, it waits until there is spare room. With the run"
-                        + " strategy Always it does that by itself.";
+                : "Its run strategy leaves it off. If you start it, it waits until there is spare room.";
     }
 }

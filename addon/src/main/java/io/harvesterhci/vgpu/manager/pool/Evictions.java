@@ -3,6 +3,7 @@ package io.harvesterhci.vgpu.manager.pool;
 import static java.util.Comparator.comparingInt;
 import static java.util.Objects.requireNonNull;
 
+import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.harvesterhci.vgpu.api.Keys;
 import io.harvesterhci.vgpu.kube.ApiWriter;
@@ -31,6 +32,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BiConsumer;
 import java.util.function.ToIntFunction;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Stops reclaimed VMs, by deleting their instances, which KubeVirt shuts down gracefully. */
@@ -114,7 +116,7 @@ final class Evictions {
         byNamespace.merge(holder.namespace(), 1L, Long::sum);
         Optional<VirtualMachine> vm = guests.vmOf(instance);
         vm.ifPresent(found -> note(pass, found, Eviction.noteOf(pass.now(), instance, cause)));
-        String sequel = vm.map(found -> Lifecycle.startsAgain(found, Optional.empty())
+        String sequel = vm.map(found -> Lifecycle.startsAgain(found, Optional.empty()) || restart(pass, found, instance)
                         ? " It starts again when there is room."
                         : " Its run strategy " + Lifecycle.runStrategy(found) + " leaves it off.")
                 .orElse("");
@@ -122,6 +124,27 @@ final class Evictions {
                 vm.isPresent() ? vm.get() : instance,
                 "Evicted",
                 "Stopping this reclaimed VM, because " + cause + "." + sequel);
+    }
+
+    /**
+     * KubeVirt takes a clean shutdown under RerunOnFailure for the owner's wish. These are the requests that its own
+     * restart makes. Says whether they were made.
+     */
+    private boolean restart(Pass pass, VirtualMachine vm, VirtualMachineInstance stopped) {
+        boolean ownerHasAsked = Stream.ofNullable(vm.getStatus())
+                .flatMap(status -> Stream.ofNullable(status.getStateChangeRequests()))
+                .anyMatch(requests -> !requests.isEmpty());
+        if (ownerHasAsked || !Lifecycle.runStrategy(vm).equals("RerunOnFailure")) {
+            return false;
+        }
+        ObjectNode patch = Patches.empty();
+        ArrayNode requests = patch.withArray("/status/stateChangeRequests");
+        requests.addObject()
+                .put("action", "Stop")
+                .put("uid", stopped.getMetadata().getUid());
+        requests.addObject().put("action", "Start");
+        return pass.attempt("restart VM " + ObjectName.of(vm), () -> writer.patchStatus(vm, patch))
+                .isPresent();
     }
 
     private void forgetThoseThatRunAgain(Pass pass, Guests guests) {

@@ -33,7 +33,19 @@ public record CardIdentity(
         return types.contains(Reclaimed.regular(type));
     }
 
-    boolean isOfModel(String text) {
+    /** False for a card that has left the bus or cannot be read, of which only the address is known. */
+    boolean isKnown() {
+        return pciId != null;
+    }
+
+    /** Where its id stands for two models, both have to be among them. */
+    boolean isSurelyOneOf(List<String> texts) {
+        return !models().isEmpty()
+                && models().stream()
+                        .allMatch(model -> texts.stream().anyMatch(text -> TypeNames.isSameModel(text, model)));
+    }
+
+    private boolean isOfModel(String text) {
         return models().stream().anyMatch(model -> TypeNames.isSameModel(text, model));
     }
 

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import io.harvesterhci.vgpu.model.Finding;
 import io.harvesterhci.vgpu.model.Fit;
 import io.harvesterhci.vgpu.model.GpuMode;
-import io.harvesterhci.vgpu.model.MigProfiles;
 import io.harvesterhci.vgpu.model.Reason;
 import io.harvesterhci.vgpu.model.Text;
 import java.util.List;
@@ -56,10 +55,20 @@ final class CardKeeper {
                             + " is. Correct them, or leave it out with gpuSelector."),
                     settings);
         }
+        // As with any unknown type, a card that is already serving VMs goes on with the other on-demand ones.
+        Optional<Finding> misnamed = Pool.reclaimedNameAmong(
+                settings.enabled()
+                        ? pool.fixed().keySet().stream().filter(card.identity()::mayHave)
+                        : pool.typeNames());
+        if (misnamed.isPresent()) {
+            return Standing.halted(misnamed.get(), settings);
+        }
         if (!settings.enabled()) {
             PoolCard.Settings enabled = new PoolCard.Settings(true, pool.name(), settings.mode(), settings.layout());
+            // Only an enabled card tells its modes and types, and a wrong mode would outlast the pool as a fault.
             return Standing.halted(
-                    Reason.ENABLING.because("Enabling the GPU."), surelyHasTheMode() ? inPoolsMode(enabled) : enabled);
+                    Reason.ENABLING.because("Enabling the GPU."),
+                    pool.mode() == GpuMode.EQUAL_SIZE ? inPoolsMode(enabled) : enabled);
         }
         Optional<Finding> problem = card.outage().or(this::misfit);
         if (problem.isPresent()) {
@@ -73,13 +82,6 @@ final class CardKeeper {
                 .unknownOnDemand(hardware(), pool.mode())
                 .map(standing::with)
                 .orElse(standing);
-    }
-
-    /** Only an enabled card tells its modes, and one that it lacks would outlast the pool as a fault. */
-    private boolean surelyHasTheMode() {
-        return pool.mode() == GpuMode.EQUAL_SIZE
-                || (pool.mode() == GpuMode.MIG
-                        && !MigProfiles.of(card.identity().pciId()).isEmpty());
     }
 
     private PoolCard.Settings inPoolsMode(PoolCard.Settings settings) {

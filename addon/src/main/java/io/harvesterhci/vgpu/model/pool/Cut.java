@@ -28,11 +28,14 @@ public record Cut(
         Map<String, Integer> fixed, Map<String, Integer> spares, List<String> onDemand, Map<String, Integer> ceilings) {
     static final Cut NONE = new Cut(Map.of(), Map.of(), List.of(), Map.of());
 
-    /** Types that the card does not list stay as they were written. Those of other models are left out. */
+    /**
+     * Types that the card does not list stay as they were written. Those of other models are left out, and so is a
+     * reclaimed name, which would pass for a spare.
+     */
     static Cut of(Pool pool, PoolCard card) {
         CardIdentity identity = card.identity();
         Function<String, Stream<String>> full = text -> Stream.of(text)
-                .filter(identity::mayHave)
+                .filter(type -> identity.mayHave(type) && !Reclaimed.is(type))
                 .map(type -> TypeNames.resolve(type, identity.types()).orElse(type));
         Map<String, Integer> fixed = counted(pool.fixed(), full);
         Map<String, Integer> lent = card.site().lends() ? counted(pool.spares().fixed(), full) : Map.of();

@@ -7,10 +7,14 @@ import java.util.function.Predicate;
 /** A pool's choice among a node's GPUs. A card must match some item of each list that has any. */
 public record GpuFilter(List<String> models, List<String> pciIds, List<PciAddress> addresses, List<Integer> indexes) {
     boolean matches(CardIdentity card) {
-        return anyOf(models, card::isOfModel)
+        return (models.isEmpty() || card.isSurelyOneOf(models))
                 && anyOf(pciIds, card::hasId)
-                && anyOf(addresses, card.address()::equals)
+                && matchesAddressOf(card)
                 && anyOf(indexes, index -> index == card.index());
+    }
+
+    boolean matchesAddressOf(CardIdentity card) {
+        return anyOf(addresses, card.address()::equals);
     }
 
     private static <T> boolean anyOf(List<T> items, Predicate<T> test) {

@@ -32,11 +32,16 @@ final class Ownership {
                 .filter(pool -> pool.name().equals(card.settings().pool()))
                 .findFirst();
         // After a reboot a card lists no types for a while, and its model may be unknown.
-        if (card.settings().enabled()
-                && card.identity().types().isEmpty()
-                && last.filter(pool -> pool.nodes().matches(card.node().labels()))
-                        .isPresent()) {
-            return List.of(last.get());
+        boolean keeps = card.settings().enabled()
+                && last.map(pool -> pool.nodes().matches(card.node().labels())
+                                && pool.gpus().matchesAddressOf(card.identity()))
+                        .orElse(false);
+        if (keeps && (card.identity().types().isEmpty() || card.isMissing())) {
+            return last.stream().toList();
+        }
+        // Disabling a card that is gone is how it is retired, so no pool may enable it.
+        if (card.isMissing()) {
+            return List.of();
         }
         List<Pool> contenders = pools.stream()
                 .filter(pool -> pool.selects(card) && pool.hasUseFor(card))

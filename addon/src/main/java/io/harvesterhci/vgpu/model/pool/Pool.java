@@ -2,13 +2,17 @@ package io.harvesterhci.vgpu.model.pool;
 
 import static java.util.Comparator.comparingInt;
 
+import io.harvesterhci.vgpu.model.Finding;
 import io.harvesterhci.vgpu.model.GpuMode;
+import io.harvesterhci.vgpu.model.Reason;
 import io.harvesterhci.vgpu.model.Reclaimed;
 import io.harvesterhci.vgpu.model.Selector;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
@@ -56,6 +60,15 @@ public record Pool(
         return Stream.concat(onDemand.stream().flatMap(full), lent.filter(type -> lends))
                 .distinct()
                 .toList();
+    }
+
+    /** Says so if one of these types is written with the ending that only a resource has. */
+    static Optional<Finding> reclaimedNameAmong(Stream<String> typeNames) {
+        return typeNames
+                .filter(name -> Reclaimed.is(name.strip().toLowerCase(Locale.ROOT)))
+                .findFirst()
+                .map(name -> Reason.UNKNOWN_TYPE.because("No card has a type \"" + name + "\": only a resource ends in"
+                        + " -reclaimed. To lend a type, list it without that ending under spec.reclaimed."));
     }
 
     boolean selects(PoolCard card) {

@@ -101,6 +101,10 @@ public record PoolCard(
         return new PoolCard(name, node, identity, settings, hardware, problem, others, site);
     }
 
+    boolean isMissing() {
+        return !identity.isKnown() || (problem != null && problem.is(Reason.GPU_MISSING));
+    }
+
     /** Harvester's own controller checks no holders, so on its nodes nothing is taken away. */
     boolean onlyGrows() {
         return node.role() == Role.COMPANION;

@@ -36,7 +36,8 @@ public record PoolPlan(
     static PoolPlan of(
             Pool pool, List<CardPlan> cards, List<CardPlan> lost, List<String> strays, PoolWarnings warnings) {
         SortedMap<String, Finding> problems = new TreeMap<>();
-        Optional<Finding> ownProblem = ownProblem(strays, cards.size() + lost.size());
+        Optional<Finding> ownProblem =
+                Pool.reclaimedNameAmong(pool.typeNames()).or(() -> ownProblem(strays, cards.size() + lost.size()));
         List<Finding> open = new ArrayList<>(ownProblem.stream().toList());
         for (CardPlan card : lost) {
             Pool winner = requireNonNull(card.pool());

@@ -3,6 +3,7 @@ package io.harvesterhci.vgpu.model.pool;
 import io.harvesterhci.vgpu.model.DriverReport;
 import io.harvesterhci.vgpu.model.Fit;
 import io.harvesterhci.vgpu.model.GpuMode;
+import io.harvesterhci.vgpu.model.MigFilling;
 import io.harvesterhci.vgpu.model.MigInstance;
 import io.harvesterhci.vgpu.model.MigLayout;
 import io.harvesterhci.vgpu.model.MigSolver;
@@ -98,8 +99,6 @@ public final class Room {
     }
 
     private MigLayout instancesWith(List<String> types) {
-        return fit.card()
-                .layoutFor(Stream.concat(fit.vgpus().stream().map(Vgpu::typeName), types.stream())
-                        .toList());
+        return MigFilling.layoutFor(fit.card(), fit.vgpus(), types);
     }
 }

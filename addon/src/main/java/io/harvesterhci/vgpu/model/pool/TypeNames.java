@@ -3,6 +3,7 @@ package io.harvesterhci.vgpu.model.pool;
 import static java.util.stream.Collectors.joining;
 
 import io.harvesterhci.vgpu.model.Memo;
+import io.harvesterhci.vgpu.model.VgpuType;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.List;
@@ -16,7 +17,7 @@ public final class TypeNames {
     private static final Pattern SPACES = Pattern.compile("[\\s_]+");
     private static final Pattern BRAND = Pattern.compile("^(nvidia\\.com/)?((nvidia|grid|tesla) )*");
     private static final Pattern SIZE = Pattern.compile("(-[0-9])?-[0-9]+[A-Za-z0-9]*$");
-    private static final Pattern MIG_SUFFIX = Pattern.compile("(?<=-[0-9]-[0-9]{1,3}[a-z])(me|nome|meall|gfx)$");
+    private static final String GRAPHICS_SUFFIX = "gfx";
     private static final Pattern PUNCTUATION = Pattern.compile("[^a-z0-9]");
 
     private static final Memo<String> BARE = new Memo<>(TypeNames::withoutBrand);
@@ -27,10 +28,15 @@ public final class TypeNames {
 
     private TypeNames() {}
 
-    /** As in NVIDIA's own layouts, a MIG-backed name that the card lacks is tried without its suffix. */
+    /** NVIDIA's layouts add GFX to the names of types that always run in graphics instances. No other suffix goes. */
     public static Optional<String> resolve(String text, Collection<String> cardTypes) {
         String bare = BARE.of(text);
-        return find(bare, cardTypes).or(() -> find(MIG_SUFFIX.matcher(bare).replaceFirst(""), cardTypes));
+        Optional<String> exact = find(bare, cardTypes);
+        if (exact.isPresent() || !bare.endsWith(GRAPHICS_SUFFIX)) {
+            return exact;
+        }
+        return find(bare.substring(0, bare.length() - GRAPHICS_SUFFIX.length()), cardTypes)
+                .filter(VgpuType::needsGraphicsInstance);
     }
 
     public static String modelOf(String typeName) {

@@ -18,6 +18,9 @@ class TypeNamesTest {
             nvidia.com/NVIDIA_A30-6C | NVIDIA A30-6C
             A30-1-6CME               | NVIDIA A30-1-6CME
             DC-1-24QGFX              | NVIDIA RTX Pro 6000 Blackwell DC-1-24Q
+            A30-1-6CGFX              |
+            A30-1-6CNOME             |
+            DC-1-24QME               |
             A30-16C                  |
             30-6C                    |
             6C                       |

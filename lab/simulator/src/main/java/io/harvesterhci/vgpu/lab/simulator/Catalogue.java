@@ -12,16 +12,18 @@ import java.util.TreeMap;
 final class Catalogue {
     private static final String SMALL = "-small";
     private static final Set<Trait> ADA = Set.of(Trait.MIXED_SIZES, Trait.EQUAL_SIZE_PLACEMENTS);
-    private static final Map<String, CardModel> MODELS = new TreeMap<>(Map.of(
-            "a2", a2(),
-            "a10", a10(),
-            "a100", a100(),
-            "geforce", geforce(),
-            "l40s", l40s(),
-            "rtx5000-ada", rtx5000Ada(),
-            "t4", t4(),
-            "unheard-of", unheardOf(),
-            "v100", v100()));
+    private static final Map<String, CardModel> MODELS = new TreeMap<>(Map.ofEntries(
+            Map.entry("a2", a2()),
+            Map.entry("a10", a10()),
+            Map.entry("a16", a16()),
+            Map.entry("a100", a100()),
+            Map.entry("geforce", geforce()),
+            Map.entry("l40s", l40s()),
+            Map.entry("rtx5000-ada", rtx5000Ada()),
+            Map.entry("rtx-pro-6000", rtxPro6000()),
+            Map.entry("t4", t4()),
+            Map.entry("unheard-of", unheardOf()),
+            Map.entry("v100", v100())));
 
     private Catalogue() {}
 
@@ -45,6 +47,19 @@ final class Catalogue {
                         .series("Q", 744, 1, 2, 4, 8, 16)
                         .series("A", 749, 1, 2, 4, 8, 16)
                         .series("C", 754, 4, 8, 16)
+                        .inOrder());
+    }
+
+    /** One of the board's four GPUs. It has the A2's device id. */
+    private static CardModel a16() {
+        return new CardModel(
+                new CardModel.Identity("NVIDIA A16", "25b6", "14a9", 16, 4),
+                Attachment.MDEV_ON_VFS,
+                Set.of(Trait.MIXED_SIZES),
+                new ProfileList("NVIDIA A16-", 16, 16)
+                        .series("B", 709, 1, 2)
+                        .series("Q", 711, 1, 2, 4, 8, 16)
+                        .series("A", 716, 1, 2, 4, 8, 16)
                         .inOrder());
     }
 
@@ -129,6 +144,24 @@ final class Catalogue {
                         .migBacked("C", 478, 40, InstanceProfiles.A100_7G)
                         .migBacked("CME", 706, 5, InstanceProfiles.A100_1G_MEDIA)
                         .migBacked("C", 1053, 10, InstanceProfiles.A100_1G_WIDE)
+                        .inOrder());
+    }
+
+    /** A selection of its types. Of the time-sliced ones, a source gives only the id of DC-3Q. */
+    private static CardModel rtxPro6000() {
+        ProfileList types = new ProfileList("NVIDIA RTX Pro 6000 Blackwell DC-", 96, 48)
+                .series("Q", 1518, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 96);
+        Map.of(1546, 2, 1549, 3, 1553, 6, 1558, 12, 1561, 24)
+                .forEach((id, size) -> types.migBacked("Q", id, size, InstanceProfiles.RTX_PRO_1G)
+                        .migBacked("A", id + 1, size, InstanceProfiles.RTX_PRO_1G));
+        return new CardModel(
+                new CardModel.Identity("NVIDIA RTX PRO 6000 Blackwell Server Edition", "2bb5", "204e", 48, 2),
+                Attachment.VENDOR_VFIO,
+                ADA,
+                types.migBacked("Q", 1570, 24, InstanceProfiles.RTX_PRO_2G)
+                        .migBacked("Q", 1573, 48, InstanceProfiles.RTX_PRO_2G)
+                        .migBacked("Q", 1576, 24, InstanceProfiles.RTX_PRO_4G)
+                        .migBacked("Q", 1585, 96, InstanceProfiles.RTX_PRO_4G)
                         .inOrder());
     }
 

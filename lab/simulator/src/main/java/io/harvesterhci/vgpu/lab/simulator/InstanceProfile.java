@@ -15,6 +15,11 @@ record InstanceProfile(int id, String name, int max, int width, List<Slot> slots
         return name.charAt(0) - '0';
     }
 
+    /** The memory in its name. */
+    int gigabytes() {
+        return Integer.parseInt(name.substring(name.indexOf('.') + 1, name.indexOf("gb")));
+    }
+
     /** The id of the compute instance profile that fills an instance. */
     int computeId() {
         return Math.min(slices() - 1, 4);

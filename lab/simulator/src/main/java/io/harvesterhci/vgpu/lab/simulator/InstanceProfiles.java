@@ -21,6 +21,13 @@ final class InstanceProfiles {
     static final InstanceProfile A100_7G =
             new InstanceProfile(0, "7g.40gb", 1, 8, slots(0, 8, 0), hardware("39.50", 98, 5, 1));
 
+    static final InstanceProfile RTX_PRO_1G =
+            new InstanceProfile(47, "1g.24gb+gfx", 4, 3, slots(3, 3, 0, 3, 6, 9), hardware("23.62", 46, 1, 1));
+    static final InstanceProfile RTX_PRO_2G =
+            new InstanceProfile(35, "2g.48gb+gfx", 2, 6, slots(1, 6, 0, 6), hardware("47.38", 94, 2, 2));
+    static final InstanceProfile RTX_PRO_4G =
+            new InstanceProfile(32, "4g.96gb+gfx", 1, 12, slots(0, 12, 0), hardware("95.00", 188, 4, 4));
+
     static final InstanceProfile UNHEARD_OF_1G =
             new InstanceProfile(47, "1g.24gb+gfx", 4, 1, slots(3, 1, 0, 1, 2, 3), hardware("23.62", 46, 1, 0));
     static final InstanceProfile UNHEARD_OF_2G =

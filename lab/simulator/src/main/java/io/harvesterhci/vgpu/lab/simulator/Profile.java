@@ -19,6 +19,11 @@ record Profile(
         return backing != null;
     }
 
+    /** How many of it one MIG instance holds. */
+    int perInstance() {
+        return backing == null ? 0 : maxInstances / backing.max();
+    }
+
     List<Integer> equalPlacements() {
         return IntStream.range(0, isMigBacked() ? 0 : maxInstances)
                 .mapToObj(i -> i * gigabytes)

@@ -32,7 +32,8 @@ final class ProfileList {
 
     ProfileList migBacked(String suffix, int id, int size, InstanceProfile backing) {
         String name = prefix + backing.slices() + "-" + size + suffix;
-        profiles.add(new Profile(id, name, suffix.charAt(0), size, backing.max(), List.of(), backing));
+        profiles.add(new Profile(
+                id, name, suffix.charAt(0), size, backing.max() * (backing.gigabytes() / size), List.of(), backing));
         return this;
     }
 

@@ -59,10 +59,13 @@ final class Room {
         return Optional.empty();
     }
 
+    /** An instance holds one size, of any series. The first with room is taken, though a later one may be begun. */
     Optional<GpuInstance> freeInstance(Profile profile) {
         return card.mig.instances().stream()
                 .filter(instance -> instance.profile.equals(profile.backing()))
-                .filter(instance -> card.vgpusIn(instance).isEmpty())
+                .filter(instance -> card.vgpusIn(instance).size() < profile.perInstance()
+                        && card.vgpusIn(instance).stream()
+                                .allMatch(vgpu -> vgpu.profile.gigabytes() == profile.gigabytes()))
                 .findFirst();
     }
 

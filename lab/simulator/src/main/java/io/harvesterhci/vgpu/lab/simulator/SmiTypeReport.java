@@ -38,7 +38,7 @@ final class SmiTypeReport {
         }
         fields.field(2, "Max Instances", profile.maxInstances())
                 .field(2, "Max Instances Per VM", profile.series() == 'Q' && backing == null ? 16 : 1)
-                .field(2, "Max Instances Per GI", backing == null ? SmiFields.NOT_APPLICABLE : 1)
+                .field(2, "Max Instances Per GI", backing == null ? SmiFields.NOT_APPLICABLE : profile.perInstance())
                 .field(2, "Device ID", "0x" + card.model.identity().deviceId() + "10de")
                 .field(2, "FB Memory", profile.gigabytes() * 1024 + " MiB")
                 .field(2, "BAR1 size", "256 MiB")
