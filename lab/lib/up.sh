@@ -140,7 +140,7 @@ kubectl_quietly() { in_lab kubectl "$@" >/dev/null; }
 install_surroundings() {
   local kind kinds=(kubevirt virtualmachine virtualmachineinstance) crds=() kubevirt_namespace=kubevirt
   if $harvester; then
-    kinds+=(addon)
+    kinds+=(addon setting upgrade)
     kubevirt_namespace=$NAMESPACE
   fi
   for kind in "${kinds[@]}"; do
@@ -150,10 +150,11 @@ install_surroundings() {
   kubectl_quietly create --validate=false "${crds[@]}"
   wait_for 60 "the CRDs" are_served "${kinds[@]}"
   render "$LAB/manifests/kubevirt.yaml" "NAMESPACE=$kubevirt_namespace" | kubectl_quietly apply --validate=false -f -
+  kubectl_quietly apply -f "$LAB/manifests/kubevirt-policies.yaml"
   touch "$LAB_STATE/crds-ready"
   if $harvester; then
     apply_harvester_addon nvidia-driver-toolkit nvidia-driver-runtime
-    kubectl_quietly apply -f "$LAB/manifests/addon-policies.yaml"
+    kubectl_quietly apply -f "$LAB/manifests/addon-policies.yaml" -f "$LAB/manifests/vm-policies.yaml"
   fi
 }
 

@@ -27,6 +27,8 @@ spec:
           image: localhost/guest:lab
           imagePullPolicy: Never
           command: [/bin/driver]
+          env:
+            - {name: DRIVER_LOCATION, value: {{ .Values.driverLocation | default "" | quote }}}
           volumeMounts:
             - {name: sys, mountPath: /gpu/sys}
       volumes:

@@ -50,7 +50,16 @@ final class AddonController {
     }
 
     private void apply(ObjectNode addon) {
-        Operation operation = Operation.dueFor(addon);
+        if (!Operation.ignoresEditOf(addon)) {
+            run(Operation.dueFor(addon), addon);
+        }
+        ObjectNode metadata = Json.object();
+        metadata.putObject("annotations").put(OBSERVED_GENERATION, generation(addon));
+        cluster.mergeMetadata(addon, metadata);
+        handled.put(Json.uid(addon), addon);
+    }
+
+    private void run(Operation operation, ObjectNode addon) {
         Optional<String> failure = Optional.empty();
         // An Addon that arrives disabled has no release, and one of that name is somebody else's.
         if (operation != Operation.DISABLE || addon.has("status")) {
@@ -60,10 +69,6 @@ final class AddonController {
         Instant now = clock.instant();
         cluster.mergeStatus(
                 addon, failure.map(words -> operation.failed(words, now)).orElseGet(() -> operation.completed(now)));
-        ObjectNode metadata = Json.object();
-        metadata.putObject("annotations").put(OBSERVED_GENERATION, generation(addon));
-        cluster.mergeMetadata(addon, metadata);
-        handled.put(Json.uid(addon), addon);
     }
 
     private static String generation(JsonNode addon) {

@@ -29,6 +29,16 @@ enum Operation {
         return status.equals(UPDATE.during) || status.equals(UPDATE.after) ? UPDATE : ENABLE;
     }
 
+    /** After a failed install or update, Harvester does nothing more until the Addon is switched off. */
+    static boolean ignoresEditOf(JsonNode addon) {
+        return Json.isEnabled(addon)
+                && !Json.text(addon, "/status/status").equals(DISABLE.during)
+                && addon.at("/status/conditions")
+                        .valueStream()
+                        .anyMatch(condition -> Json.text(condition, "/type").equals("OperationFailed")
+                                && Json.text(condition, "/status").equals("True"));
+    }
+
     ObjectNode started(Instant now) {
         return status(during, "InProgress", "", now);
     }

@@ -11,6 +11,7 @@ public enum Kind {
     ADDON("harvesterhci.io", "v1beta1", "Addon", true),
     GPU("devices.harvesterhci.io", "v1beta1", "SRIOVGPUDevice", false),
     VGPU("devices.harvesterhci.io", "v1beta1", "VGPUDevice", false),
+    LAYOUT("devices.harvesterhci.io", "v1beta1", "MigConfiguration", false),
     PCI_DEVICE("devices.harvesterhci.io", "v1beta1", "PCIDevice", false),
     CLAIM("devices.harvesterhci.io", "v1beta1", "PCIDeviceClaim", false),
     KUBEVIRT("kubevirt.io", "v1", "KubeVirt", true),

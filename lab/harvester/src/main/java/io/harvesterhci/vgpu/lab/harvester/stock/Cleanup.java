@@ -7,7 +7,7 @@ import io.harvesterhci.vgpu.lab.harvester.kube.Kind;
 import io.harvesterhci.vgpu.lab.harvester.kube.Round;
 import java.util.List;
 
-/** Holds up the deletion of Nodes and claims, and deletes the objects of a Node that goes. */
+/** Holds up the deletion of Nodes and claims, and deletes a Node's objects and a disabled GPU's layout. */
 final class Cleanup {
     private static final Finalizer ON_NODES = new Finalizer("wrangler.cattle.io/node-remove");
     private static final Finalizer ON_CLAIMS = new Finalizer("wrangler.cattle.io/PCIDeviceClaimOnRemove");
@@ -29,6 +29,12 @@ final class Cleanup {
         for (ObjectNode claim : cluster.all(Kind.CLAIM)) {
             round.attempt(() -> ON_CLAIMS.keep(
                     cluster, claim, () -> Json.text(claim, "/spec/nodeName").equals(local.name())));
+        }
+        // Like stock, it does not ask whose node the GPU is on.
+        for (ObjectNode gpu : cluster.all(Kind.GPU)) {
+            if (form.isAtLeast(Form.V1_7) && !Json.isEnabled(gpu)) {
+                round.attempt(() -> cluster.find(Kind.LAYOUT, Json.name(gpu)).ifPresent(cluster::delete));
+            }
         }
     }
 

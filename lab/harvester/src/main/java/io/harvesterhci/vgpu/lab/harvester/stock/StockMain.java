@@ -51,7 +51,16 @@ public final class StockMain {
         installer.install(FILES.resolve("crds.yaml"));
         installer.install(FILES.resolve("webhooks.yaml"));
         Cluster cluster = new Cluster(
-                client, Kind.GPU, Kind.VGPU, Kind.PCI_DEVICE, Kind.CLAIM, Kind.KUBEVIRT, Kind.VM, Kind.VMI, Kind.NODE);
+                client,
+                Kind.GPU,
+                Kind.VGPU,
+                Kind.LAYOUT,
+                Kind.PCI_DEVICE,
+                Kind.CLAIM,
+                Kind.KUBEVIRT,
+                Kind.VM,
+                Kind.VMI,
+                Kind.NODE);
         StockMain stock = new StockMain(form, new LocalNode(node, cluster), new Pods(client, node));
         // The open port is what makes the pod ready, and by then the node's GPUs should be listed.
         stock.reconcile();

@@ -23,18 +23,27 @@ final class VmRules {
         this.cluster = cluster;
     }
 
-    /** A JSON patch, which from 1.8 moves the GPUs to the host devices. */
+    /**
+     * A JSON patch, which from 1.8 moves the GPUs to the host devices. Like stock's it removes them by rising index,
+     * and so does not apply to a VM that has several.
+     */
     ArrayNode patch(JsonNode vm) {
         ArrayNode patch = Json.object().arrayNode();
         List<JsonNode> gpus = DeviceList.GPUS.ofVm(vm);
         if (form.usesClaims() && !gpus.isEmpty()) {
-            patch.addObject().put("op", "remove").put("path", DeviceList.IN_VM + "/gpus");
-            ArrayNode devices = patch.addObject()
-                    .put("op", "add")
-                    .put("path", DeviceList.IN_VM + "/hostDevices")
-                    .putArray("value")
-                    .addAll(DeviceList.HOST_DEVICES.ofVm(vm));
-            gpus.forEach(gpu -> devices.add(gpu.<ObjectNode>deepCopy().retain("name", "deviceName")));
+            if (DeviceList.HOST_DEVICES.ofVm(vm).isEmpty()) {
+                patch.addObject()
+                        .put("op", "add")
+                        .put("path", DeviceList.IN_VM + "/hostDevices")
+                        .putArray("value");
+            }
+            for (int index = 0; index < gpus.size(); index++) {
+                patch.addObject().put("op", "remove").put("path", DeviceList.IN_VM + "/gpus/" + index);
+                patch.addObject()
+                        .put("op", "add")
+                        .put("path", DeviceList.IN_VM + "/hostDevices/-")
+                        .set("value", gpus.get(index).<ObjectNode>deepCopy().retain("name", "deviceName"));
+            }
         }
         return patch;
     }

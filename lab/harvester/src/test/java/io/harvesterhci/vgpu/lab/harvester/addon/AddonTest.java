@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.harvesterhci.vgpu.lab.harvester.kube.Json;
+import java.time.Instant;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -30,5 +32,18 @@ class AddonTest {
         addon.putObject("spec").put("valuesContent", content);
 
         assertThat(Helm.values(addon)).isEqualTo(values);
+    }
+
+    @Test
+    void aFailedAddonIsLeftAloneUntilItIsSwitchedOff() {
+        ObjectNode addon = Json.parse("spec: {enabled: true}");
+        addon.set("status", Operation.UPDATE.completed(Instant.EPOCH));
+        assertThat(Operation.ignoresEditOf(addon)).isFalse();
+
+        addon.set("status", Operation.UPDATE.failed("bad values", Instant.EPOCH));
+        assertThat(Operation.ignoresEditOf(addon)).isTrue();
+
+        addon.withObject("/spec").put("enabled", false);
+        assertThat(Operation.ignoresEditOf(addon)).isFalse();
     }
 }

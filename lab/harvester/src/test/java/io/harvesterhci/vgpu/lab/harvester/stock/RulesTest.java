@@ -96,8 +96,16 @@ class RulesTest {
         ObjectNode vm = vm("gpus: [{name: a, deviceName: x, tag: t}], hostDevices: [{name: b, deviceName: z}]");
 
         assertThat(new VmRules(Form.V1_8, cluster).patch(vm).at("/1/value"))
-                .isEqualTo(Json.parse("list: [{name: b, deviceName: z}, {name: a, deviceName: x}]")
-                        .get("list"));
+                .isEqualTo(Json.object().put("name", "a").put("deviceName", "x"));
+    }
+
+    @Test
+    void theSecondOfTwoGpusIsRemovedAtAnIndexThatIsGoneByThen() {
+        ObjectNode vm = vm("gpus: [{name: a, deviceName: x}, {name: b, deviceName: x}]");
+
+        assertThat(new VmRules(Form.V1_8, cluster).patch(vm).findValuesAsText("path"))
+                .map(path -> path.replace(DeviceList.IN_VM, ""))
+                .containsExactly("/hostDevices", "/gpus/0", "/hostDevices/-", "/gpus/1", "/hostDevices/-");
     }
 
     @Test
