@@ -1,4 +1,4 @@
-{{/* The fields that every webhook has. Takes (list ROOT NAME PATH). */}}
+{{/* The fields that every webhook has. The manager adds caBundle and the path, which it picks by the name. Takes (list ROOT NAME). */}}
 {{- define "vgpu.webhook" -}}
 name: {{ index . 1 }}.vgpu.harvesterhci.io
 admissionReviewVersions: [v1]
@@ -7,7 +7,7 @@ sideEffects: None
 failurePolicy: Ignore
 timeoutSeconds: 5
 clientConfig:
-  service: {namespace: {{ (index . 0).Release.Namespace | quote }}, name: harvester-vgpu-webhook, path: {{ index . 2 }}, port: 443}
+  service: {namespace: {{ (index . 0).Release.Namespace | quote }}, name: harvester-vgpu-webhook, port: 443}
 {{- end }}
 
 {{/* A webhook's rules and conditions for the add-on's kinds, when their intent changes. */}}
@@ -50,7 +50,10 @@ matchConditions:
       && (oldObject == null || oldObject.metadata.?annotations[?'pcidevices.harvesterhci.io/skip-vfio-binding'].hasValue())
 {{- end }}
 
-{{/* A webhook's rules and conditions for VMs that have devices, when those or the VM's switch change. */}}
+{{/*
+A webhook's rules and conditions for VMs that have devices, when those or the VM's switch change. Takes true to match
+also every edit of one with several gpus, on which the mutator of Harvester's controller would fail.
+*/}}
 {{- define "vgpu.matchVms" -}}
 rules:
   - {apiGroups: [kubevirt.io], apiVersions: [v1], resources: [virtualmachines], operations: [CREATE, UPDATE]}
@@ -67,6 +70,9 @@ matchConditions:
       || object.spec.template.spec.domain.devices.?hostDevices != oldObject.?spec.?template.?spec.?domain.?devices.?hostDevices
       || (object.spec.?runStrategy != oldObject.spec.?runStrategy && object.spec.?runStrategy.orValue('') != 'Halted')
       || (object.spec.?running.orValue(false) && !oldObject.spec.?running.orValue(false))
+      {{- if . }}
+      || size(object.spec.template.spec.domain.devices.?gpus.orValue([])) > 1
+      {{- end }}
 {{- end }}
 
 {{/* A webhook's rules and conditions for new launcher pods that have an NVIDIA device. */}}
@@ -78,6 +84,12 @@ objectSelector:
 matchConditions:
   - name: has-an-nvidia-device
     expression: object.spec.containers.exists(c, c.?resources.?limits.orValue({}).exists(name, name.startsWith('nvidia.com/')))
+{{- end }}
+
+{{/* Limits a webhook to the driver's namespace. */}}
+{{- define "vgpu.inDriverNamespace" -}}
+namespaceSelector:
+  matchLabels: {kubernetes.io/metadata.name: {{ .Values.driver.namespace | quote }}}
 {{- end }}
 
 {{/* A policy and its binding. Takes (list ROOT NAME) or (list ROOT NAME PARAM_REF), and ends inside the policy's spec. */}}

@@ -78,6 +78,21 @@ on
 system:serviceaccount:{{ (index . 0).Release.Namespace }}:{{ include "vgpu.name" . }}
 {{- end }}
 
+{{/* How the name of every driver pod starts. It may be empty. */}}
+{{- define "vgpu.driverPodPrefix" -}}
+{{ .Values.driver.podPrefix | default (eq (toString .Values.driver.selector) "app=nvidia-driver-daemonset" | ternary "nvidia-driver-" "") }}
+{{- end }}
+
+{{/* Empty for none. An upgrade with --reuse-values may have left it out. */}}
+{{- define "vgpu.driverAddon" -}}
+{{ dig "driver" "addon" "nvidia-driver-toolkit" .Values.AsMap }}
+{{- end }}
+
+{{- define "vgpu.image" -}}
+image: {{ printf "%s:%s" .Values.image.repository (.Values.image.tag | default .Chart.AppVersion | toString) | quote }}
+imagePullPolicy: {{ .Values.image.pullPolicy | quote }}
+{{- end }}
+
 {{/* The fields of a pod spec that both components have. */}}
 {{- define "vgpu.pod" -}}
 {{- $root := index . 0 -}}
@@ -94,11 +109,12 @@ tolerations: {{ toJson $values.tolerations }}
 {{- $root := index . 0 -}}
 {{- $component := index . 1 -}}
 name: {{ $component }}
-image: {{ printf "%s:%s" $root.Values.image.repository ($root.Values.image.tag | default $root.Chart.AppVersion | toString) | quote }}
-imagePullPolicy: {{ $root.Values.image.pullPolicy | quote }}
+{{ include "vgpu.image" $root }}
 command:
   - /opt/java/bin/java
   - -XX:SharedArchiveFile=/opt/vgpu/{{ $component }}.jsa
+  {{- /* On kernels from 6.12, older Java runtimes miss the container's limit, and size the heap by the node's memory. */}}
+  - -XX:MaxRAM=$(MEMORY_LIMIT)
   {{- if eq $component "agent" }}
   {{- /* It allocates little once it runs. Reflection would make a class for each getter that Jackson calls. */}}
   - -Xms32m

@@ -3,7 +3,7 @@
 {{ include "vgpu.policy" (list . "manager-edits") }}
   matchConstraints:
     resourceRules:
-      - {apiGroups: [""], apiVersions: [v1], resources: [pods], operations: [UPDATE]}
+      - {apiGroups: [""], apiVersions: [v1], resources: [pods], operations: [UPDATE, DELETE]}
       - {apiGroups: [kubevirt.io], apiVersions: ["*"], resources: [virtualmachineinstances], operations: [DELETE]}
       - {apiGroups: [apps], apiVersions: [v1], resources: [daemonsets], operations: [UPDATE]}
       - apiGroups: [admissionregistration.k8s.io]
@@ -14,7 +14,14 @@
   {{- include "vgpu.matchUser" (list . "manager") | nindent 2 }}
   validations:
     - expression: >-
-        request.resource.resource != 'pods'
+        request.resource.resource != 'pods' || request.operation != 'DELETE'
+        || (oldObject.metadata.name.startsWith({{ include "vgpu.driverPodPrefix" . | toJson }})
+          && dyn(oldObject).spec.containers.exists(c, c.name == {{ toString .Values.driver.container | toJson }})
+          && dyn(oldObject).metadata.?ownerReferences.orValue([]).exists(owner, owner.kind == 'DaemonSet'))
+      reason: Forbidden
+      message: The manager may delete only a driver pod that a DaemonSet replaces.
+    - expression: >-
+        request.resource.resource != 'pods' || request.operation != 'UPDATE'
         || (['labels', 'finalizers', 'ownerReferences'].all(k, dyn(object).metadata[?k] == dyn(oldObject).metadata[?k])
           && [object, oldObject].all(pod, dyn(pod).metadata.?annotations.orValue({}).all(k,
             k in ['vgpu.harvesterhci.io/share-gpu', 'vgpu.harvesterhci.io/near-rdma']
@@ -46,9 +53,10 @@
         || (dyn(object).webhooks.map(hook, hook.name) == dyn(oldObject).webhooks.map(hook, hook.name)
           && dyn(object).webhooks.all(hook, dyn(oldObject).webhooks.exists(old,
             {{ include "vgpu.sameBut" (list "hook" "old" "clientConfig") }}
-            && {{ include "vgpu.sameBut" (list "hook.clientConfig" "old.clientConfig" "caBundle") }})))
+            && !has(hook.clientConfig.url)
+            && {{ include "vgpu.sameBut" (list "hook.clientConfig.service" "old.clientConfig.service" "path") }})))
       reason: Forbidden
-      message: The manager may change only the caBundle of its webhooks.
+      message: The manager may change only the caBundle and the path of its webhooks.
     - expression: >-
         request.resource.resource != 'pcideviceclaims' || has(object.metadata.deletionTimestamp)
         || object.metadata.?annotations[?'pcidevices.harvesterhci.io/skip-vfio-binding'].hasValue()

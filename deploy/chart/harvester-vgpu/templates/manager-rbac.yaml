@@ -28,7 +28,7 @@
     verbs: [get, list, watch, create, patch, delete]
   - apiGroups: [devices.harvesterhci.io]
     resources: [pcidevices/status, pcideviceclaims/status]
-    verbs: [update]
+    verbs: [get, update, patch]
   - apiGroups: [vgpu.harvesterhci.io]
     resources: [vgpunodes, vgpupools]
     verbs: [list, watch]
@@ -45,11 +45,16 @@
   - apiGroups: [kubevirt.io]
     resources: [virtualmachineinstances]
     verbs: [delete]
+  # An evicted VM under RerunOnFailure gets the requests that KubeVirt's own restart makes, or it would stay off.
+  - apiGroups: [kubevirt.io]
+    resources: [virtualmachines/status]
+    verbs: [patch]
   {{- end }}
   - apiGroups: [apps]
     resources: [daemonsets]
     verbs: [list, watch]
-  {{- if .Values.ownedNodes }}
+  # Also without ownedNodes, for the nodes that are still being handed back, if a policy limits it to the affinity.
+  {{- if or .Values.ownedNodes (include "vgpu.isOn" (list . "policies")) }}
   - apiGroups: [apps]
     resources: [daemonsets]
     resourceNames: [harvester-pcidevices-controller]
@@ -60,6 +65,10 @@
     resources: [mutatingwebhookconfigurations, validatingwebhookconfigurations]
     resourceNames: [harvester-vgpu-webhook]
     verbs: [get, list, watch, patch]
+  - apiGroups: [harvesterhci.io]
+    resources: [settings]
+    resourceNames: [upgrade-config]
+    verbs: [get]
   {{- end }}
   # The patch is for its own scheduling gate and annotations, and only a policy can limit it to those.
   - apiGroups: [""]
@@ -106,4 +115,19 @@
     resources: [secrets]
     resourceNames: [harvester-vgpu-webhook]
     verbs: [get, list, watch, patch]
+---
+{{ include "vgpu.role" (list . "manager" "driver" .Values.driver.namespace) }}
+  # To keep a rolling update of the driver going past the nodes whose vGPUs are in use.
+  - apiGroups: [""]
+    resources: [pods]
+    verbs: [delete]
+  - apiGroups: [apps]
+    resources: [controllerrevisions]
+    verbs: [list, watch]
+  {{- with include "vgpu.driverAddon" . }}
+  - apiGroups: [harvesterhci.io]
+    resources: [addons]
+    resourceNames: [{{ quote . }}]
+    verbs: [get]
+  {{- end }}
 {{- end }}

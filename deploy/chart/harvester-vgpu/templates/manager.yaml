@@ -39,12 +39,17 @@ spec:
             {{- if include "vgpu.isOn" (list . "webhooks") }}
             - --webhooks={{ .Release.Namespace }}/harvester-vgpu-webhook
             - --webhook-port=8443
+            - {{ include "vgpu.objectName" (list "--driver-namespace" "driver.namespace" .Values.driver.namespace) }}
+            - {{ include "vgpu.labelSelector" (list "--driver-selector" "driver.selector" .Values.driver.selector) }}
+            - {{ printf "--driver-addon=%s" (include "vgpu.driverAddon" .) | quote }}
             {{- $lifetime := dig "admission" "certificateLifetime" "90d" .Values.AsMap }}
             - {{ include "vgpu.flag" (list "--certificate-lifetime" "admission.certificateLifetime" $lifetime "^([1-9][0-9]{0,4}[mhd]|[3-9][0-9]s|[1-9][0-9]{2,4}s)$" "30s or more, in s, m, h or d, such as 90d") }}
             {{- end }}
           env:
             - name: POD_IP
               valueFrom: {fieldRef: {fieldPath: status.podIP}}
+            - name: MEMORY_LIMIT
+              valueFrom: {resourceFieldRef: {resource: limits.memory}}
           securityContext:
             allowPrivilegeEscalation: false
             readOnlyRootFilesystem: true

@@ -24,23 +24,48 @@ kind: ValidatingWebhookConfiguration
 metadata:
   {{- include "vgpu.metadata" $webhook | nindent 2 }}
 webhooks:
-  - {{ include "vgpu.webhook" (list . "devices" "/validate") | indent 4 | trim }}
+  - {{ include "vgpu.webhook" (list . "devices") | indent 4 | trim }}
     {{- include "vgpu.matchDevices" . | nindent 4 }}
-  - {{ include "vgpu.webhook" (list . "passthrough" "/validate") | indent 4 | trim }}
+  - {{ include "vgpu.webhook" (list . "passthrough") | indent 4 | trim }}
     {{- include "vgpu.matchClaims" . | nindent 4 }}
-  - {{ include "vgpu.webhook" (list . "vms" "/validate") | indent 4 | trim }}
-    {{- include "vgpu.matchVms" . | nindent 4 }}
-  - {{ include "vgpu.webhook" (list . "pools" "/validate") | indent 4 | trim }}
+  - {{ include "vgpu.webhook" (list . "vms") | indent 4 | trim }}
+    {{- include "vgpu.matchVms" false | nindent 4 }}
+  - {{ include "vgpu.webhook" (list . "pools") | indent 4 | trim }}
     rules:
       - {apiGroups: [vgpu.harvesterhci.io], apiVersions: [v1alpha1], resources: [vgpupools], operations: [CREATE, UPDATE]}
-  - {{ include "vgpu.webhook" (list . "addons" "/validate") | indent 4 | trim }}
+  - {{ include "vgpu.webhook" (list . "addons") | indent 4 | trim }}
     rules:
       - {apiGroups: [harvesterhci.io], apiVersions: [v1beta1], resources: [addons], operations: [UPDATE, DELETE]}
     matchConditions:
       - name: ours-or-the-drivers
-        expression: {{ printf "oldObject.spec.chart == 'harvester-vgpu' || request.name == %s" (dig "driver" "addon" "nvidia-driver-toolkit" .Values.AsMap | toString | toJson) | quote }}
+        expression: {{ printf "oldObject.spec.chart == 'harvester-vgpu' || request.name == %s" (include "vgpu.driverAddon" . | toJson) | quote }}
       - name: is-on-and-changes
         expression: oldObject.spec.enabled && (object == null || object.spec != oldObject.spec)
+  - {{ include "vgpu.webhook" (list . "layouts") | indent 4 | trim }}
+    rules:
+      - {apiGroups: [devices.harvesterhci.io], apiVersions: [v1beta1], resources: [migconfigurations], operations: [DELETE]}
+    matchConditions:
+      - name: from-harvesters-controller
+        expression: request.userInfo.username == 'system:serviceaccount:harvester-system:harvester-pcidevices-controller'
+  {{- $prefix := include "vgpu.driverPodPrefix" . | toJson }}
+  - {{ include "vgpu.webhook" (list . "driver-pods") | indent 4 | trim }}
+    rules:
+      - {apiGroups: [""], apiVersions: [v1], resources: [pods], operations: [UPDATE, DELETE]}
+      - {apiGroups: [""], apiVersions: [v1], resources: [pods/eviction], operations: [CREATE]}
+    {{- include "vgpu.inDriverNamespace" . | nindent 4 }}
+    matchConditions:
+      # A deletion of many pods at once has no name in its request.
+      - name: named-like-a-driver
+        expression: {{ printf "(oldObject == null ? request.name : oldObject.metadata.name).startsWith(%s)" $prefix | quote }}
+      - name: stops-it
+        expression: request.operation != 'UPDATE' || object.spec.containers.map(c, c.image) != oldObject.spec.containers.map(c, c.image)
+  - {{ include "vgpu.webhook" (list . "driver-daemonsets") | indent 4 | trim }}
+    rules:
+      - {apiGroups: [apps], apiVersions: [v1], resources: [daemonsets], operations: [DELETE]}
+    {{- include "vgpu.inDriverNamespace" . | nindent 4 }}
+  - {{ include "vgpu.webhook" (list . "driver-upgrades") | indent 4 | trim }}
+    rules:
+      - {apiGroups: [harvesterhci.io], apiVersions: [v1beta1], resources: [upgrades], operations: [CREATE]}
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: MutatingWebhookConfiguration
@@ -49,23 +74,33 @@ metadata:
 webhooks:
   # These three also refuse beside Harvester's own controller, whose validator would otherwise answer in our place.
   {{- range $name, $match := dict "devices" "vgpu.matchDevices" "passthrough" "vgpu.matchClaims" "vms" "vgpu.matchVms" }}
-  - {{ include "vgpu.webhook" (list $ $name "/mutate") | indent 4 | trim }}
+  - {{ include "vgpu.webhook" (list $ $name) | indent 4 | trim }}
     {{- include $match $ | nindent 4 }}
   {{- end }}
+  - {{ include "vgpu.webhook" (list . "permits") | indent 4 | trim }}
+    rules:
+      - {apiGroups: [kubevirt.io], apiVersions: [v1], resources: [kubevirts], operations: [UPDATE]}
+    matchConditions:
+      - name: the-one-object
+        expression: {{ printf "request.namespace == %s && request.name == %s" (toJson (toString .Values.kubevirt.namespace)) (toJson (toString .Values.kubevirt.name)) | quote }}
+      - name: not-from-the-manager
+        expression: request.userInfo.username != '{{ include "vgpu.user" (list . "manager") }}'
+      - name: list-or-record-changes
+        expression: >-
+          object.?spec.?configuration.?permittedHostDevices != oldObject.?spec.?configuration.?permittedHostDevices
+          || object.metadata.?annotations[?'vgpu.harvesterhci.io/permitted'] != oldObject.metadata.?annotations[?'vgpu.harvesterhci.io/permitted']
   {{- if include "vgpu.isOn" (list . "policies") }}
-  - {{ include "vgpu.webhook" (list . "preemption" "/gate") | indent 4 | trim }}
+  - {{ include "vgpu.webhook" (list . "preemption") | indent 4 | trim }}
     {{- include "vgpu.matchLaunchers" . | nindent 4 }}
   {{- end }}
   {{- if include "vgpu.switch" (list "launcher.sysResource" (dig "launcher" "sysResource" false .Values.AsMap)) }}
-  - {{ include "vgpu.webhook" (list . "launchers" "/mutate") | indent 4 | trim }}
+  - {{ include "vgpu.webhook" (list . "launchers") | indent 4 | trim }}
     {{- include "vgpu.matchLaunchers" . | nindent 4 }}
   {{- end }}
-  {{- if .Values.ownedNodes }}
   # The manager repairs the DaemonSet's affinity too, but by then a pod may be on its way to one of our nodes.
-  - {{ include "vgpu.webhook" (list . "stock" "/mutate") | indent 4 | trim }}
+  - {{ include "vgpu.webhook" (list . "stock") | indent 4 | trim }}
     rules:
       - {apiGroups: [apps], apiVersions: [v1], resources: [daemonsets], operations: [CREATE, UPDATE]}
     objectSelector:
       matchLabels: {app.kubernetes.io/name: harvester-pcidevices-controller}
-  {{- end }}
 {{- end }}

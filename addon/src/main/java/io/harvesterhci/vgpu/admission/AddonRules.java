@@ -3,6 +3,7 @@ package io.harvesterhci.vgpu.admission;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.harvesterhci.vgpu.api.Keys;
 import io.harvesterhci.vgpu.kube.Metadata;
+import io.harvesterhci.vgpu.kube.Stock;
 import io.harvesterhci.vgpu.manager.Fleet;
 import io.harvesterhci.vgpu.manager.Holding;
 import io.harvesterhci.vgpu.manager.PendingDisables;
@@ -34,7 +35,7 @@ final class AddonRules {
 
     private static Verdict strandsNoNode(Fleet fleet) {
         List<String> owned = fleet.nodes().list().stream()
-                .filter(node -> node.getMetadata().getLabels().containsKey(Keys.OWNED_LABEL))
+                .filter(Stock::isKeptOff)
                 .map(Metadata::nameOf)
                 .sorted()
                 .toList();
@@ -59,7 +60,7 @@ final class AddonRules {
         }
         String cause = "vGPUs are in use by " + Holding.holdersOf(held) + ". ";
         if (request.after().at("/spec/enabled").asBoolean()) {
-            return Verdict.warn(cause + "If this edit restarts the driver, they lose them.");
+            return Verdict.warn(cause + "Their nodes keep the present driver pod until they have stopped.");
         }
         String effect = ours
                 ? "Without the add-on they keep running, but cannot start again."

@@ -16,8 +16,6 @@ import io.harvesterhci.vgpu.kubevirt.Launchers;
 import io.harvesterhci.vgpu.manager.Catalogue;
 import io.harvesterhci.vgpu.manager.Fleet;
 import io.harvesterhci.vgpu.manager.pool.Gates;
-import java.net.HttpURLConnection;
-import java.util.Optional;
 
 /**
  * Answers the API server's AdmissionReviews from the manager's watches. It writes nothing, on any number of threads.
@@ -33,15 +31,18 @@ public final class Admission {
 
     /** Throws {@link IllegalArgumentException} for what is not a review. */
     public ObjectNode validate(JsonNode review) {
-        Request request = requestOf(review);
-        return answerTo(request, judge(request));
+        Request request = Request.in(review);
+        return request.answer(judge(request));
     }
 
     private Verdict judge(Request request) {
         return switch (request.kind()) {
             case "VGPUDevice" -> SlotRules.judge(fleet, request.as(VGPUDevice.class));
             case "SRIOVGPUDevice" -> GpuRules.judgeGpu(fleet, request.as(SRIOVGPUDevice.class));
-            case "MigConfiguration" -> GpuRules.judgeLayout(fleet, request.as(MigConfiguration.class));
+            case "MigConfiguration" ->
+                request.user().equals(Stock.ACCOUNT)
+                        ? GpuRules.judgeStocksLayout(fleet, request.as(MigConfiguration.class))
+                        : GpuRules.judgeLayout(fleet, request.as(MigConfiguration.class));
             case "PCIDeviceClaim" -> GpuRules.judgeClaim(fleet, request.as(PCIDeviceClaim.class));
             case "VirtualMachine", "VirtualMachineInstance" -> new VmRules(fleet, request).judge();
             case "VGPUPool" -> PoolRules.judge(fleet, request.as(VGPUPool.class));
@@ -55,37 +56,38 @@ public final class Admission {
      * which would be that controller's, with no way out in it; mutators run before them all.
      */
     public ObjectNode mutate(JsonNode review) {
-        Request request = requestOf(review);
+        Request request = Request.in(review);
         Verdict verdict = fleet.stock().controller().isPresent() ? judgeEarly(request) : Verdict.ADMIT;
-        if (verdict.refusal() != null) {
-            return answerTo(request, verdict);
-        }
-        Optional<JsonPatch> patch = switch (request.kind()) {
-            case "VirtualMachine", "VirtualMachineInstance" -> new VmRules(fleet, request).defaults();
+        // Its warnings are left to the validating webhook, which would repeat them.
+        return request.answer(verdict.refusal() == null ? amend(request) : verdict);
+    }
+
+    private Verdict amend(Request request) {
+        return switch (request.kind()) {
+            case "VirtualMachine", "VirtualMachineInstance" -> new VmRules(fleet, request).amend();
             case "Pod" -> allowLockingMemory(request);
-            case "DaemonSet" ->
-                new Stock(request.as(DaemonSet.class).latest())
-                        .affinityOffOurNodes()
-                        .map(affinity -> new JsonPatch("/spec/template/spec/affinity", Patches.json(affinity)));
-            default -> Optional.empty();
+            case "DaemonSet" -> keepStockOff(request);
+            case "KubeVirt" -> PermitRules.amend(fleet, request);
+            default -> Verdict.ADMIT;
         };
-        return admitWith(request, patch);
     }
 
     /** For a new launcher pod, whatever else is to be done to it. */
     public ObjectNode gate(JsonNode review) {
-        Request request = requestOf(review);
-        return admitWith(
-                request,
-                Gates.forNew(request.as(Pod.class).latest(), fleet)
-                        .map(gates -> new JsonPatch("/spec/schedulingGates", Patches.json(gates))));
+        Request request = Request.in(review);
+        return request.answer(Gates.forNew(request.as(Pod.class).latest(), fleet)
+                .map(gates -> Verdict.set("/spec/schedulingGates", Patches.json(gates)))
+                .orElse(Verdict.ADMIT));
     }
 
-    private static ObjectNode admitWith(Request request, Optional<JsonPatch> patch) {
-        ObjectNode answer = answerTo(request, Verdict.ADMIT);
-        patch.ifPresent(found ->
-                answer.withObject("/response").put("patchType", "JSONPatch").put("patch", found.base64()));
-        return answer;
+    private Verdict keepStockOff(Request request) {
+        if (fleet.nodes().list().stream().noneMatch(Stock::isKeptOff)) {
+            return Verdict.ADMIT;
+        }
+        return new Stock(request.as(DaemonSet.class).latest())
+                .affinityOffOurNodes()
+                .map(affinity -> Verdict.set("/spec/template/spec/affinity", Patches.json(affinity)))
+                .orElse(Verdict.ADMIT);
     }
 
     /** A later mutator, Harvester's from 1.8, may still move a VM's devices between its lists. */
@@ -101,7 +103,7 @@ public final class Admission {
     }
 
     /** Older launchers raise their own limit on locked memory, which VFIO needs. */
-    private Optional<JsonPatch> allowLockingMemory(Request request) {
+    private Verdict allowLockingMemory(Request request) {
         Pod pod = request.as(Pod.class).latest();
         int compute = pod.getSpec().getContainers().stream()
                 .map(container -> String.valueOf(container.getName()))
@@ -110,39 +112,15 @@ public final class Admission {
         if (compute < 0
                 || Launchers.vmName(pod).isEmpty()
                 || Launchers.resourcesOf(pod).noneMatch(new Catalogue(fleet)::isVgpu)) {
-            return Optional.empty();
+            return Verdict.ADMIT;
         }
         String path = "/spec/containers/" + compute + "/securityContext";
         ObjectNode context = request.after().at(path) instanceof ObjectNode found ? found.deepCopy() : Patches.empty();
         ArrayNode added = context.withArray("/capabilities/add");
         if (added.valueStream().anyMatch(capability -> capability.asText().equals(SYS_RESOURCE))) {
-            return Optional.empty();
+            return Verdict.ADMIT;
         }
         added.add(SYS_RESOURCE);
-        return Optional.of(new JsonPatch(path, context));
-    }
-
-    private static Request requestOf(JsonNode review) {
-        if (!review.at("/request/uid").isTextual()) {
-            throw new IllegalArgumentException("it has no request.uid");
-        }
-        return new Request(review.path("request"));
-    }
-
-    private static ObjectNode answerTo(Request request, Verdict verdict) {
-        ObjectNode answer =
-                Patches.empty().put("apiVersion", "admission.k8s.io/v1").put("kind", "AdmissionReview");
-        answer.putObject("response")
-                .put("uid", request.json().path("uid").asText())
-                .put("allowed", verdict.refusal() == null);
-        if (verdict.refusal() != null) {
-            answer.withObject("/response/status")
-                    .put("code", HttpURLConnection.HTTP_FORBIDDEN)
-                    .put("reason", "Forbidden")
-                    .put("message", verdict.refusal());
-        }
-        verdict.warnings()
-                .forEach(warning -> answer.withArray("/response/warnings").add(warning));
-        return answer;
+        return Verdict.set(path, context);
     }
 }

@@ -19,6 +19,7 @@ import io.harvesterhci.vgpu.model.MigProfile;
 import io.harvesterhci.vgpu.model.MigProfiles;
 import io.harvesterhci.vgpu.model.Names;
 import io.harvesterhci.vgpu.model.PciAddress;
+import io.harvesterhci.vgpu.model.Reason;
 import io.harvesterhci.vgpu.model.Role;
 import io.harvesterhci.vgpu.model.Text;
 import java.util.Comparator;
@@ -54,6 +55,10 @@ record Card(Fleet fleet, String node, String name) {
 
     Optional<String> pool() {
         return gpu().flatMap(SRIOVGPUDevice::poolName);
+    }
+
+    boolean isMissing() {
+        return report().map(GpuEntry::reason).equals(Optional.of(Reason.GPU_MISSING.code()));
     }
 
     boolean isEnabled() {

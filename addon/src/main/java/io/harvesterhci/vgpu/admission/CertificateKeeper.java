@@ -10,11 +10,13 @@ import io.harvesterhci.vgpu.kube.ApiWriter;
 import io.harvesterhci.vgpu.kube.ObjectName;
 import io.harvesterhci.vgpu.kube.Pass;
 import io.harvesterhci.vgpu.kube.Patches;
+import java.security.SecureRandom;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.util.Base64;
 import java.util.Collections;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
@@ -22,13 +24,17 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Issues and rotates the webhooks' certificate. A new one is trusted beside the old for a while before it is served,
- * so no request fails. Every replica does this, since none is ready without it; resource versions settle their races.
+ * Issues and rotates the webhooks' certificate, and keeps the secret in their paths. A new certificate is trusted
+ * beside the old for a while before it is served, so no request fails. Every replica does this, since none is ready
+ * without it; resource versions settle their races.
  */
 public final class CertificateKeeper {
     private static final Logger LOG = LoggerFactory.getLogger(CertificateKeeper.class);
     private static final String CURRENT = "current.pem";
     private static final String PREVIOUS = "previous.pem";
+    private static final String PATH_SECRET = "path-secret";
+    private static final int PATH_SECRET_BYTES = 16;
+    private static final SecureRandom RANDOM = new SecureRandom();
     private static final Duration RESYNC = Duration.ofMinutes(10);
 
     private final Duration lifetime;
@@ -36,6 +42,7 @@ public final class CertificateKeeper {
     private final ApiWriter writer;
     private final InstantSource clock;
     private volatile Optional<Credential> served = Optional.empty();
+    private volatile Optional<String> pathSecret = Optional.empty();
 
     /** Takes the webhook configurations as they are now. */
     public CertificateKeeper(
@@ -51,17 +58,27 @@ public final class CertificateKeeper {
         return served;
     }
 
+    /** What a caller's path must begin with. Any thread may ask. */
+    public Optional<String> pathSecret() {
+        return pathSecret;
+    }
+
     /** Makes one pass over the Secret, which is named after the Service, and returns how long the next may wait. */
     public Duration reconcile(Secret secret) {
         Pass pass = new Pass(clock, RESYNC);
         Optional<Credential> current = read(pass, secret, CURRENT);
-        if (current.filter(found -> !pass.reached(renewalOf(found))).isEmpty()) {
+        Optional<String> stored = text(secret, PATH_SECRET).filter(found -> found.matches("[0-9a-f]{32}"));
+        if (stored.isEmpty()) {
+            drawPathSecret(pass, secret);
+        } else if (current.filter(found -> !pass.reached(renewalOf(found))).isEmpty()) {
             renew(pass, secret, current);
         } else {
+            pathSecret = stored;
             Optional<Credential> previous = read(pass, secret, PREVIOUS);
             String bundle = encode(current.get().certificatePem()
                     + previous.map(Credential::certificatePem).orElse(""));
-            if (configurations.get().stream().allMatch(configuration -> trust(pass, configuration, bundle))) {
+            if (configurations.get().stream()
+                    .allMatch(configuration -> trust(pass, configuration, bundle, stored.get()))) {
                 served = previous.filter(
                                 old -> !pass.reached(current.get().issuedAt().plus(lifetime.dividedBy(10))))
                         .or(() -> current);
@@ -77,6 +94,14 @@ public final class CertificateKeeper {
         return credential.issuedAt().plus(life.multipliedBy(2).dividedBy(3));
     }
 
+    private void drawPathSecret(Pass pass, Secret secret) {
+        byte[] random = new byte[PATH_SECRET_BYTES];
+        RANDOM.nextBytes(random);
+        ObjectNode patch = Patches.against(secret);
+        patch.putObject("data").put(PATH_SECRET, encode(HexFormat.of().formatHex(random)));
+        pass.attempt("store the webhooks' path in Secret " + ObjectName.of(secret), () -> writer.patch(secret, patch));
+    }
+
     private void renew(Pass pass, Secret secret, Optional<Credential> old) {
         ObjectName name = ObjectName.of(secret);
         Credential next = Credential.issue(name.name() + "." + name.namespace() + ".svc", pass.now(), lifetime);
@@ -89,10 +114,14 @@ public final class CertificateKeeper {
     }
 
     /** A merge patch replaces a list whole, so it carries the webhooks as they were read. */
-    private boolean trust(Pass pass, HasMetadata configuration, String bundle) {
+    private boolean trust(Pass pass, HasMetadata configuration, String bundle, String secret) {
         JsonNode stored = Patches.json(configuration).path("webhooks");
         JsonNode webhooks = stored.deepCopy();
-        webhooks.forEach(webhook -> webhook.withObject("/clientConfig").put("caBundle", bundle));
+        for (JsonNode webhook : webhooks) {
+            Route route = Route.of(configuration, webhook.path("name").asText());
+            webhook.withObject("/clientConfig").put("caBundle", bundle);
+            webhook.withObject("/clientConfig/service").put("path", route.pathWith(secret));
+        }
         if (webhooks.equals(stored)) {
             return true;
         }
@@ -105,9 +134,12 @@ public final class CertificateKeeper {
 
     /** One that is damaged or has expired counts as absent. */
     private static Optional<Credential> read(Pass pass, Secret secret, String key) {
+        return text(secret, key).flatMap(Credential::parse).filter(credential -> !pass.reached(credential.expiresAt()));
+    }
+
+    private static Optional<String> text(Secret secret, String key) {
         return Optional.ofNullable(secret.getData().get(key))
-                .flatMap(data -> Credential.parse(new String(Base64.getDecoder().decode(data), UTF_8)))
-                .filter(credential -> !pass.reached(credential.expiresAt()));
+                .map(data -> new String(Base64.getDecoder().decode(data), UTF_8));
     }
 
     private static String encode(String text) {

@@ -23,7 +23,8 @@ final class GpuRules {
                 .map(card -> card.mustBeOnANode(change)
                         .and(() -> judgeSwitch(card, change))
                         .and(() -> judgeMode(card, change))
-                        .and(() -> PoolRules.mayUndo(fleet, change, card.pool())))
+                        // A pool lets go of a card that has gone, once that is disabled.
+                        .and(() -> card.isMissing() ? Verdict.ADMIT : PoolRules.mayUndo(fleet, change, card.pool())))
                 .orElse(Verdict.ADMIT);
     }
 
@@ -41,6 +42,16 @@ final class GpuRules {
                                 : Verdict.ADMIT)
                         .and(() -> PoolRules.mayUndo(fleet, change, card.pool())))
                 .orElse(Verdict.ADMIT);
+    }
+
+    /** From 1.7, any pod of Harvester's controller deletes the layout of a disabled GPU, whoever has that node. */
+    static Verdict judgeStocksLayout(Fleet fleet, Change<MigConfiguration> change) {
+        MigConfiguration.Spec spec = change.latest().getSpec();
+        boolean asksForAny = spec.enabled() || spec.profileSpec().stream().anyMatch(profile -> profile.requested() > 0);
+        return change.isDeletion() && asksForAny && fleet.is(spec.nodeName(), Role.OWNER)
+                ? Verdict.refuse("Node " + spec.nodeName() + " belongs to harvester-vgpu, which keeps this layout for"
+                        + " when its GPU is enabled.")
+                : Verdict.ADMIT;
     }
 
     static Verdict judgeClaim(Fleet fleet, Change<PCIDeviceClaim> change) {

@@ -6,12 +6,14 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import java.util.Base64;
+import java.util.List;
 
 /** Sets one field of the object under review. Its parent must exist. */
 record JsonPatch(String path, JsonNode value) {
-    String base64() {
+    static String base64Of(List<JsonPatch> patches) {
         ArrayNode operations = JsonNodeFactory.instance.arrayNode();
-        operations.addObject().put("op", "add").put("path", path).set("value", value);
+        patches.forEach(patch ->
+                operations.addObject().put("op", "add").put("path", patch.path).set("value", patch.value));
         return Base64.getEncoder().encodeToString(operations.toString().getBytes(UTF_8));
     }
 }

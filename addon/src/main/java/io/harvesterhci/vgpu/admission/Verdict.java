@@ -1,5 +1,6 @@
 package io.harvesterhci.vgpu.admission;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import io.harvesterhci.vgpu.model.Text;
 import java.util.List;
 import java.util.function.Supplier;
@@ -10,19 +11,25 @@ import org.jspecify.annotations.Nullable;
  * The answer to a request.
  *
  * @param refusal the cause and the way out; null if the request is admitted
+ * @param amendments what a mutating webhook changes in an object that it admits
  */
-record Verdict(@Nullable String refusal, List<String> warnings) {
-    static final Verdict ADMIT = new Verdict(null, List.of());
+record Verdict(@Nullable String refusal, List<String> warnings, List<JsonPatch> amendments) {
+    static final Verdict ADMIT = new Verdict(null, List.of(), List.of());
 
     static Verdict refuse(String why) {
-        return new Verdict(Text.line(why), List.of());
+        return new Verdict(Text.line(why), List.of(), List.of());
     }
 
     static Verdict warn(String why) {
-        return new Verdict(null, List.of(Text.line(why)));
+        return new Verdict(null, List.of(Text.line(why)), List.of());
     }
 
-    /** The first refusal, or else the warnings of both. */
+    /** Admits the object with one field set. Its parent must exist. */
+    static Verdict set(String path, JsonNode value) {
+        return new Verdict(null, List.of(), List.of(new JsonPatch(path, value)));
+    }
+
+    /** The first refusal, or else the warnings and amendments of both. */
     Verdict and(Supplier<Verdict> check) {
         if (refusal != null) {
             return this;
@@ -30,10 +37,10 @@ record Verdict(@Nullable String refusal, List<String> warnings) {
         Verdict next = check.get();
         return next.refusal != null
                 ? next
-                : new Verdict(
-                        null,
-                        Stream.concat(warnings.stream(), next.warnings.stream())
-                                .distinct()
-                                .toList());
+                : new Verdict(null, both(warnings, next.warnings), both(amendments, next.amendments));
+    }
+
+    private static <T> List<T> both(List<T> first, List<T> second) {
+        return Stream.concat(first.stream(), second.stream()).distinct().toList();
     }
 }

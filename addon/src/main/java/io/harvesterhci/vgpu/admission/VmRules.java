@@ -3,6 +3,10 @@ package io.harvesterhci.vgpu.admission;
 import static java.util.stream.Collectors.counting;
 import static java.util.stream.Collectors.groupingBy;
 
+import com.fasterxml.jackson.core.JsonPointer;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.harvesterhci.vgpu.api.VGPUNode;
 import io.harvesterhci.vgpu.kube.Metadata;
 import io.harvesterhci.vgpu.kube.PodMarks;
@@ -16,7 +20,6 @@ import io.harvesterhci.vgpu.model.Text;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
@@ -66,11 +69,42 @@ final class VmRules {
                 .contains("VirtualMachine");
     }
 
-    /** The {@code gpus} list with ramfb on one vGPU, if the request sets that list and it is not so already. */
-    Optional<JsonPatch> defaults() {
+    Verdict amend() {
+        boolean meetsStocksMutator = request.kind().equals("VirtualMachine")
+                && fleet.stock()
+                        .controller()
+                        .filter(stock -> stock.usesClaims() && stock.hasPods())
+                        .isPresent();
+        return meetsStocksMutator && request.after().at(after.gpusPath()).size() > 1
+                ? withGpusAsHostDevices()
+                : withOneRamfb();
+    }
+
+    /**
+     * From 1.8 the mutator of Harvester's controller, which runs after ours, makes this move itself. With two or more
+     * entries its patch does not apply, and the API server fails the request, be it only to halt the VM.
+     */
+    private Verdict withGpusAsHostDevices() {
+        JsonPointer path = JsonPointer.compile(after.gpusPath()).head();
+        ObjectNode devices = request.after().at(path).deepCopy();
+        ArrayNode hostDevices = devices.withArray("/hostDevices", JsonNode.OverwriteMode.ALL, true);
+        for (JsonNode entry : devices.remove("gpus")) {
+            if (entry instanceof ObjectNode gpu) {
+                gpu.remove("virtualGPUOptions");
+            }
+            hostDevices.add(entry);
+        }
+        return Verdict.set(path.toString(), devices)
+                .and(() -> Verdict.warn("Moved gpus to hostDevices, where this Harvester keeps them."
+                        + " They have no display options there."));
+    }
+
+    /** Leaves ramfb to one vGPU, if the request sets the {@code gpus} list and it is not so already. */
+    private Verdict withOneRamfb() {
         return after.gpusWithOneRamfb(catalogue::isVgpu)
                 .filter(gpus -> !after.hasSameGpusAs(before))
-                .map(gpus -> new JsonPatch(after.gpusPath(), gpus));
+                .map(gpus -> Verdict.set(after.gpusPath(), gpus))
+                .orElse(Verdict.ADMIT);
     }
 
     private Verdict spelling() {

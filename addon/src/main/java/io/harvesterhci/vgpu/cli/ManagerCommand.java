@@ -16,7 +16,8 @@ import picocli.CommandLine.Option;
 @Command(
         name = "manager",
         description =
-                "Installs the CRDs, serves admission, and keeps the pools, KubeVirt's permit list and the node labels.")
+                "Installs the CRDs, serves admission, and keeps the pools, KubeVirt's permit list and the node labels.",
+        subcommands = RemoveGatesCommand.class)
 @SuppressWarnings("NullAway.Init") // picocli fills the fields.
 final class ManagerCommand extends ServiceCommand {
     @Option(
@@ -45,6 +46,27 @@ final class ManagerCommand extends ServiceCommand {
     Duration certificateLifetime;
 
     @Option(
+            names = "--driver-namespace",
+            paramLabel = "NAME",
+            defaultValue = "harvester-system",
+            description = "That of the driver pods, which the webhooks keep while VMs hold vGPUs.")
+    String driverNamespace;
+
+    @Option(
+            names = "--driver-selector",
+            paramLabel = "LABELS",
+            defaultValue = "app=nvidia-driver-daemonset",
+            description = "Selects them.")
+    String driverSelector;
+
+    @Option(
+            names = "--driver-addon",
+            paramLabel = "NAME",
+            defaultValue = "nvidia-driver-toolkit",
+            description = "The Harvester Addon that runs them. Empty for none.")
+    String driverAddon;
+
+    @Option(
             names = "--node-labels",
             paramLabel = "WHEN",
             defaultValue = "auto",
@@ -62,10 +84,12 @@ final class ManagerCommand extends ServiceCommand {
     @Override
     Service service(InetSocketAddress health) {
         InetSocketAddress address = addressWith("--webhook-port", webhookPort);
+        WebhookSettings.Driver driver = new WebhookSettings.Driver(driverNamespace, driverSelector, driverAddon);
         return new ManagerService(
                 kubeVirt,
                 health,
                 new ManagerSettings(Optional.ofNullable(ownedNodes), nodeLabels, nodeResources, evictAfter),
-                Optional.ofNullable(webhooks).map(name -> new WebhookSettings(name, address, certificateLifetime)));
+                Optional.ofNullable(webhooks)
+                        .map(name -> new WebhookSettings(name, address, certificateLifetime, driver)));
     }
 }

@@ -21,6 +21,9 @@ public record Stock(DaemonSet daemonSet) {
     /** The label selector for its DaemonSet and its pods. */
     public static final String SELECTOR = "app.kubernetes.io/name=harvester-pcidevices-controller";
 
+    /** The name under which the API server knows its requests. */
+    public static final String ACCOUNT = "system:serviceaccount:harvester-system:harvester-pcidevices-controller";
+
     /** The value of {@link Keys#OWNED_LABEL} that asks a node's agent to stop, so that stock can be let in. */
     public static final String HANDING_BACK = "handing-back";
 
@@ -34,6 +37,11 @@ public record Stock(DaemonSet daemonSet) {
         return daemonSets.list().stream()
                 .min(Comparator.comparing(set -> ObjectName.of(set).toString()))
                 .map(Stock::new);
+    }
+
+    /** Whether the node has the label that our affinity keeps it off. */
+    public static boolean isKeptOff(Node node) {
+        return node.getMetadata().getLabels().containsKey(Keys.OWNED_LABEL);
     }
 
     /** Why the node is, or is about to be, that controller's. Agent and manager both go by this. */

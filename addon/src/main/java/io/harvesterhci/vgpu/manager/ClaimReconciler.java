@@ -2,6 +2,7 @@ package io.harvesterhci.vgpu.manager;
 
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toMap;
+import static java.util.stream.Collectors.toSet;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.fabric8.kubernetes.api.model.HasMetadata;
@@ -28,6 +29,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -68,6 +70,7 @@ final class ClaimReconciler {
             }
         }
         removeDevices(pass, byName);
+        clearStaleGroups(pass, byName);
         attempts.endPass();
     }
 
@@ -79,6 +82,34 @@ final class ClaimReconciler {
                     && unclaimed
                     && isOver(device, device.nodeName(), byName)
                     && isDue(pass, "delete", device)) {
+                pass.delete(writer, device);
+            }
+        }
+    }
+
+    /**
+     * Harvester's mutator gives a new VM every PCIDevice that has the IOMMU group of one that it names. Groups are
+     * numbered anew when virtual functions are made, and only a node's own pod of that controller would correct them.
+     */
+    private void clearStaleGroups(Pass pass, Map<String, ReportedVgpu> vgpus) {
+        Set<String> groups = vgpus.values().stream()
+                .filter(vgpu -> vgpu.role() == Role.OWNER && vgpu.entry().iommuGroup() != null)
+                .map(vgpu -> vgpu.node() + " " + vgpu.entry().iommuGroup())
+                .collect(toSet());
+        for (PCIDevice device : fleet.stock().devices().list()) {
+            String name = Metadata.nameOf(device);
+            if (device.getStatus() == null
+                    || device.isMarkedForDeletion()
+                    || vgpus.containsKey(name)
+                    || !groups.contains(
+                            device.nodeName() + " " + device.getStatus().iommuGroup())) {
+                continue;
+            }
+            if (fleet.stock().claims().get(name).isPresent()) {
+                ObjectNode patch = Patches.against(device);
+                patch.putObject("status").putNull("iommuGroup");
+                write(pass, "correct", device, () -> writer.patchStatus(device, patch));
+            } else if (isDue(pass, "delete", device)) {
                 pass.delete(writer, device);
             }
         }

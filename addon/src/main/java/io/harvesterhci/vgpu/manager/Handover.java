@@ -1,6 +1,9 @@
 package io.harvesterhci.vgpu.manager;
 
+import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.fabric8.kubernetes.api.model.Condition;
 import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.api.model.apps.DaemonSet;
 import io.fabric8.kubernetes.client.readiness.Readiness;
@@ -15,6 +18,7 @@ import io.harvesterhci.vgpu.kube.Patches;
 import io.harvesterhci.vgpu.kube.Patience;
 import io.harvesterhci.vgpu.kube.Stock;
 import io.harvesterhci.vgpu.kubevirt.Launchers;
+import io.harvesterhci.vgpu.model.Reason;
 import io.harvesterhci.vgpu.model.Role;
 import io.harvesterhci.vgpu.model.Selector;
 import io.harvesterhci.vgpu.model.Text;
@@ -35,6 +39,9 @@ final class Handover {
     private static final String TRUE = "true";
     /** Long enough for an agent to start or to be replaced. */
     private static final Duration AGENT_GRACE = Duration.ofMinutes(1);
+
+    private static final Set<String> LAYOUT_WAITS =
+            Set.of(Reason.IN_USE.code(), Reason.LAYOUT_BLOCKED.code(), Reason.CHANGING_LAYOUT.code());
 
     private final Fleet fleet;
     private final Optional<Selector> ownedNodes;
@@ -67,7 +74,7 @@ final class Handover {
         }
         obstacles.endPass();
         // The edit restarts every pod of the DaemonSet, so it waits until there is a node to keep them off.
-        if (ownedNodes.isPresent() && nodes.stream().anyMatch(Handover::isLabelled)) {
+        if (nodes.stream().anyMatch(Stock::isKeptOff)) {
             fleet.stock().daemonSets().list().forEach(daemonSet -> keepOff(pass, daemonSet));
         }
     }
@@ -83,7 +90,7 @@ final class Handover {
                     "ownedNodes selects this node, but no agent is ready on it."
                             + " Check its pod, and the chart's agent.nodeSelector.");
         }
-        if (isLabelled(node)) {
+        if (Stock.isKeptOff(node)) {
             return TRUE;
         }
         List<String> passthrough = fleet.stock().needingControllerOn(name);
@@ -102,12 +109,13 @@ final class Handover {
 
     /** Stock is let in once it would take no VM's vGPU. The label also holds off one that is installed later. */
     private @Nullable String whileNotChosen(Pass pass, Node node, boolean hasAgent) {
-        if (!isLabelled(node)) {
+        if (!Stock.isKeptOff(node)) {
             return null;
         }
         Optional<String> harm = PendingDisables.on(fleet, Set.of(Metadata.nameOf(node)))
                 .map(slots -> "remove " + slots + ". Stop the VMs, or undo the disable.")
-                .or(() -> harmToReclaimedOn(Metadata.nameOf(node)));
+                .or(() -> harmToReclaimedOn(Metadata.nameOf(node)))
+                .or(() -> harmToLayoutsOn(Metadata.nameOf(node)));
         if (harm.isPresent()) {
             warn(
                     pass,
@@ -128,6 +136,23 @@ final class Handover {
         return Optional.of("serve the reclaimed vGPUs " + Text.some(slots)
                         + " as regular ones. Stop their VMs, and have no pool lend any here.")
                 .filter(harm -> !slots.isEmpty());
+    }
+
+    /** Stock recuts a card without asking who uses its instances. */
+    private Optional<String> harmToLayoutsOn(String node) {
+        List<String> waiting = fleet.gpusOn(node).stream()
+                .filter(gpu -> gpu.mig() != null && gpu.vgpus().findAny().isPresent())
+                .filter(gpu -> requireNonNull(gpu.mig())
+                        .ready()
+                        .map(Condition::getReason)
+                        .filter(LAYOUT_WAITS::contains)
+                        .isPresent())
+                .map(gpu -> String.valueOf(gpu.name()))
+                .toList();
+        return waiting.isEmpty()
+                ? Optional.empty()
+                : Optional.of("change the MIG layout of " + Text.some(waiting)
+                        + " under its vGPUs. Disable those, or undo the change.");
     }
 
     /** An agent that is not ready may still be writing, so only its word or its absence will do. */
@@ -158,9 +183,9 @@ final class Handover {
         ObjectNode patch = Patches.against(node);
         Patches.labels(patch).put(Keys.OWNED_LABEL, value);
         pass.attempt("label Node " + Metadata.nameOf(node), () -> writer.patch(node, patch))
-                .filter(written -> isLabelled(written) != isLabelled(node))
+                .filter(written -> Stock.isKeptOff(written) != Stock.isKeptOff(node))
                 .ifPresent(written -> {
-                    if (isLabelled(written)) {
+                    if (Stock.isKeptOff(written)) {
                         events.normal(
                                 written,
                                 "Owned",
@@ -201,9 +226,5 @@ final class Handover {
                             "KeptOffOwnedNodes",
                             "Added a node affinity that leaves out the nodes labelled " + Keys.OWNED_LABEL + "."));
         });
-    }
-
-    private static boolean isLabelled(Node node) {
-        return node.getMetadata().getLabels().containsKey(Keys.OWNED_LABEL);
     }
 }

@@ -9,11 +9,13 @@ import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpsConfigurator;
 import com.sun.net.httpserver.HttpsServer;
 import io.harvesterhci.vgpu.admission.Credential;
+import io.harvesterhci.vgpu.admission.Route;
 import io.harvesterhci.vgpu.model.Text;
 import java.io.IOException;
 import java.net.HttpURLConnection;
 import java.net.InetSocketAddress;
 import java.security.GeneralSecurityException;
+import java.security.MessageDigest;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
@@ -51,7 +53,11 @@ final class WebhookServer implements AutoCloseable {
     private final ExecutorService workers = Executors.newFixedThreadPool(THREADS);
     private final ScheduledExecutorService deadlines = Executors.newSingleThreadScheduledExecutor();
 
-    WebhookServer(InetSocketAddress address, Supplier<Optional<Credential>> credential, Map<String, Hook> hooks)
+    WebhookServer(
+            InetSocketAddress address,
+            Supplier<Optional<Credential>> credential,
+            Supplier<Optional<String>> pathSecret,
+            Map<Route, Hook> hooks)
             throws IOException {
         try {
             SSLContext tls = SSLContext.getInstance("TLS");
@@ -61,7 +67,8 @@ final class WebhookServer implements AutoCloseable {
         } catch (IOException | GeneralSecurityException e) {
             throw new IOException("cannot serve webhooks on " + address + ": " + e.getMessage(), e);
         }
-        hooks.forEach((path, hook) -> server.createContext(path, exchange -> serve(exchange, hook)));
+        server.createContext(
+                "/", exchange -> serve(exchange, pathSecret.get().flatMap(secret -> hookFor(exchange, secret, hooks))));
         server.setExecutor(exchange -> workers.execute(() -> runWithinLimit(exchange)));
         server.start();
     }
@@ -85,8 +92,23 @@ final class WebhookServer implements AutoCloseable {
         deadline.cancel(false);
     }
 
-    private static void serve(HttpExchange exchange, Hook hook) throws IOException {
+    /** Compares in constant time. */
+    private static Optional<Hook> hookFor(HttpExchange exchange, String secret, Map<Route, Hook> hooks) {
+        byte[] path = exchange.getRequestURI().getRawPath().getBytes(UTF_8);
+        return hooks.entrySet().stream()
+                .filter(hook -> MessageDigest.isEqual(
+                        path, hook.getKey().pathWith(secret).getBytes(UTF_8)))
+                .map(Map.Entry::getValue)
+                .findFirst();
+    }
+
+    private static void serve(HttpExchange exchange, Optional<Hook> hook) throws IOException {
         try (exchange) {
+            // Answers name the VMs of every namespace. Nothing is logged, or any pod could fill the log.
+            if (hook.isEmpty()) {
+                send(exchange, HttpURLConnection.HTTP_NOT_FOUND, "text/plain; charset=utf-8", "not found\n");
+                return;
+            }
             if (!exchange.getRequestMethod().equals("POST")) {
                 fail(exchange, HttpURLConnection.HTTP_BAD_METHOD, "POST an AdmissionReview");
                 return;
@@ -99,7 +121,7 @@ final class WebhookServer implements AutoCloseable {
                         "the body is over " + BODY_LIMIT_BYTES + " bytes");
                 return;
             }
-            answer(exchange, hook, body);
+            answer(exchange, hook.get(), body);
         }
     }
 

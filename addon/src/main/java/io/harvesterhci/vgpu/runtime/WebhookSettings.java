@@ -9,4 +9,11 @@ import java.time.Duration;
  *
  * @param name of the Service, and also of the Secret and the two webhook configurations, all of which the chart makes
  */
-public record WebhookSettings(ObjectName name, InetSocketAddress address, Duration certificateLifetime) {}
+public record WebhookSettings(ObjectName name, InetSocketAddress address, Duration certificateLifetime, Driver driver) {
+    /**
+     * The driver pods that are kept under VMs.
+     *
+     * @param addon the Harvester Addon that runs them; empty for none
+     */
+    public record Driver(String namespace, String selector, String addon) {}
+}

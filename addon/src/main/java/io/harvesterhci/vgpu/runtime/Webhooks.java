@@ -1,12 +1,20 @@
 package io.harvesterhci.vgpu.runtime;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.MissingNode;
 import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.Secret;
 import io.fabric8.kubernetes.api.model.admissionregistration.v1.MutatingWebhookConfiguration;
 import io.fabric8.kubernetes.api.model.admissionregistration.v1.ValidatingWebhookConfiguration;
+import io.fabric8.kubernetes.api.model.apps.ControllerRevision;
+import io.fabric8.kubernetes.api.model.apps.DaemonSet;
 import io.harvesterhci.vgpu.admission.Admission;
 import io.harvesterhci.vgpu.admission.CertificateKeeper;
+import io.harvesterhci.vgpu.admission.DriverAdmission;
+import io.harvesterhci.vgpu.admission.DriverObjects;
+import io.harvesterhci.vgpu.admission.DriverRollout;
+import io.harvesterhci.vgpu.admission.Route;
 import io.harvesterhci.vgpu.kube.Store;
 import io.harvesterhci.vgpu.manager.Fleet;
 import java.io.IOException;
@@ -18,7 +26,10 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The manager's webhooks and their certificate. Every replica runs them, so they have controllers with no election. */
+/**
+ * The manager's webhooks, their certificate, and the rollout that they would hold up. Every replica runs them, so they
+ * have controllers with no election.
+ */
 final class Webhooks {
     /** How far our watches usually trail a client that sends several edits in a row. */
     private static final Duration WATCH_LAG = Duration.ofMillis(300);
@@ -27,6 +38,8 @@ final class Webhooks {
     private final Controllers controllers;
     private final ControlLoop<Secret> loop;
     private final CertificateKeeper keeper;
+    private final ControlLoop<DaemonSet> rolloutLoop;
+    private final DriverObjects driver;
     private volatile @Nullable WebhookServer server;
 
     Webhooks(WebhookSettings settings, Controllers controllers) {
@@ -46,22 +59,37 @@ final class Webhooks {
                         .toList(),
                 new ClientWriter(controllers.client()),
                 InstantSource.system());
+        WebhookSettings.Driver where = settings.driver();
+        rolloutLoop = new ControlLoop<>("driver", Scope.all(DaemonSet.class).in(where.namespace()));
+        driver = new DriverObjects(
+                rolloutLoop.watch(Scope.all(Pod.class).in(where.namespace()).labelled(where.selector())),
+                rolloutLoop.primaries(),
+                rolloutLoop.watch(Scope.all(ControllerRevision.class)
+                        .in(where.namespace())
+                        .labelled(where.selector())),
+                where.addon());
     }
 
     /** The fleet's stores must be filled. */
     void start(Fleet fleet) throws IOException {
-        controllers.start(List.of(loop), overrider -> {});
+        controllers.start(List.of(loop, rolloutLoop), overrider -> {});
         loop.open(keeper::reconcile);
+        DriverRollout rollout =
+                new DriverRollout(fleet, driver, new ClientWriter(controllers.client()), InstantSource.system());
+        rolloutLoop.open(any -> rollout.reconcile());
         Admission admission = new Admission(fleet);
         server = new WebhookServer(
                 settings.address(),
                 keeper::served,
+                keeper::pathSecret,
                 Map.of(
-                        "/validate",
+                        Route.VALIDATE,
                         withSecondLook(admission::validate),
-                        "/mutate",
+                        Route.MUTATE,
                         withSecondLook(admission::mutate),
-                        "/gate",
+                        Route.DRIVER,
+                        withSecondLook(new DriverAdmission(fleet, driver, this::readHarvesters)::validate),
+                        Route.GATE,
                         admission::gate));
     }
 
@@ -82,6 +110,13 @@ final class Webhooks {
     void stop() {
         Optional.ofNullable(server).ifPresent(WebhookServer::close);
         controllers.stop();
+    }
+
+    private JsonNode readHarvesters(String path) {
+        String found = controllers.client().raw("/apis/harvesterhci.io/v1beta1/" + path);
+        return found == null
+                ? MissingNode.getInstance()
+                : controllers.client().getKubernetesSerialization().unmarshal(found, JsonNode.class);
     }
 
     /** A refusal may rest on an object that the same client has just changed, so it gets a second look. */

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.harvesterhci.vgpu.admission.Admission;
 import io.harvesterhci.vgpu.admission.Credential;
+import io.harvesterhci.vgpu.admission.Route;
 import io.harvesterhci.vgpu.kube.Store;
 import io.harvesterhci.vgpu.manager.Fleet;
 import io.harvesterhci.vgpu.manager.PoolObjects;
@@ -60,7 +61,8 @@ class WebhookServerTest {
         server = new WebhookServer(
                 new InetSocketAddress(InetAddress.getLoopbackAddress(), 0),
                 () -> Optional.of(credential),
-                Map.of("/validate", admission::validate));
+                () -> Optional.of("secret"),
+                Map.of(Route.VALIDATE, admission::validate));
     }
 
     @AfterEach
@@ -98,7 +100,8 @@ class WebhookServerTest {
     @Timeout(60)
     void aClientThatStallsIsHungUpOnAndHoldsUpNoOther() throws Exception {
         try (Socket stalled = tls.getSocketFactory().createSocket("localhost", server.port())) {
-            stalled.getOutputStream().write("POST /validate HTTP/1.1\r\nContent-Length: 100\r\n\r\n{".getBytes(UTF_8));
+            stalled.getOutputStream()
+                    .write("POST /secret/validate HTTP/1.1\r\nContent-Length: 100\r\n\r\n{".getBytes(UTF_8));
 
             assertThat(post(REVIEW)).startsWith("200");
             assertThat(stalled.getInputStream().readAllBytes()).isEmpty();
@@ -106,8 +109,18 @@ class WebhookServerTest {
         assertThat(post(REVIEW)).startsWith("200");
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"/", "/validate", "/other/validate", "/secret", "/secret/validate/more"})
+    void onlyThePathWithTheSecretIsAnswered(String path) throws Exception {
+        assertThat(post(path, REVIEW)).isEqualTo("404 not found\n");
+    }
+
     private String post(String body) throws Exception {
-        HttpRequest request = HttpRequest.newBuilder(URI.create("https://localhost:" + server.port() + "/validate"))
+        return post("/secret/validate", body);
+    }
+
+    private String post(String path, String body) throws Exception {
+        HttpRequest request = HttpRequest.newBuilder(URI.create("https://localhost:" + server.port() + path))
                 .POST(HttpRequest.BodyPublishers.ofString(body))
                 .build();
         HttpResponse<String> response = HttpClient.newBuilder()

@@ -34,7 +34,7 @@ class CertificateTest {
         api.edit(
                 ValidatingWebhookConfiguration.class,
                 NAME,
-                "webhooks: [{name: a, clientConfig: {}}, {name: b, clientConfig: {}}]");
+                "webhooks: [{name: a, clientConfig: {}}, {name: driver-pods, clientConfig: {}}]");
     }
 
     @Test
@@ -97,6 +97,27 @@ class CertificateTest {
         assertThat(replicas.get(0).served()).isEmpty();
     }
 
+    @Test
+    void thePathsGetASecretThatOutlastsRenewalsAndIsDrawnAnewWhenCleared() {
+        run(replicas);
+        String first = replicas.get(0).pathSecret().orElseThrow();
+        now = now.plus(LIFETIME);
+        installChart();
+        run(replicas);
+        assertThat(paths()).containsExactly("/" + first + "/validate", "/" + first + "/driver");
+
+        api.edit(Secret.class, NAME, "data: null");
+        run(replicas);
+
+        String second = replicas.get(1).pathSecret().orElseThrow();
+        assertThat(second).hasSize(32).isNotEqualTo(first);
+        assertThat(paths()).hasSize(2).allMatch(path -> path.startsWith("/" + second + "/"));
+    }
+
+    private List<String> paths() {
+        return api.json(ValidatingWebhookConfiguration.class, NAME).findValuesAsText("path");
+    }
+
     private void assertTrusted(Credential credential) {
         assertThat(api.json(ValidatingWebhookConfiguration.class, NAME).findValuesAsText("caBundle"))
                 .hasSize(2)
@@ -106,9 +127,9 @@ class CertificateTest {
                         .contains(credential.certificate()));
     }
 
-    /** Twice, since a write wakes its writer. */
+    /** Several times, since a write wakes its writer. */
     private void run(List<CertificateKeeper> keepers) {
-        for (int round = 0; round < 2; round++) {
+        for (int round = 0; round < 3; round++) {
             keepers.forEach(keeper -> keeper.reconcile(secret()));
         }
     }

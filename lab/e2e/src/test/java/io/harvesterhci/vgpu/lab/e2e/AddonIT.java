@@ -22,7 +22,7 @@ import org.junit.jupiter.api.Test;
 
 /** Harvester's switch, from a cluster that has only the manifest. */
 class AddonIT extends SharedLab {
-    private static final String PARTS = "deployments,daemonsets,services,secrets,clusterroles,roles,"
+    private static final String PARTS = "deployments,daemonsets,jobs,services,secrets,clusterroles,roles,"
             + "validatingwebhookconfigurations,mutatingwebhookconfigurations,"
             + "validatingadmissionpolicies,validatingadmissionpolicybindings";
 
@@ -110,6 +110,38 @@ class AddonIT extends SharedLab {
 
         eventually(() -> assertThat(parts()).isEmpty());
         switchOn();
+    }
+
+    @Test
+    void aVmThatWaitsBehindTheGateIsLetGoWhenTheAddOnIsSwitchedOff() {
+        node.provide(1, Q4);
+        Vm.wishing("gated", "near-rdma", Q4);
+        eventually(() -> assertThat(gates()).containsExactly("vgpu.harvesterhci.io/making-vgpu"));
+        scaleManager(0);
+
+        Addon.OURS.setEnabled(false);
+
+        assertThat(get("pods").path("items")).hasSize(1);
+        assertThat(gates()).isEmpty();
+        eventually(() -> assertThat(parts()).isEmpty());
+        switchOn();
+        eventually(new Vm("gated")::runningInstance);
+    }
+
+    @Test
+    void soIsOneWhenThePoliciesGoAndWithThemTheManagersRightToOpenGates() {
+        node.provide(1, Q4);
+        Vm.wishing("gated", "near-rdma", Q4);
+        eventually(() -> assertThat(gates()).isNotEmpty());
+
+        Addon.configureOurs("admission: {policies: false}");
+
+        eventually(new Vm("gated")::runningInstance);
+        Addon.configureOurs("");
+    }
+
+    private static List<String> gates() {
+        return get("pods").at("/items/0/spec/schedulingGates").findValuesAsText("name");
     }
 
     /** F10 and F28. */

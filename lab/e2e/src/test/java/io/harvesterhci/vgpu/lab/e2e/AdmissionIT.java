@@ -151,6 +151,24 @@ class AdmissionIT extends SharedLab {
                 .isEqualTo(json("{'hostdevices': {'%s': ['%s']}}".formatted(R4, node.slot(0)))));
     }
 
+    @Test
+    void theLabRefusesAVmWithoutMemoryAsHarvesterAndKubeVirtDo() {
+        String vm = Vm.manifest("empty", "Halted", "");
+        assertThat(Lab.attemptKubectl(
+                                vm.replace("memory: {guest: 128Mi}", "resources: {requests: {memory: 128Mi}}"),
+                                "create",
+                                "-f",
+                                "-")
+                        .errors())
+                .contains("either memory.guest or resources.limits.memory must be set");
+        assertThat(Lab.attemptKubectl("""
+                apiVersion: kubevirt.io/v1
+                kind: VirtualMachineInstance
+                metadata: {name: empty}
+                spec: {domain: {devices: {}}}
+                """, "create", "-f", "-").errors()).contains("the instance has no memory");
+    }
+
     /** F17. */
     @Test
     void ramfbStaysOnOneVgpu() {

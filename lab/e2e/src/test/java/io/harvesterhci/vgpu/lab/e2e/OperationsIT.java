@@ -18,8 +18,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** What goes on around the add-on: other writers, faults, and nodes of other kinds. */
-class OperationsIT extends SharedLab {
-    private static final String DRIVER = "app=nvidia-driver-daemonset";
+class OperationsIT extends GuardScenarios {
     private static final String NIC = "{'pciVendorSelector': '8086:1572', 'resourceName': 'intel.com/nic'}";
 
     @Override
@@ -40,7 +39,7 @@ class OperationsIT extends SharedLab {
 
     @Test
     void onlyNodesWithGpusAreLabelledForTheDriver() {
-        assertThat(kubectl("get", "nodes", "--selector=sriovgpu.harvesterhci.io/driver-needed=true", "--output=name")
+        assertThat(kubectl("get", "nodes", "--selector=" + DRIVER_NEEDED + "=true", "--output=name")
                         .lines())
                 .containsExactlyInAnyOrder("node/node1", "node/installed");
         assertThat(new GpuNode("plain").report().path("gpuCount").asInt(-1)).isZero();
@@ -121,7 +120,7 @@ class OperationsIT extends SharedLab {
         assertThat(permitList()).isEqualTo(both);
         Map<String, String> before = node.vgpus();
 
-        setPermitList("{" + others + "]}");
+        overwritePermitList("{" + others + "]}");
 
         eventually(() -> assertThat(permitList()).isEqualTo(both));
         eventually(
@@ -207,6 +206,13 @@ class OperationsIT extends SharedLab {
 
         Lab.onNode(node.name(), "mv", socket + ".away", socket);
         eventually(() -> assertThat(probe(address, "/readyz")).startsWith("HTTP/1.1 200"));
+    }
+
+    /** The limit may be hidden from Java, as it is in the lab, which does not apply it. */
+    @Test
+    void javaIsToldTheMemoryLimit() {
+        assertThat(Lab.onNode(node.name(), "sh", "-c", "cat /proc/[0-9]*/cmdline 2>/dev/null | tr '\\0' ' '"))
+                .contains("agent.jsa -XX:MaxRAM=" + (384 << 20) + " ");
     }
 
     @Test

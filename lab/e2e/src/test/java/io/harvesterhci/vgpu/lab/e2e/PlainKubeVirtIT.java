@@ -4,8 +4,11 @@ import static io.harvesterhci.vgpu.lab.e2e.Attempt.toDisable;
 import static io.harvesterhci.vgpu.lab.e2e.Lab.apply;
 import static io.harvesterhci.vgpu.lab.e2e.Lab.ctl;
 import static io.harvesterhci.vgpu.lab.e2e.Lab.kubectl;
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.util.List;
+import java.util.regex.Pattern;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -19,24 +22,26 @@ class PlainKubeVirtIT {
     }
 
     @Test
-    void theChartWorksWithAnyNamespaceKubeletDirectoryAndDriverPod() {
+    void theManualsValuesWorkWithTheGpuOperatorsDriverPodInAnyNamespaceAndKubeletDirectory() {
         Lab.start("node1=a2", "--plain", "--kubelet-dir", "/var/lib/k0s/kubelet");
         kubectl("create", "namespace", "gpu-operator");
         apply("""
                 apiVersion: apps/v1
                 kind: DaemonSet
-                metadata: {name: vgpu-manager, namespace: gpu-operator}
+                metadata: {name: nvidia-vgpu-manager-daemonset, namespace: gpu-operator}
                 spec:
-                  selector: {matchLabels: {part: driver}}
+                  selector: {matchLabels: {app: nvidia-vgpu-manager-daemonset}}
                   template:
-                    metadata: {labels: {part: driver}}
+                    metadata: {labels: {app: nvidia-vgpu-manager-daemonset}}
                     spec:
                       containers:
-                        - name: host-driver
+                        - name: nvidia-vgpu-manager-ctr
                           image: localhost/guest:lab
-                          command: [/bin/driver]
-                          volumeMounts: [{name: sys, mountPath: /gpu/sys}]
-                      volumes: [{name: sys, hostPath: {path: /run/gpu-host/sys}}]
+                          command: [/bin/driver, /run/nvidia/validations/vgpu-manager-ready]
+                          volumeMounts:
+                            - {name: sys, mountPath: /gpu/sys}
+                            - {name: run, mountPath: /run/nvidia/validations}
+                      volumes: [{name: sys, hostPath: {path: /run/gpu-host/sys}}, {name: run, emptyDir: {}}]
                 """);
         Lab.run(
                 "helm",
@@ -49,10 +54,8 @@ class PlainKubeVirtIT {
                 "--create-namespace",
                 "--wait",
                 "--values=" + Lab.STATE.resolve("values.yaml"),
-                "--set=kubevirt.namespace=kubevirt",
                 "--set=agent.kubeletDir=/var/lib/k0s/kubelet,agent.devicePluginDir=/var/lib/kubelet/device-plugins",
-                "--set=driver.namespace=gpu-operator,driver.selector=part=driver",
-                "--set=driver.container=host-driver,driver.podPrefix=vgpu-manager-");
+                "--set=" + valuesOfTheManual());
         GpuNode node = new GpuNode("node1");
         node.awaitReason(node.gpu(), "Disabled");
 
@@ -62,5 +65,19 @@ class PlainKubeVirtIT {
 
         assertThat(node.vgpus()).containsOnlyKeys(vm.deviceId());
         toDisable("vgpudevice/" + node.slot(0)).isRefused("VM default/plain");
+        new Attempt("", List.of("delete", "pods", "--all", "--namespace=gpu-operator")).isRefused("VM default/plain");
+    }
+
+    private static String valuesOfTheManual() {
+        String recipe = new Page(Lab.DIRECTORY.resolve("../docs/install.md"))
+                .blocks("sh").stream()
+                        .filter(block -> block.startsWith("helm install"))
+                        .findFirst()
+                        .orElseThrow();
+        return Pattern.compile("--set (\\S+)")
+                .matcher(recipe)
+                .results()
+                .map(found -> found.group(1))
+                .collect(joining(","));
     }
 }

@@ -28,6 +28,7 @@ abstract class SharedLab {
     static final String Q4 = "NVIDIA A2-4Q";
     static final String Q8 = "NVIDIA A2-8Q";
     static final String WHEN_IDLE = "vgpu.harvesterhci.io/when-idle";
+    static final String ALLOW_LOSS = "vgpu.harvesterhci.io/allow-vgpu-loss";
     static final String KUBEVIRT = "kubevirt/kubevirt";
     static final String MANAGER = "deployment/harvester-vgpu-manager";
 
@@ -80,6 +81,14 @@ abstract class SharedLab {
 
     static void setPermitList(String list) {
         patch(KUBEVIRT, "{'spec': {'configuration': {'permittedHostDevices': " + list + "}}}");
+    }
+
+    /** Past the guard that would keep the entries of existing vGPUs. */
+    static void overwritePermitList(String list) {
+        patch(
+                KUBEVIRT,
+                "{'metadata': {'annotations': {'%s': 'true'}}, 'spec': {'configuration': {'permittedHostDevices': %s}}}"
+                        .formatted(ALLOW_LOSS, list));
     }
 
     static String permitFor(String type) {

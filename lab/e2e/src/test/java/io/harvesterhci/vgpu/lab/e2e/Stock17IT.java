@@ -4,6 +4,7 @@ import static io.harvesterhci.vgpu.lab.e2e.Attempt.toApply;
 import static io.harvesterhci.vgpu.lab.e2e.Lab.SYSTEM;
 import static io.harvesterhci.vgpu.lab.e2e.Lab.eventually;
 import static io.harvesterhci.vgpu.lab.e2e.Lab.get;
+import static io.harvesterhci.vgpu.lab.e2e.Lab.kubectl;
 import static io.harvesterhci.vgpu.lab.e2e.Lab.patch;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -111,5 +112,26 @@ class Stock17IT extends StockScenarios {
         assertThat(other.vgpus()).isEqualTo(made);
         assertThat(get("vgpudevice", other.slot(1)).at("/spec/enabled").asBoolean())
                 .isTrue();
+    }
+
+    @Test
+    @Order(7)
+    void stockDeletesTheLayoutOfOurDisabledGpuOnlyIfItAsksForNothing() {
+        GpuNode t4 = new GpuNode("node1", 1);
+        kubectl("delete", "vgpupools", "--all");
+        eventually(() -> t4.setGpuEnabled(false));
+        t4.awaitReason(t4.gpu(), "Disabled");
+
+        Lab.apply("""
+                apiVersion: devices.harvesterhci.io/v1beta1
+                kind: MigConfiguration
+                metadata: {name: %s}
+                spec: {nodeName: node1, gpuAddress: "%s", profileSpec: [{name: MIG 1g.5gb, id: 19, requested: 1}]}
+                """.formatted(t4.gpu(), t4.address()));
+
+        eventually(
+                () -> assertThat(kubectl("logs", SYSTEM, other.pod(STOCK_PODS))).contains("keeps this layout"));
+        patch("migconfiguration/" + t4.gpu(), "{'spec': {'profileSpec': []}}");
+        eventually(() -> assertThat(get("migconfigurations").path("items")).isEmpty());
     }
 }

@@ -79,6 +79,8 @@ class Stock18IT extends StockScenarios {
 
         eventually(() -> apply(manifest));
         Vm asking = new Vm("asking");
+        String pair = "gpus: [{name: a, deviceName: %1$s}, {name: b, deviceName: %1$s}]".formatted(resource);
+        toApply(Vm.manifest("pair", "Halted", pair)).isAdmittedWithWarning("Moved gpus to hostDevices");
         eventually(asking::runningInstance);
 
         asking.delete();
