@@ -13,6 +13,11 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: "The vGPU agent on {{ $labels.node }} does not answer, so no VM gets a vGPU there."
+      - alert: VGPULost
+        expr: vgpu_vm_lost > 0
+        labels: {severity: critical}
+        annotations:
+          summary: "VM {{ $labels.vm_namespace }}/{{ $labels.vm }} has lost a vGPU ({{ $labels.reason }}). Run kubectl vgpu why -n {{ $labels.vm_namespace }} {{ $labels.vm }}."
       - alert: VGPUCardFault
         expr: vgpu_gpu_fault == 1
         for: 10m

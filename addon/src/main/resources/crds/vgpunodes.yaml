@@ -62,6 +62,7 @@ spec:
                   type: array
                   items:
                     type: object
+                    required: [time, slot, holder, reason, message]
                     properties:
                       time: {type: string, format: date-time}
                       slot: {type: string}

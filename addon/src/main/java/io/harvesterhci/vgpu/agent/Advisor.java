@@ -85,10 +85,10 @@ final class Advisor {
                 wishes.stream().anyMatch(VmWish::nearNic));
     }
 
-    /** The kubelet may have seen the pod before our watch has. */
+    /** The kubelet may have seen the pod before our watch has. It admits no other pod while it waits for us. */
     private List<Pod> pods() {
         try {
-            return cluster.allPodsNow().get();
+            return cluster.allPodsQuickly().get();
         } catch (KubernetesClientException e) {
             return cluster.launchers().list();
         }

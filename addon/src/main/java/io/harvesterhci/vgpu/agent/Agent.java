@@ -21,7 +21,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.ConcurrentHashMap;
 
 /**
  * The agent's logic. Each method makes one pass and returns how long the next may wait. Passes of different GPUs and
@@ -41,8 +40,8 @@ public final class Agent {
     private final NodeReconciler nodeReconciler;
     private final GpuHost host;
     private final Figures figures;
-    private final Map<PciAddress, CardReconciler> cards = new ConcurrentHashMap<>();
-    private final Map<PciAddress, VGPUNode.GpuEntry> entries = new ConcurrentHashMap<>();
+    private final LossLog losses;
+    private final CardRegistry cards;
 
     private volatile boolean halted;
     private Role role = Role.OWNER;
@@ -60,7 +59,8 @@ public final class Agent {
         AgentSettings.Features features = settings.features();
         Topology topology =
                 new Topology(Optional.of(new RdmaHost(machine.files())).filter(any -> features.topology()));
-        NodeFacts facts = new NodeFacts(features, host, topology, machine.labels(), events);
+        losses = new LossLog(settings.nodeName(), cluster, clock, wakeUps::node);
+        NodeFacts facts = new NodeFacts(features, host, topology, machine.labels(), losses, events);
         Lingerers lingerers = new Lingerers(new VfioUsers(machine.files()), clock);
         offers = new Offers(
                 new Allocations(host, lingerers),
@@ -81,13 +81,13 @@ public final class Agent {
                 machine.advertiser(),
                 new ResourceNames(cluster),
                 features.reclaim());
+        cards = new CardRegistry(offers, lingerers, this::forget);
         nodeReconciler = new NodeReconciler(
                 host,
                 new LastLook<>(machine.files(), clock),
                 objects,
-                offers,
                 new NodeReport(cluster, newPublisher(), events, commands, facts),
-                entries);
+                cards);
     }
 
     /** Finds the node's GPUs, gives each its object, and reports them in the VGPUNode. */
@@ -103,7 +103,7 @@ public final class Agent {
         Pass pass = new Pass(clock, settings.rescanInterval());
         Optional<PciAddress> address = Names.addressOf(settings.nodeName(), objectName);
         if (address.isPresent()) {
-            cards.computeIfAbsent(address.get(), this::newCard).reconcile(pass);
+            cards.reconcilerOf(address.get(), this::newCard).reconcile(pass);
         }
         return pass.untilNext();
     }
@@ -115,7 +115,7 @@ public final class Agent {
 
     /** The cards as they were last seen. Any thread may ask. */
     public Map<PciAddress, VGPUNode.GpuEntry> cards() {
-        return Map.copyOf(entries);
+        return Map.copyOf(cards.entries());
     }
 
     public Figures figures() {
@@ -132,9 +132,9 @@ public final class Agent {
         List<String> reasons = new ArrayList<>();
         nodeReconciler.problem().ifPresent(reasons::add);
         objects.gpus().keySet().stream()
-                .filter(address -> !entries.containsKey(address))
+                .filter(address -> !cards.entries().containsKey(address))
                 .forEach(address -> reasons.add("GPU " + address + " has not been looked at yet"));
-        entries.values().stream()
+        cards.entries().values().stream()
                 .filter(gpu -> gpu.vgpus().anyMatch(VGPUNode.VgpuEntry::reclaimed))
                 .forEach(gpu -> Optional.ofNullable(gpu.sharing())
                         .filter(sharing -> sharing.reason().equals(Reason.LOOKUP_FAILED.code()))
@@ -157,12 +157,30 @@ public final class Agent {
 
     private CardReconciler newCard(PciAddress address) {
         CardStatus status = new CardStatus(newPublisher(), events, () -> storedEntryOf(address), entry -> {
-            if (!entry.equals(entries.put(address, entry))) {
+            if (cards.note(address, entry)) {
                 wakeUps.node();
             }
         });
         ObjectUpkeep upkeep = new ObjectUpkeep(cluster.writer(), events, cluster.neighbours());
-        return new CardReconciler(address, hardwareOf(address), objects, upkeep, lookout, offers, status, figures);
+        return new CardReconciler(
+                address,
+                hardwareOf(address),
+                objects,
+                upkeep,
+                lookout,
+                offers,
+                status,
+                view -> {
+                    figures.saw(view);
+                    losses.saw(view);
+                },
+                figures);
+    }
+
+    private void forget(PciAddress card) {
+        figures.forget(card);
+        losses.forget(card);
+        objects.forget(card);
     }
 
     private Optional<VGPUNode.GpuEntry> storedEntryOf(PciAddress address) {
@@ -171,8 +189,8 @@ public final class Agent {
 
     private Hardware hardwareOf(PciAddress address) {
         DriverWatch driver = new DriverWatch(commands, clock, figures);
-        CardObserver observer =
-                new CardObserver(address, new LastLook<>(machine.files(), clock), machine.xids(), driver);
+        CardObserver observer = new CardObserver(
+                address, new LastLook<>(machine.files(), clock), machine.xids(), driver, machine.driverHealth());
         return new Hardware(
                 driver,
                 observer,

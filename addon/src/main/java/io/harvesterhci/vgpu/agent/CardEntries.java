@@ -18,6 +18,7 @@ import io.harvesterhci.vgpu.model.DriverView;
 import io.harvesterhci.vgpu.model.Finding;
 import io.harvesterhci.vgpu.model.Fit;
 import io.harvesterhci.vgpu.model.Gpu;
+import io.harvesterhci.vgpu.model.Holder;
 import io.harvesterhci.vgpu.model.MigProfile;
 import io.harvesterhci.vgpu.model.Reason;
 import io.harvesterhci.vgpu.model.Sharing;
@@ -39,6 +40,7 @@ import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Turns a look at a card into its entry in the VGPUNode. */
@@ -147,6 +149,33 @@ final class CardEntries {
         return entries;
     }
 
+    /** The vGPU that was last reported in a slot that cannot be read now. What cannot be seen is still there. */
+    static Optional<VgpuEntry> hiddenIn(String slotName, Usage usage, Optional<GpuEntry> before) {
+        return before.stream()
+                .flatMap(entry -> entry.slots().stream())
+                .filter(slot -> slotName.equals(slot.name()))
+                .flatMap(slot -> Stream.ofNullable(slot.vgpu()))
+                .findFirst()
+                .map(last -> new VgpuEntry(
+                        last.type(),
+                        last.deviceId(),
+                        last.resourceName(),
+                        false,
+                        true,
+                        usage.unknownBecause() == null ? holderOf(last.deviceId(), usage) : last.holder(),
+                        last.iommuGroup(),
+                        last.placement(),
+                        last.instance(),
+                        false,
+                        last.reclaimed(),
+                        last.closed()));
+    }
+
+    static @Nullable HolderEntry holderOf(String deviceId, Usage usage) {
+        Holder holder = usage.holders().get(deviceId);
+        return holder == null ? null : new HolderEntry(holder.namespace(), holder.pod(), holder.vm());
+    }
+
     /** The driver has the last word on whether a type fits at all, and {@link Fit} says how many. */
     private static List<RoomEntry> roomOn(Situation situation) {
         Gpu gpu = situation.gpu();
@@ -204,9 +233,7 @@ final class CardEntries {
                 surroundings.resourceOf(sharing.nameOf(slot, vgpu)),
                 healthy,
                 usage.isTaken(vgpu),
-                usage.holderOf(vgpu)
-                        .map(holder -> new HolderEntry(holder.namespace(), holder.pod(), holder.vm()))
-                        .orElse(null),
+                holderOf(vgpu.deviceId(), usage),
                 vgpu.iommuGroup(),
                 vgpu.placement(),
                 vgpu.instanceId(),

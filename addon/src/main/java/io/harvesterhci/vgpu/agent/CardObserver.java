@@ -2,6 +2,7 @@ package io.harvesterhci.vgpu.agent;
 
 import io.harvesterhci.vgpu.api.Keys;
 import io.harvesterhci.vgpu.api.SRIOVGPUDevice;
+import io.harvesterhci.vgpu.host.DriverHealth;
 import io.harvesterhci.vgpu.host.GpuHost;
 import io.harvesterhci.vgpu.host.Hints;
 import io.harvesterhci.vgpu.host.LastLook;
@@ -25,11 +26,14 @@ final class CardObserver {
     private final LastLook<Gpu> lastLook;
     private final XidLog xidLog;
     private final DriverWatch driver;
+    private final DriverHealth driverHealth;
 
     /** Under vendor VFIO a type leaves sysfs when it no longer fits. */
     private List<VgpuType> seenTypes = List.of();
 
-    CardObserver(PciAddress address, LastLook<Gpu> lastLook, XidLog xidLog, DriverWatch driver) {
+    CardObserver(
+            PciAddress address, LastLook<Gpu> lastLook, XidLog xidLog, DriverWatch driver, DriverHealth driverHealth) {
+        this.driverHealth = driverHealth;
         this.address = address;
         this.lastLook = lastLook;
         this.xidLog = xidLog;
@@ -45,7 +49,10 @@ final class CardObserver {
         }
         seenTypes = gpu.supportedTypes();
         driver.notice(gpu, intent);
-        return new Situation(failure(objects.gpu()).map(gpu::failedWith).orElse(gpu), driver.view(), intent);
+        // A card without vGPUs hears of the driver from the commands that it runs.
+        Optional<Finding> failure =
+                failure(objects.gpu()).or(() -> gpu.isEmpty() ? Optional.empty() : driverHealth.outage());
+        return new Situation(failure.map(gpu::failedWith).orElse(gpu), driver.view(), intent);
     }
 
     /** For when the card may have changed in files that usually do not. */

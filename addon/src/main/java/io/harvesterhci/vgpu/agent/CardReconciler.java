@@ -17,6 +17,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** One card's pass: look, ask the driver or act on the plan, and look again until nothing more can be done now. */
@@ -28,6 +29,7 @@ final class CardReconciler {
     private final Lookout lookout;
     private final Offers offers;
     private final CardStatus status;
+    private final Consumer<CardView> onLook;
     private final Figures figures;
     private final HeadStart headStart;
     private final Setbacks setbacks = new Setbacks();
@@ -41,7 +43,9 @@ final class CardReconciler {
             Lookout lookout,
             Offers offers,
             CardStatus status,
+            Consumer<CardView> onLook,
             Figures figures) {
+        this.onLook = onLook;
         this.address = address;
         this.hardware = hardware;
         this.deviceObjects = deviceObjects;
@@ -84,7 +88,7 @@ final class CardReconciler {
                 surroundings,
                 CompanionPlanner.plan(situation, surroundings));
         upkeep.noteHolders(pass, view);
-        figures.saw(view);
+        onLook.accept(view);
         status.publish(pass, view);
     }
 
@@ -106,7 +110,7 @@ final class CardReconciler {
             CardView view = new CardView(
                     Role.OWNER, situation, xids, objects, surroundings, plan.explainedBy(setbacks.findings()));
             offers.update(pass, address, Offer.allOf(view), xids);
-            figures.saw(view);
+            onLook.accept(view);
             return view;
         });
     }

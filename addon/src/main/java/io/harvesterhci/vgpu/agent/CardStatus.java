@@ -10,6 +10,7 @@ import io.harvesterhci.vgpu.api.SRIOVGPUDevice;
 import io.harvesterhci.vgpu.api.VGPUDevice;
 import io.harvesterhci.vgpu.api.VGPUNode;
 import io.harvesterhci.vgpu.kube.Events;
+import io.harvesterhci.vgpu.kube.Metadata;
 import io.harvesterhci.vgpu.kube.Pass;
 import io.harvesterhci.vgpu.kube.StatusPublisher;
 import io.harvesterhci.vgpu.model.Finding;
@@ -64,6 +65,7 @@ final class CardStatus {
     /** The slots go first, so that whoever waits for the GPU or its layout to be ready finds their types. */
     private VGPUNode.GpuEntry write(Pass pass, CardView view) {
         CardObjects objects = view.objects();
+        Optional<VGPUNode.GpuEntry> before = lastEntry.or(storedEntry);
         SortedMap<SlotAddress, VGPUNode.SlotEntry> slots = CardEntries.slotsOf(
                 view.gpu(),
                 view.intent()::isOutOfService,
@@ -77,6 +79,11 @@ final class CardStatus {
                     conditions(pass, view, object, finding, ready -> slotStatus(view.gpu(), address, ready));
             VGPUNode.VgpuEntry vgpu =
                     slots.containsKey(address) ? slots.get(address).vgpu() : null;
+            if (vgpu == null && view.gpu().hides(address)) {
+                vgpu = CardEntries.hiddenIn(
+                                Metadata.nameOf(object), view.surroundings().usage(), before)
+                        .orElse(null);
+            }
             slots.put(
                     address,
                     new VGPUNode.SlotEntry(
@@ -93,7 +100,7 @@ final class CardStatus {
         List<Condition> conditions =
                 conditions(pass, view, objects.gpu(), view.plan().card().finding(), ready -> gpuStatus(view, ready));
         publisher.retain(objects.all());
-        return CardEntries.of(view, slots.values(), layout, conditions, lastEntry.or(storedEntry), pass.now());
+        return CardEntries.of(view, slots.values(), layout, conditions, before, pass.now());
     }
 
     void warn(CardObjects objects, String reason, String message) {

@@ -16,6 +16,7 @@ import java.util.function.Supplier;
  * DaemonSets. That of the MigConfigurations also has those without a node label, as people and Harvester make them.
  *
  * @param allPodsNow asks the API server itself, for decisions that a stale view must not make
+ * @param allPodsQuickly the same, and gives up after a moment, for a question that the kubelet waits on
  */
 public record Cluster(
         Store<SRIOVGPUDevice> gpus,
@@ -25,5 +26,6 @@ public record Cluster(
         Store<KubeVirt> kubeVirt,
         Store<Pod> launchers,
         Supplier<List<Pod>> allPodsNow,
+        Supplier<List<Pod>> allPodsQuickly,
         ApiWriter writer,
         Neighbours neighbours) {}

@@ -2,9 +2,7 @@ package io.harvesterhci.vgpu.agent;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.fabric8.kubernetes.api.model.HasMetadata;
-import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.api.model.ObjectMetaBuilder;
-import io.fabric8.kubernetes.api.model.OwnerReference;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.harvesterhci.vgpu.api.Keys;
 import io.harvesterhci.vgpu.api.MigConfiguration;
@@ -66,12 +64,16 @@ final class DeviceObjects {
                         gpu, slotsOf(card), cluster.layouts().get(nameOf(card)).orElse(null)));
     }
 
+    void forget(PciAddress card) {
+        lastMarks.forget(parentLabel(card));
+    }
+
     CardIntent intentOf(PciAddress card, CardObjects objects) {
         return Intents.of(node, card, objects);
     }
 
     /** A card that is on, or whose slots ask for vGPUs, starts enabled: finding it must change nothing. */
-    void addGpu(Pass pass, Gpu gpu, OwnerReference owner) {
+    void addGpu(Pass pass, Gpu gpu) {
         Optional<VGPUDevice> asking = slotsOf(gpu.address()).values().stream()
                 .filter(slot -> slot.getSpec().enabled())
                 .findFirst();
@@ -81,14 +83,19 @@ final class DeviceObjects {
         }
         boolean enabled = gpu.hasVfs() || !gpu.isEmpty() || asking.isPresent();
         SRIOVGPUDevice object = new SRIOVGPUDevice();
-        object.setMetadata(
-                metadata(nameOf(gpu.address())).withOwnerReferences(owner).build());
+        object.setMetadata(metadata(nameOf(gpu.address())).build());
         object.setSpec(new SRIOVGPUDevice.Spec(gpu.address().toString(), node, enabled));
-        create(
-                pass,
-                object,
-                created -> events.normal(
-                        created, "Discovered", "Found GPU " + gpu.pciId() + " at " + gpu.address() + "."));
+        create(pass, object, created -> {
+            if (gpu.pciId() != null) {
+                events.normal(created, "Discovered", "Found GPU " + gpu.pciId() + " at " + gpu.address() + ".");
+            }
+        });
+    }
+
+    /** Whether objects are left of the card's slots or layout. */
+    boolean hasPartsOf(PciAddress card) {
+        return Stream.<HasMetadata>concat(slotsOf(card).values().stream(), cluster.layouts().get(nameOf(card)).stream())
+                .anyMatch(part -> !part.isMarkedForDeletion());
     }
 
     /** A slot that cannot be read gets no object yet, since a disabled one would condemn a vGPU hidden in it. */
@@ -100,7 +107,7 @@ final class DeviceObjects {
             if (!slots.containsKey(slot.address())
                     && !slot.isOpaque()
                     && situation.intent().covers(gpu, slot)) {
-                addSlot(pass, objects.gpu(), gpu, slot).ifPresent(created -> slots.put(slot.address(), created));
+                addSlot(pass, gpu, slot).ifPresent(created -> slots.put(slot.address(), created));
             }
         }
         Optional<MigConfiguration> mig = Optional.ofNullable(objects.mig())
@@ -108,12 +115,11 @@ final class DeviceObjects {
                         .driver()
                         .known()
                         .filter(report -> report.has(DriverReport.Ability.MIG))
-                        .flatMap(report -> addLayout(pass, objects.gpu(), situation, report)));
+                        .flatMap(report -> addLayout(pass, situation, report)));
         return new CardObjects(objects.gpu(), slots, mig.orElse(null));
     }
 
-    private Optional<MigConfiguration> addLayout(
-            Pass pass, SRIOVGPUDevice parent, Situation situation, DriverReport report) {
+    private Optional<MigConfiguration> addLayout(Pass pass, Situation situation, DriverReport report) {
         Gpu gpu = situation.gpu();
         // A card that the administrator has just enabled has no VFs yet, and gets the default whatever it was left in.
         boolean found = !report.instances().isEmpty()
@@ -123,7 +129,7 @@ final class DeviceObjects {
                 ? report.layoutFor(List.copyOf(situation.wantedTypes().values()))
                 : report.layout();
         MigConfiguration object = new MigConfiguration();
-        object.setMetadata(childOf(parent, nameOf(gpu.address())).build());
+        object.setMetadata(metadata(nameOf(gpu.address())).build());
         object.setSpec(new MigConfiguration.Spec(
                 gpu.address().toString(), node, found, ModeIntents.profileSpecOf(report, layout)));
         return create(pass, object, created -> {
@@ -133,10 +139,10 @@ final class DeviceObjects {
         });
     }
 
-    private Optional<VGPUDevice> addSlot(Pass pass, SRIOVGPUDevice parent, Gpu gpu, Slot slot) {
+    private Optional<VGPUDevice> addSlot(Pass pass, Gpu gpu, Slot slot) {
         Vgpu found = slot.vgpu();
-        ObjectMetaBuilder metadata = childOf(parent, Names.object(node, slot.address()))
-                .addToLabels(Keys.PARENT_LABEL, parentLabel(gpu.address()));
+        ObjectMetaBuilder metadata =
+                metadata(Names.object(node, slot.address())).addToLabels(Keys.PARENT_LABEL, parentLabel(gpu.address()));
         if (found != null) {
             metadata.addToAnnotations(Keys.DEVICE_ID_ANNOTATION, found.deviceId())
                     .addToAnnotations(Keys.DEVICE_TYPE_ANNOTATION, found.typeName());
@@ -195,14 +201,7 @@ final class DeviceObjects {
         return found;
     }
 
-    /** Owned by the Node and not by the GPU, so that deleting the GPU's object costs nothing else its spec. */
-    private ObjectMetaBuilder childOf(SRIOVGPUDevice parent, String name) {
-        return metadata(name)
-                .withOwnerReferences(parent.getMetadata().getOwnerReferences().stream()
-                        .filter(owner -> owner.getKind().equals(HasMetadata.getKind(Node.class)))
-                        .toList());
-    }
-
+    /** It has no owner, so that deleting the Node or the GPU's object costs nothing else its spec. */
     private ObjectMetaBuilder metadata(String name) {
         return new ObjectMetaBuilder().withName(name).addToLabels(Keys.NODE_LABEL, Names.labelValue(node));
     }

@@ -58,6 +58,10 @@ public final class Figures {
         return Optional.ofNullable(restores.get(card));
     }
 
+    void forget(PciAddress card) {
+        restores.remove(card);
+    }
+
     void failed(Finding finding) {
         failures.computeIfPresent(finding.reason(), (reason, count) -> count + 1);
     }

@@ -30,6 +30,12 @@ final class LastMarks {
         lastSeen.put(slot, object);
     }
 
+    void forget(String parentLabel) {
+        lastSeen.values()
+                .removeIf(slot ->
+                        parentLabel.equals(slot.getMetadata().getLabels().get(Keys.PARENT_LABEL)));
+    }
+
     void restore(SlotAddress slot, Vgpu found, ObjectMetaBuilder metadata) {
         Optional.ofNullable(lastSeen.get(slot))
                 .filter(last -> last.getSpec().wantedType().equals(Optional.of(found.typeName())))

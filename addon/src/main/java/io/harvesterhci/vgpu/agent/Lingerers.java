@@ -3,6 +3,7 @@ package io.harvesterhci.vgpu.agent;
 import io.harvesterhci.vgpu.host.VfioUsers;
 import io.harvesterhci.vgpu.model.Usage;
 import io.harvesterhci.vgpu.model.Vgpu;
+import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
@@ -27,7 +28,7 @@ final class Lingerers {
     private final InstantSource clock;
     private final Set<String> closed = new HashSet<>();
     private final Map<String, Instant> grantedAt = new HashMap<>();
-    private final Set<String> found = new HashSet<>();
+    private final Map<String, String> found = new HashMap<>();
 
     Lingerers(VfioUsers processes, InstantSource clock) {
         this.processes = processes;
@@ -35,10 +36,10 @@ final class Lingerers {
     }
 
     /**
-     * Who has each open, by device id. The last word stands where the kubelet's list may be short. Those that are about
-     * to be removed are always searched for, since anyone on the node may have opened one.
+     * Adds who has each open. The last word stands where the kubelet's list may be short, or the search fails. Those
+     * that are about to be removed are always searched for, since anyone on the node may have opened one.
      */
-    synchronized Map<String, String> among(List<Vgpu> vgpus, List<Vgpu> unwanted, Usage usage) {
+    synchronized Usage among(List<Vgpu> vgpus, List<Vgpu> unwanted, Usage usage) {
         unwanted.forEach(vgpu -> closed.remove(vgpu.deviceId()));
         grantedAt.values().removeIf(at -> at.plus(OPENING_TIME).isBefore(clock.instant()));
         List<Vgpu> unlisted = new ArrayList<>();
@@ -47,11 +48,17 @@ final class Lingerers {
             if (usage.holderOf(vgpu).isPresent()) {
                 closed.remove(id);
                 found.remove(id);
-            } else if (found.contains(id) || usage.isSurelyUnassigned(vgpu)) {
+            } else if (found.containsKey(id) || usage.isSurelyUnassigned(vgpu)) {
                 unlisted.add(vgpu);
             }
         }
-        Map<String, String> users = usersOf(unlisted);
+        Map<String, String> users;
+        try {
+            users = usersOf(unlisted);
+        } catch (IOException e) {
+            return usage.withLingering(
+                    lastKnownUsersOf(unlisted), "cannot read the node's processes: " + e.getMessage());
+        }
         for (Vgpu vgpu : unlisted) {
             String id = vgpu.deviceId();
             found.remove(id);
@@ -61,19 +68,42 @@ final class Lingerers {
                 closed.add(id);
             }
         }
-        found.addAll(users.keySet());
-        return users;
+        found.putAll(users);
+        return usage.withLingering(users, null);
     }
 
     /** Notes that the kubelet is giving the vGPU away, and says who still has it open. */
     synchronized Optional<String> beforeGranting(Vgpu vgpu) {
-        Optional<String> user = Optional.ofNullable(usersOf(List.of(vgpu)).get(vgpu.deviceId()));
+        Map<String, String> users;
+        try {
+            users = usersOf(List.of(vgpu));
+        } catch (IOException e) {
+            // The kernel lets only one VM open a vGPU, so a wrong guess here takes nothing from the first.
+            users = lastKnownUsersOf(List.of(vgpu));
+        }
         closed.remove(vgpu.deviceId());
         grantedAt.put(vgpu.deviceId(), clock.instant());
-        return user;
+        return Optional.ofNullable(users.get(vgpu.deviceId()));
     }
 
-    private Map<String, String> usersOf(List<Vgpu> vgpus) {
+    /** Forgets all other vGPUs. */
+    synchronized void retain(Set<String> deviceIds) {
+        closed.retainAll(deviceIds);
+        found.keySet().retainAll(deviceIds);
+    }
+
+    private Map<String, String> lastKnownUsersOf(List<Vgpu> vgpus) {
+        Map<String, String> users = new HashMap<>();
+        for (Vgpu vgpu : vgpus) {
+            String user = vgpu.user() == null ? found.get(vgpu.deviceId()) : "VM " + vgpu.user();
+            if (user != null) {
+                users.put(vgpu.deviceId(), user);
+            }
+        }
+        return users;
+    }
+
+    private Map<String, String> usersOf(List<Vgpu> vgpus) throws IOException {
         Map<String, String> users = new HashMap<>();
         processes
                 .of(vgpus.stream()

@@ -56,11 +56,11 @@ final class Lookout {
                         .toList();
         // Settled before the kubelet is asked, so that an idle answer is one from after the withdrawal.
         Set<String> drained = ids(unwanted, id -> offers.isDrained(pass, id));
-        boolean unused = gpu.vgpus().isEmpty()
+        boolean unused = surelyHasNoVgpu(gpu)
                 && (gpu.slots().isEmpty()
                         || situation.intent().slots().values().stream().allMatch(slot -> slot.typeName() == null));
-        Usage usage = unused ? Usage.NONE : usage(pass, situation, unwanted);
         Map<String, String> resources = names.of(typesOf(gpu, situation.intent()));
+        Usage usage = unused ? Usage.NONE : usage(pass, situation, unwanted, resources);
         PermitWatch.Verdicts verdicts = permits.judge(pass, gpu, resources);
         return new Surroundings(
                 usage,
@@ -75,7 +75,7 @@ final class Lookout {
     /** For a card on which we take no step: only who holds what, and under which name. */
     Surroundings glance(Situation situation) {
         Gpu gpu = situation.gpu();
-        Usage usage = gpu.vgpus().isEmpty() ? Usage.NONE : usageReader.read(false, Set.of());
+        Usage usage = surelyHasNoVgpu(gpu) ? Usage.NONE : usageReader.read(false, Set.of());
         return new Surroundings(
                 usage,
                 Map.of(),
@@ -87,13 +87,17 @@ final class Lookout {
     }
 
     /** Beside reclaimed vGPUs every allocation matters, since its VM may not share. */
-    private Usage usage(Pass pass, Situation situation, List<Vgpu> unwanted) {
+    private Usage usage(Pass pass, Situation situation, List<Vgpu> unwanted, Map<String, String> resources) {
         boolean lends = situation.intent().slots().values().stream()
                 .anyMatch(slot -> slot.loan().noted());
         Usage usage = usageReader.read(
                 !unwanted.isEmpty(),
                 ids(lends ? situation.gpu().vgpus() : unwanted, id -> offers.isJustAllocated(pass, id)));
-        return usage.withLingering(lingerers.among(situation.gpu().vgpus(), unwanted, usage));
+        return lingerers.among(situation.gpu().vgpus(), unwanted, usage.servedAs(resources));
+    }
+
+    private static boolean surelyHasNoVgpu(Gpu gpu) {
+        return gpu.isEmpty() && !gpu.isUnreadable();
     }
 
     private static Set<String> typesOf(Gpu gpu, CardIntent intent) {

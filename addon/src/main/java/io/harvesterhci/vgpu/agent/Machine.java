@@ -2,6 +2,7 @@ package io.harvesterhci.vgpu.agent;
 
 import io.harvesterhci.vgpu.deviceplugin.Advertiser;
 import io.harvesterhci.vgpu.deviceplugin.PodResources;
+import io.harvesterhci.vgpu.host.DriverHealth;
 import io.harvesterhci.vgpu.host.DriverLocator;
 import io.harvesterhci.vgpu.host.HostFiles;
 import io.harvesterhci.vgpu.host.LabelSink;
@@ -11,6 +12,7 @@ import io.harvesterhci.vgpu.host.XidLog;
 public record Machine(
         HostFiles files,
         DriverLocator driver,
+        DriverHealth driverHealth,
         XidLog xids,
         Advertiser advertiser,
         PodResources podResources,

@@ -14,6 +14,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** Puts together what the node's report says beyond its cards, and hands the labels that follow from it on. */
 final class NodeFacts {
@@ -23,10 +24,18 @@ final class NodeFacts {
     private final GpuHost host;
     private final Topology topology;
     private final LabelSink labels;
+    private final LossLog losses;
     private final Events events;
     private Optional<String> lastFailure = Optional.empty();
 
-    NodeFacts(AgentSettings.Features features, GpuHost host, Topology topology, LabelSink labels, Events events) {
+    NodeFacts(
+            AgentSettings.Features features,
+            GpuHost host,
+            Topology topology,
+            LabelSink labels,
+            LossLog losses,
+            Events events) {
+        this.losses = losses;
         this.features = features;
         this.host = host;
         this.topology = topology;
@@ -35,7 +44,7 @@ final class NodeFacts {
     }
 
     /** All of the status but its conditions. */
-    VGPUNode.Status statusOf(List<GpuEntry> cards, Role role, List<String> warnings) {
+    VGPUNode.Status statusOf(List<GpuEntry> cards, Role role, List<String> warnings, @Nullable String bootId) {
         List<GpuEntry> gpus = topology.survey(cards);
         VGPUNode.Status status = new VGPUNode.Status(
                 gpus.size(),
@@ -49,8 +58,8 @@ final class NodeFacts {
                 host.driverVersion().orElse(null),
                 topology.entries(),
                 List.of(),
-                null,
-                List.of());
+                bootId,
+                losses.reportedWith(gpus));
         return status.with(List.of(), features.resources().byNumaNode(status));
     }
 

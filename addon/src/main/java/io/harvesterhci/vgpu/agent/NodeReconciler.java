@@ -4,16 +4,13 @@ import io.fabric8.kubernetes.api.model.Node;
 import io.harvesterhci.vgpu.api.VGPUNode.GpuEntry;
 import io.harvesterhci.vgpu.host.GpuHost;
 import io.harvesterhci.vgpu.host.LastLook;
-import io.harvesterhci.vgpu.kube.Metadata;
 import io.harvesterhci.vgpu.kube.Pass;
 import io.harvesterhci.vgpu.model.Finding;
 import io.harvesterhci.vgpu.model.Gpu;
 import io.harvesterhci.vgpu.model.PciAddress;
 import io.harvesterhci.vgpu.model.Reason;
-import io.harvesterhci.vgpu.model.Xids;
 import java.io.IOException;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.SortedSet;
@@ -24,24 +21,23 @@ final class NodeReconciler {
     private final GpuHost host;
     private final LastLook<List<PciAddress>> census;
     private final DeviceObjects objects;
-    private final Offers offers;
+
     private final NodeReport report;
-    private final Map<PciAddress, GpuEntry> cardEntries;
+    private final CardRegistry cards;
     private volatile Optional<String> problem = Optional.of("the node has not been scanned yet");
 
     NodeReconciler(
             GpuHost host,
             LastLook<List<PciAddress>> census,
             DeviceObjects objects,
-            Offers offers,
             NodeReport report,
-            Map<PciAddress, GpuEntry> cardEntries) {
+            CardRegistry cards) {
         this.host = host;
         this.census = census;
         this.objects = objects;
-        this.offers = offers;
+
         this.report = report;
-        this.cardEntries = cardEntries;
+        this.cards = cards;
     }
 
     Optional<String> problem() {
@@ -61,46 +57,49 @@ final class NodeReconciler {
             return;
         }
         Set<PciAddress> withObject = objects.gpus().keySet();
-        forgetDeparted(pass, present, withObject);
+        // Asked first, since a card's own pass may end meanwhile.
+        boolean allLookedAt = cards.entries().keySet().containsAll(withObject);
         SortedSet<PciAddress> all = new TreeSet<>(present);
         all.addAll(withObject);
-        report.publish(
-                pass,
-                node,
-                all.stream()
-                        .map(address -> withObject.contains(address)
-                                ? entryOf(pass, node, address)
-                                : discover(pass, node, address))
-                        .toList());
+        all.addAll(withPartsLeft(node, withObject));
+        // A card whose object was deleted under its vGPUs goes on serving them.
+        cards.retain(card -> withObject.contains(card)
+                || (present.contains(card) && !host.observe(card).isGone()));
+        List<GpuEntry> gpus = all.stream()
+                .map(address ->
+                        withObject.contains(address) ? entryOf(pass, node, address) : discover(pass, node, address))
+                .toList();
+        report.publish(pass, node, gpus, allLookedAt);
         problem = Optional.empty();
+    }
+
+    /** The reported cards whose object has been deleted, and not their slots or their layout. */
+    private List<PciAddress> withPartsLeft(Node node, Set<PciAddress> withObject) {
+        return report.lastEntries(node).stream()
+                .flatMap(entry -> PciAddress.parse(entry.address()).stream())
+                .filter(card -> !withObject.contains(card) && objects.areOurs() && objects.hasPartsOf(card))
+                .toList();
     }
 
     /** Until a card's own pass has run, its last report stands: the manager keeps types permitted by it. */
     private GpuEntry entryOf(Pass pass, Node node, PciAddress address) {
-        return Optional.ofNullable(cardEntries.get(address))
+        return Optional.ofNullable(cards.entries().get(address))
                 .or(() -> report.lastEntry(node, address))
                 .orElseGet(() -> bareEntry(pass, node, host.observe(address)));
     }
 
     private GpuEntry discover(Pass pass, Node node, PciAddress address) {
         Gpu gpu = host.observe(address);
-        if (gpu.isShareable() && objects.areOurs()) {
-            // Everything that we make for a node is collected with it.
-            objects.addGpu(pass, gpu, Metadata.referenceTo(node));
+        // Only through its object can the parts of a card that has gone be retired.
+        if (objects.areOurs()
+                && (gpu.isShareable()
+                        || (gpu.isGone() && withPartsLeft(node, Set.of()).contains(address)))) {
+            objects.addGpu(pass, gpu);
         }
         return bareEntry(pass, node, gpu);
     }
 
     private GpuEntry bareEntry(Pass pass, Node node, Gpu gpu) {
         return CardEntries.bare(gpu, report.lastEntry(node, gpu.address()), pass.now());
-    }
-
-    private void forgetDeparted(Pass pass, Set<PciAddress> present, Set<PciAddress> withObject) {
-        for (PciAddress address : List.copyOf(cardEntries.keySet())) {
-            if (!present.contains(address) && !withObject.contains(address)) {
-                cardEntries.remove(address);
-                offers.update(pass, address, List.of(), Xids.NONE);
-            }
-        }
     }
 }

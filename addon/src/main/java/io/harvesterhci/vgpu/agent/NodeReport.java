@@ -11,8 +11,8 @@ import io.harvesterhci.vgpu.api.VGPUNode;
 import io.harvesterhci.vgpu.api.VGPUNode.GpuEntry;
 import io.harvesterhci.vgpu.host.DriverCommands;
 import io.harvesterhci.vgpu.kube.Events;
-import io.harvesterhci.vgpu.kube.Metadata;
 import io.harvesterhci.vgpu.kube.Pass;
+import io.harvesterhci.vgpu.kube.Reports;
 import io.harvesterhci.vgpu.kube.StatusPublisher;
 import io.harvesterhci.vgpu.model.Finding;
 import io.harvesterhci.vgpu.model.PciAddress;
@@ -49,19 +49,20 @@ final class NodeReport {
         return stored(node).flatMap(report -> report.reportedGpu(address.toString()));
     }
 
-    void publish(Pass pass, Node node, List<GpuEntry> gpus) {
-        write(pass, node, gpus, summarise(gpus));
+    /** Until every card has had its own pass, the report still describes the boot that it did before. */
+    void publish(Pass pass, Node node, List<GpuEntry> gpus, boolean allLookedAt) {
+        write(pass, node, gpus, summarise(gpus), allLookedAt ? Reports.bootOf(node) : lastBoot(node));
     }
 
     void publishFailure(Pass pass, Node node, Finding failure) {
-        write(pass, node, lastEntries(node), failure);
+        write(pass, node, lastEntries(node), failure, Reports.bootOf(node));
     }
 
-    private void write(Pass pass, Node node, List<GpuEntry> gpus, Finding finding) {
+    private void write(Pass pass, Node node, List<GpuEntry> gpus, Finding finding, Optional<String> boot) {
         Optional<String> whyCompanion = whyCompanion(pass);
         Role role = whyCompanion.isPresent() ? Role.COMPANION : Role.OWNER;
         List<String> warnings = role == Role.OWNER ? List.of() : stockWarnings.about(gpus);
-        VGPUNode.Status known = facts.statusOf(gpus, role, warnings);
+        VGPUNode.Status known = facts.statusOf(gpus, role, warnings, boot.orElse(null));
         facts.keepLabels(pass, node, known);
         Function<List<Condition>, VGPUNode.Status> status = conditions -> known.with(conditions, known.numaNodes());
         List<HasMetadata> written = new ArrayList<>(
@@ -140,7 +141,11 @@ final class NodeReport {
                         .map(reason -> reason.because(name + ": " + ready.getMessage())));
     }
 
-    private List<GpuEntry> lastEntries(Node node) {
+    private Optional<String> lastBoot(Node node) {
+        return stored(node).map(VGPUNode::getStatus).map(VGPUNode.Status::bootId);
+    }
+
+    List<GpuEntry> lastEntries(Node node) {
         return stored(node).map(VGPUNode::reportedGpus).orElse(List.of());
     }
 
@@ -150,10 +155,9 @@ final class NodeReport {
 
     private Optional<VGPUNode> create(Pass pass, Node node) {
         VGPUNode object = new VGPUNode();
-        object.setMetadata(new ObjectMetaBuilder()
-                .withName(node.getMetadata().getName())
-                .withOwnerReferences(Metadata.referenceTo(node))
-                .build());
+        object.setMetadata(
+                new ObjectMetaBuilder().withName(node.getMetadata().getName()).build());
+
         return pass.attempt("create the VGPUNode", () -> cluster.writer().create(object));
     }
 }

@@ -2,10 +2,12 @@ package io.harvesterhci.vgpu.agent;
 
 import static io.harvesterhci.vgpu.kube.Metadata.nameOf;
 import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toSet;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.harvesterhci.vgpu.api.Keys;
 import io.harvesterhci.vgpu.api.MigConfiguration;
 import io.harvesterhci.vgpu.api.SRIOVGPUDevice;
@@ -23,19 +25,28 @@ import io.harvesterhci.vgpu.model.MigProfile;
 import io.harvesterhci.vgpu.model.Reason;
 import io.harvesterhci.vgpu.model.SlotAddress;
 import io.harvesterhci.vgpu.model.Text;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 
 /** What a card's objects need once its hardware has been dealt with: their notes, and deletion when they are over. */
 final class ObjectUpkeep {
+    /** How long a slot of a GPU that someone has disabled waits for the rest of the apply that brought it. */
+    private static final Duration ARRIVAL_GRACE = Duration.ofMinutes(1);
+
     private final ApiWriter writer;
     private final Events events;
     private final Neighbours neighbours;
+
+    /** The uids of the slots that the card had when it was last seen on. */
+    private Set<String> served = Set.of();
 
     ObjectUpkeep(ApiWriter writer, Events events, Neighbours neighbours) {
         this.neighbours = neighbours;
@@ -49,12 +60,18 @@ final class ObjectUpkeep {
         SortedMap<SlotAddress, VGPUDevice> slots = new TreeMap<>(view.objects().slots());
         Optional<MigConfiguration> mig = Optional.ofNullable(view.objects().mig());
         if (!isOver(view)) {
+            served = slots.values().stream()
+                    .map(slot -> slot.getMetadata().getUid())
+                    .collect(toSet());
             slots.replaceAll((address, object) -> annotate(pass, object, SlotNotes.all(view, address)));
             return new CardObjects(
                     shieldFromStock(pass, adoptMode(pass, view, gpu)),
                     slots,
                     mig.map(object -> remember(pass, view, listProfiles(pass, view, object)))
                             .orElse(null));
+        }
+        if (!view.gpu().isGone() && slots.values().stream().anyMatch(slot -> isAheadOfItsGpu(pass, gpu, slot))) {
+            return view.objects();
         }
         // The watch on the slots can be ahead, with requests that were made once the GPU was enabled again.
         if (slots.values().stream().noneMatch(slot -> slot.getSpec().enabled() && !slot.isMarkedForDeletion())
@@ -85,6 +102,16 @@ final class ObjectUpkeep {
         return (off || gpu.isGone())
                 && !view.intent().enabled()
                 && view.intent().invalid() == null;
+    }
+
+    /** A backup is applied in any order. A GPU's object that was never edited has not been disabled by anyone. */
+    private boolean isAheadOfItsGpu(Pass pass, SRIOVGPUDevice gpu, VGPUDevice slot) {
+        ObjectMeta metadata = slot.getMetadata();
+        if (!slot.getSpec().enabled() || slot.isMarkedForDeletion() || served.contains(metadata.getUid())) {
+            return false;
+        }
+        return gpu.getMetadata().getGeneration() == 1
+                || !pass.reached(Instant.parse(metadata.getCreationTimestamp()).plus(ARRIVAL_GRACE));
     }
 
     /** Harvester's controller on other nodes would switch MIG on for whichever card they have at this address. */

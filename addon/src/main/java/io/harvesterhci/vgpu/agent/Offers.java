@@ -78,6 +78,16 @@ final class Offers {
         publish();
     }
 
+    synchronized void forget(PciAddress card) {
+        byCard.remove(card);
+        judgedXids.remove(card);
+        publish();
+    }
+
+    synchronized Set<String> deviceIds() {
+        return Set.copyOf(byId.keySet());
+    }
+
     /**
      * A fatal XID and the loss of the node act here at once, because a driver command may be holding up a card's pass.
      */

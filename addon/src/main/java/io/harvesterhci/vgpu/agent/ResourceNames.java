@@ -7,14 +7,14 @@ import io.harvesterhci.vgpu.kube.Metadata;
 import io.harvesterhci.vgpu.kube.Permits;
 import io.harvesterhci.vgpu.kubevirt.Launchers;
 import io.harvesterhci.vgpu.kubevirt.PermitList;
-import io.harvesterhci.vgpu.model.Names;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
 
 /**
- * Finds the name under which this node serves a type. Harvester upper-cased resource names up to 1.5.0, and VMs and the
- * kubelet have stored them, so a node that we take over goes on with the spelling that it has.
+ * Finds the name under which this node serves a type. VMs and the kubelet have stored the names of whatever served the
+ * node before, so a node that we take over goes on with the one that it has.
  */
 final class ResourceNames {
     private final Cluster cluster;
@@ -24,27 +24,25 @@ final class ResourceNames {
     }
 
     Map<String, String> of(Set<String> typeNames) {
-        return typeNames.stream().collect(toMap(type -> type, this::of));
+        PermitList list = cluster.kubeVirt().list().stream()
+                .findFirst()
+                .map(PermitList::new)
+                .orElse(PermitList.NONE);
+        return typeNames.stream().collect(toMap(type -> type, type -> of(type, list)));
     }
 
-    /** The first source that knows just one of the two spellings decides. */
-    private String of(String typeName) {
-        String usual = Names.resource(typeName);
-        String old = Names.upperCaseResource(typeName);
-        if (usual.equals(old)) {
-            return usual;
+    /** The first source that knows just one of its names decides. */
+    private String of(String typeName, PermitList list) {
+        List<String> candidates = Permits.namesOf(list, typeName);
+        if (candidates.size() == 1) {
+            return candidates.get(0);
         }
         return Stream.of(askedForByPods(), knownToKubelet(), noted())
-                .map(names -> names.filter(name -> name.equals(usual) || name.equals(old))
-                        .distinct()
-                        .toList())
+                .map(names -> names.filter(candidates::contains).distinct().toList())
                 .filter(names -> names.size() == 1)
                 .map(names -> names.get(0))
                 .findFirst()
-                .or(() -> cluster.kubeVirt().list().stream()
-                        .findFirst()
-                        .map(kubeVirt -> Permits.resourceIn(new PermitList(kubeVirt), typeName)))
-                .orElse(usual);
+                .orElseGet(() -> Permits.resourceIn(list, typeName));
     }
 
     private Stream<String> askedForByPods() {

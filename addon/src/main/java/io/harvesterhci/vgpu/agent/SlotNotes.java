@@ -50,10 +50,10 @@ final class SlotNotes {
         return notes;
     }
 
-    /** The last word stands while the kubelet cannot be asked. */
+    /** The last word stands while the kubelet cannot be asked, or the slot read. */
     static Map<String, Optional<String>> holder(CardView view, SlotAddress address) {
         Usage usage = view.surroundings().usage();
-        if (usage.unknownBecause() != null) {
+        if (usage.unknownBecause() != null || view.gpu().hides(address)) {
             return Map.of();
         }
         return Map.of(

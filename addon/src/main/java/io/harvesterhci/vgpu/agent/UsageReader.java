@@ -70,7 +70,7 @@ final class UsageReader {
                         .filter(resource -> !served.getOrDefault(ObjectName.of(pod), Set.of())
                                 .contains(resource))
                         .forEach(resource -> arriving.merge(resource, holder(pod, resource), UsageReader::warier)));
-        return new Usage(holders, arriving, justAllocated, Map.of(), null);
+        return Usage.of(holders, arriving, justAllocated);
     }
 
     private static Holder holder(Pod pod, String resourceName) {

@@ -41,7 +41,7 @@ public final class Keys {
     /** On VGPUDevice: who holds its vGPU, as {@code VM default/desktop}. */
     public static final String HELD_BY_ANNOTATION = "vgpu.harvesterhci.io/held-by";
 
-    /** On VGPUDevice: the upper-case resource name under which an older Harvester served its type. */
+    /** On VGPUDevice: the resource name under which its type is served, if that is not the usual one. */
     public static final String RESOURCE_NAME_ANNOTATION = "vgpu.harvesterhci.io/resource-name";
 
     /** On VGPUDevice and SRIOVGPUDevice, from the administrator: admit changes that have to wait for a VM. */

@@ -82,7 +82,7 @@ final class AgentCommand extends ServiceCommand {
     @Option(
             names = "--fatal-xids",
             paramLabel = "CODES",
-            defaultValue = "48,62,64,79,95,119,120,140",
+            defaultValue = "48,62,64,79,95,110,119,120,136,140,143,155,156,158",
             description = "The XID errors that make a GPU unhealthy. Empty for none.")
     XidCodes fatalXids;
 

@@ -143,6 +143,8 @@ public final class GpuHost {
             caveat = Reason.DRIVER_NOT_READY.because(
                     "The nvidia module is loaded, and nvidia-vgpu-vfio is not. Wait for the"
                             + " driver to start; if this lasts, check that it is the vGPU host driver.");
+        } else if (caveat == null && hostInterface != null) {
+            caveat = missingVfio().orElse(null);
         }
         return new Gpu(
                 address,
@@ -158,6 +160,22 @@ public final class GpuHost {
                         .flatMap(vendor -> card.numberIfTold("subsystem_device")
                                 .map(device -> "%04x:%04x".formatted(vendor, device)))
                         .orElse(null));
+    }
+
+    /** A root that shows no modules or no devices, as a capture of sysfs, proves nothing. */
+    private Optional<Finding> missingVfio() throws IOException {
+        String missing;
+        if (!files.list("sys/module/nvidia_vgpu_vfio").isEmpty()
+                && files.list("sys/module/vfio_iommu_type1").isEmpty()) {
+            missing = "The module vfio_iommu_type1 is not loaded";
+        } else if (!files.list("dev/vfio").contains("vfio")
+                && !files.list("dev").isEmpty()) {
+            missing = "The node has no /dev/vfio/vfio";
+        } else {
+            return Optional.empty();
+        }
+        return Optional.of(Reason.NO_VFIO.because(missing + ", so no VM can open a vGPU. Run modprobe vfio_iommu_type1"
+                + " on the node, and list that module in /etc/modules-load.d."));
     }
 
     private boolean lacksVgpuModule() throws IOException {
@@ -185,23 +203,28 @@ public final class GpuHost {
         return function.requireNumber("vendor") == NVIDIA;
     }
 
-    private @Nullable HostInterface probe(List<String> cardEntries, List<PciAddress> vfs) {
+    /** One VF that tells is enough. If none does and one cannot be read, any of them may have a vGPU. */
+    private @Nullable HostInterface probe(List<String> cardEntries, List<PciAddress> vfs) throws IOException {
         if (cardEntries.contains(MdevBackend.TYPES)) {
             return HostInterface.MDEV_PF;
         }
-        return vfs.stream().flatMap(vf -> probe(vf).stream()).findFirst().orElse(null);
-    }
-
-    private Optional<HostInterface> probe(PciAddress address) {
-        SysfsNode vf = SysfsNode.pci(files, address);
-        try {
-            if (vf.list().contains(MdevBackend.TYPES)) {
-                return Optional.of(HostInterface.MDEV_VF);
+        IOException failure = null;
+        for (PciAddress address : vfs) {
+            SysfsNode vf = SysfsNode.pci(files, address);
+            try {
+                if (vf.list().contains(MdevBackend.TYPES)) {
+                    return HostInterface.MDEV_VF;
+                }
+                if (vf.read(VendorVfio.CURRENT_TYPE).isPresent()) {
+                    return HostInterface.VENDOR_VFIO;
+                }
+            } catch (IOException e) {
+                failure = e;
             }
-            return vf.read(VendorVfio.CURRENT_TYPE).map(type -> HostInterface.VENDOR_VFIO);
-        } catch (IOException e) {
-            // Another VF will tell, and this one is reported when its slot is read.
-            return Optional.empty();
         }
+        if (failure != null) {
+            throw failure;
+        }
+        return null;
     }
 }

@@ -14,6 +14,7 @@ import org.slf4j.LoggerFactory;
 
 /** A driver that is installed on the node itself. Its tools need the node's libraries, so they run under its root. */
 public final class HostInstalledDriver implements DriverLocator {
+    private static final String DAEMON = "nvidia-vgpu-mgr";
     private static final String SEARCH_PATH = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin";
 
     private final Path hostRoot;
@@ -24,10 +25,24 @@ public final class HostInstalledDriver implements DriverLocator {
 
     @Override
     public Optional<DriverShell> locate() {
+        return isInstalled() ? Optional.of(this::runUnderHostRoot) : Optional.empty();
+    }
+
+    /** Whether the node surely has no driver of its own: neither its tools, nor a running daemon. */
+    public boolean isSurelyAbsent() {
+        try {
+            return !isInstalled()
+                    && new Processes(new HostDirectory(hostRoot))
+                            .running(DAEMON)
+                            .isEmpty();
+        } catch (IOException e) {
+            return false;
+        }
+    }
+
+    private boolean isInstalled() {
         // An absolute link would be resolved against our root, and not the node's.
-        boolean installed =
-                Files.exists(hostRoot.resolve(DriverCommands.SRIOV_MANAGE.substring(1)), LinkOption.NOFOLLOW_LINKS);
-        return installed ? Optional.of(this::runUnderHostRoot) : Optional.empty();
+        return Files.exists(hostRoot.resolve(DriverCommands.SRIOV_MANAGE.substring(1)), LinkOption.NOFOLLOW_LINKS);
     }
 
     private CommandResult runUnderHostRoot(List<String> command, Duration limit)

@@ -1,6 +1,7 @@
 package io.harvesterhci.vgpu.host;
 
 import io.harvesterhci.vgpu.model.Reason;
+import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
@@ -14,7 +15,7 @@ import java.util.TreeMap;
  * for it, so Harvester's controller or our own predecessor can leave one behind.
  */
 public final class OthersScripts implements DriverLocator {
-    private static final Optional<String> SCRIPT = Optional.of("sriov-manage");
+    private static final String SCRIPT = "sriov-manage";
 
     private final DriverLocator driver;
     private final Processes processes;
@@ -37,23 +38,30 @@ public final class OthersScripts implements DriverLocator {
         if (running.isPresent()) {
             throw new HostException(
                     Reason.DRIVER_NOT_READY,
-                    "Something else is running sriov-manage on this node, as process " + running.get()
-                            + ". Waiting for it to end, for " + limit.toSeconds() + " s at most.");
+                    running.get() + ". Waiting for it to end, for " + limit.toSeconds() + " s at most.");
         }
         return shell;
     }
 
     private synchronized Optional<String> oneWorthWaitingFor() {
         Instant now = clock.instant();
-        List<String> scripts = processes
-                .ids()
-                .filter(pid -> processes.nameOf(pid).equals(SCRIPT) && processes.isAlive(pid))
-                .toList();
+        List<String> scripts = scripts();
         firstSeen.keySet().retainAll(scripts);
-        scripts.forEach(pid -> firstSeen.putIfAbsent(pid, now));
+        scripts.forEach(script -> firstSeen.putIfAbsent(script, now));
         return firstSeen.entrySet().stream()
                 .filter(seen -> now.isBefore(seen.getValue().plus(limit)))
                 .map(Map.Entry::getKey)
                 .findFirst();
+    }
+
+    /** Each in words. One that cannot be ruled out counts. */
+    private List<String> scripts() {
+        try {
+            return processes.running(SCRIPT).stream()
+                    .map(pid -> "Something else is running sriov-manage on this node, as process " + pid)
+                    .toList();
+        } catch (IOException e) {
+            return List.of("Something else may be running sriov-manage on this node, whose /proc cannot be read");
+        }
     }
 }

@@ -1,12 +1,12 @@
 package io.harvesterhci.vgpu.host;
 
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 
-/** The node's processes, those of its pods included. */
+/** The node's processes, those of its pods included. They end while they are read, which is no failure. */
 final class Processes {
     private static final Pattern PID = Pattern.compile("[0-9]+");
 
@@ -16,41 +16,62 @@ final class Processes {
         this.files = files;
     }
 
-    Stream<String> ids() {
-        return list("proc").filter(name -> PID.matcher(name).matches());
+    /** A node always has some, so an empty list is a directory that is not mounted. */
+    List<String> ids() throws IOException {
+        List<String> ids =
+                files.list("proc").stream().filter(PID.asMatchPredicate()).toList();
+        if (ids.isEmpty()) {
+            throw new IOException("/proc shows no process");
+        }
+        return ids;
     }
 
-    /** For a script, that of the script and not of its interpreter. */
-    Optional<String> nameOf(String pid) {
-        return quietly(() -> files.read("proc/" + pid + "/comm"));
+    /** The ids of those that run this program, or this script. */
+    List<String> running(String name) throws IOException {
+        List<String> found = new ArrayList<>();
+        for (String pid : ids()) {
+            if (nameOf(pid).equals(Optional.of(name)) && isAlive(pid)) {
+                found.add(pid);
+            }
+        }
+        return found;
+    }
+
+    /** The kernel keeps 15 characters of it. */
+    Optional<String> nameOf(String pid) throws IOException {
+        return unlessEnded(pid, () -> files.read("proc/" + pid + "/comm"));
+    }
+
+    List<String> openFilesOf(String pid) throws IOException {
+        String directory = "proc/" + pid + "/fd";
+        List<String> open = new ArrayList<>();
+        for (String descriptor :
+                unlessEnded(pid, () -> Optional.of(files.list(directory))).orElse(List.of())) {
+            unlessEnded(pid, () -> files.linkTarget(directory + "/" + descriptor))
+                    .ifPresent(open::add);
+        }
+        return open;
     }
 
     /** One that has ended keeps its name until its parent collects it, but loses its command line. */
-    boolean isAlive(String pid) {
-        return quietly(() -> files.read("proc/" + pid + "/cmdline"))
-                .filter(line -> !line.isEmpty())
-                .isPresent();
+    private boolean isAlive(String pid) throws IOException {
+        return !unlessEnded(pid, () -> files.read("proc/" + pid + "/cmdline"))
+                .orElse("")
+                .isEmpty();
     }
 
-    Stream<String> openFilesOf(String pid) {
-        String directory = "proc/" + pid + "/fd";
-        return list(directory)
-                .flatMap(descriptor -> quietly(() -> files.linkTarget(directory + "/" + descriptor)).stream());
-    }
-
-    private Stream<String> list(String directory) {
-        return quietly(() -> Optional.of(files.list(directory))).orElse(List.of()).stream();
-    }
-
-    private interface Look<T> {
+    private interface Read<T> {
         Optional<T> take() throws IOException;
     }
 
-    /** Processes and descriptors end while they are read. */
-    private static <T> Optional<T> quietly(Look<T> look) {
+    /** The files of a process that has just ended give "no such process" or "permission denied". */
+    private <T> Optional<T> unlessEnded(String pid, Read<T> read) throws IOException {
         try {
-            return look.take();
+            return read.take();
         } catch (IOException e) {
+            if (ids().contains(pid)) {
+                throw e;
+            }
             return Optional.empty();
         }
     }

@@ -21,42 +21,36 @@ public final class VfioUsers {
     }
 
     /** By device id, as in "4242 (qemu-kvm)". It reads every descriptor on the node, so ask sparingly. */
-    public Map<String, String> of(List<Vgpu> vgpus) {
+    public Map<String, String> of(List<Vgpu> vgpus) throws IOException {
         Map<String, String> idByNode = new HashMap<>();
         for (Vgpu vgpu : vgpus) {
             nodesOf(vgpu).forEach(node -> idByNode.put(node, vgpu.deviceId()));
         }
         Map<String, String> users = new HashMap<>();
-        if (!idByNode.isEmpty()) {
-            processes
-                    .ids()
-                    .forEach(pid -> processes
-                            .openFilesOf(pid)
-                            .flatMap(file -> Stream.ofNullable(idByNode.get(file)))
-                            .forEach(id -> users.put(id, describe(pid))));
+        if (idByNode.isEmpty()) {
+            return users;
+        }
+        for (String pid : processes.ids()) {
+            for (String file : processes.openFilesOf(pid)) {
+                String id = idByNode.get(file);
+                if (id != null) {
+                    users.put(id, describe(pid));
+                }
+            }
         }
         return users;
     }
 
     /** A VM opens the group, or with iommufd the device itself. */
-    private Stream<String> nodesOf(Vgpu vgpu) {
+    private Stream<String> nodesOf(Vgpu vgpu) throws IOException {
         String bus = Names.isUuid(vgpu.deviceId()) ? "mdev" : "pci";
         return Stream.concat(
                 Stream.ofNullable(vgpu.iommuGroup()).map(group -> "/dev/vfio/" + group),
-                list("sys/bus/" + bus + "/devices/" + vgpu.deviceId() + "/vfio-dev").stream()
+                files.list("sys/bus/" + bus + "/devices/" + vgpu.deviceId() + "/vfio-dev").stream()
                         .map(name -> "/dev/vfio/devices/" + name));
     }
 
-    private String describe(String pid) {
+    private String describe(String pid) throws IOException {
         return pid + processes.nameOf(pid).map(name -> " (" + name + ")").orElse("");
-    }
-
-    /** Only kernels with iommufd have the directory, and the group covers the others. */
-    private List<String> list(String directory) {
-        try {
-            return files.list(directory);
-        } catch (IOException e) {
-            return List.of();
-        }
     }
 }

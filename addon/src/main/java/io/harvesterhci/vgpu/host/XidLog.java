@@ -10,10 +10,16 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * Keeps each card's errors from the kernel log. A guest can cause many kinds, so only those that are listed are fatal.
+ * Keeps each card's errors from the kernel log. A guest can cause many kinds, so only those that are listed are fatal,
+ * and the one by which the driver itself asks for a recovery.
  */
 public final class XidLog {
     private static final int FALLEN_OFF_THE_BUS = 79;
+    private static final int RECOVERY_ACTION_CHANGED = 154;
+
+    /** The end of "GPU recovery action changed from 0x0 (None) to 0x1 (GPU Reset Required)". */
+    private static final Pattern RECOVERY_WANTED = Pattern.compile(" to 0x\\p{XDigit}+ \\((?!None\\))");
+
     private static final String BUS_AND_DEVICE = "(\\p{XDigit}{4,8}:\\p{XDigit}{2}:[01]\\p{XDigit})";
 
     /** A record of {@code /dev/kmsg}: level, sequence, microseconds and flags, and then the text. */
@@ -63,7 +69,9 @@ public final class XidLog {
     }
 
     private void add(PciAddress card, int code, String stamp, String text) {
-        boolean fatal = fatalCodes.contains(code);
+        boolean fatal = code == RECOVERY_ACTION_CHANGED
+                ? !fatalCodes.isEmpty() && RECOVERY_WANTED.matcher(text).find()
+                : fatalCodes.contains(code);
         byCard.put(card, of(card).plus(code, fatal ? new Xids.Fatal(code, stamp, text) : null));
         if (fatal) {
             onHealthChange.run();

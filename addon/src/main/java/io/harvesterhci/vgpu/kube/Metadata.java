@@ -3,6 +3,9 @@ package io.harvesterhci.vgpu.kube;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.OwnerReference;
 import io.fabric8.kubernetes.api.model.OwnerReferenceBuilder;
+import java.time.Instant;
+import java.time.OffsetDateTime;
+import java.time.format.DateTimeParseException;
 import java.util.Optional;
 
 /** Reads what every object has. */
@@ -22,6 +25,18 @@ public final class Metadata {
         return annotation(object, key)
                 .filter(value -> value.strip().equalsIgnoreCase("true"))
                 .isPresent();
+    }
+
+    /** An annotation that is a time. What cannot be read counts as absent, and is written anew. */
+    public static Optional<Instant> time(HasMetadata object, String key) {
+        try {
+            return annotation(object, key)
+                    .map(OffsetDateTime::parse)
+                    .filter(time -> time.getYear() < 10_000)
+                    .map(OffsetDateTime::toInstant);
+        } catch (DateTimeParseException e) {
+            return Optional.empty();
+        }
     }
 
     public static OwnerReference referenceTo(HasMetadata owner) {

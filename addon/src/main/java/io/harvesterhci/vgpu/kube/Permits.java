@@ -6,9 +6,14 @@ import io.harvesterhci.vgpu.kubevirt.PermitList;
 import io.harvesterhci.vgpu.model.HostInterface;
 import io.harvesterhci.vgpu.model.Names;
 import io.harvesterhci.vgpu.model.Reclaimed;
+import java.util.List;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** How a vGPU type appears in KubeVirt, which depends on the interface of its card. */
 public final class Permits {
+    private static final Pattern PUNCTUATION = Pattern.compile("[^A-Za-z0-9]");
+
     private Permits() {}
 
     public static DeviceKind kindOf(HostInterface hostInterface) {
@@ -23,10 +28,37 @@ public final class Permits {
         return new Permit(kind, kind == DeviceKind.MEDIATED ? Reclaimed.regular(typeName) : pciId, resourceName);
     }
 
-    /** The upper-case name if the cluster permits the type under that alone, since its VMs then ask for that. */
+    /** The first of its names that the cluster permits, since its VMs ask for that. */
     public static String resourceIn(PermitList list, String typeName) {
-        String usual = Names.resource(typeName);
-        String old = Names.upperCaseResource(typeName);
-        return list.lists(old) && !list.lists(usual) ? old : usual;
+        return namesOf(list, typeName).stream().filter(list::lists).findFirst().orElse(Names.resource(typeName));
+    }
+
+    /**
+     * The names that a type may be served under: the usual one, the upper-case one of an older Harvester, and those
+     * that an administrator has permitted for another plugin.
+     */
+    public static List<String> namesOf(PermitList list, String typeName) {
+        if (Reclaimed.is(typeName)) {
+            return List.of(Names.resource(typeName));
+        }
+        Stream<String> theirs = list.external().stream()
+                .filter(entry -> !Reclaimed.is(entry.resourceName()) && standsFor(entry, typeName))
+                .map(Permit::resourceName)
+                .sorted();
+        return Stream.concat(Stream.of(Names.resource(typeName), Names.upperCaseResource(typeName)), theirs)
+                .distinct()
+                .toList();
+    }
+
+    /** A PCI entry selects a whole model, so only its name can tell the type. */
+    private static boolean standsFor(Permit entry, String typeName) {
+        String name = entry.resourceName();
+        return entry.kind() == DeviceKind.MEDIATED
+                ? entry.selectsSameAs(new Permit(DeviceKind.MEDIATED, typeName, name))
+                : lettersOf(name.substring(name.indexOf('/') + 1)).equalsIgnoreCase(lettersOf(typeName));
+    }
+
+    private static String lettersOf(String name) {
+        return PUNCTUATION.matcher(name).replaceAll("");
     }
 }

@@ -5,8 +5,6 @@ import io.harvesterhci.vgpu.api.VGPUDevice;
 import io.harvesterhci.vgpu.model.Loan;
 import io.harvesterhci.vgpu.model.Reclaimed;
 import java.time.Instant;
-import java.time.OffsetDateTime;
-import java.time.format.DateTimeParseException;
 import java.util.Optional;
 
 /** What pools and administrators note on a VGPUDevice. */
@@ -34,16 +32,8 @@ public final class SlotMarks {
                 .filter(pool -> type.isPresent() && type.equals(Metadata.annotation(slot, Keys.POOL_TYPE_ANNOTATION)));
     }
 
-    /** What cannot be read counts as absent, and is written anew. */
     public static Optional<Instant> idleSince(VGPUDevice slot) {
-        try {
-            return Metadata.annotation(slot, Keys.IDLE_SINCE_ANNOTATION)
-                    .map(OffsetDateTime::parse)
-                    .filter(time -> time.getYear() < 10_000)
-                    .map(OffsetDateTime::toInstant);
-        } catch (DateTimeParseException e) {
-            return Optional.empty();
-        }
+        return Metadata.time(slot, Keys.IDLE_SINCE_ANNOTATION);
     }
 
     public static boolean isOutOfService(VGPUDevice slot) {

@@ -1,6 +1,7 @@
 package io.harvesterhci.vgpu.manager;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.fabric8.kubernetes.api.model.Condition;
 import io.fabric8.kubernetes.api.model.Node;
 import io.harvesterhci.vgpu.api.VGPUNode;
 import io.harvesterhci.vgpu.kube.Amounts;
@@ -8,8 +9,11 @@ import io.harvesterhci.vgpu.kube.ApiWriter;
 import io.harvesterhci.vgpu.kube.Metadata;
 import io.harvesterhci.vgpu.kube.Pass;
 import io.harvesterhci.vgpu.kube.Patches;
+import io.harvesterhci.vgpu.model.Reason;
 import io.harvesterhci.vgpu.model.Role;
 import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
  * Tells the scheduler of a vGPU that is about to go, or is closed to reclaimed VMs. The kubelet would do so only with
@@ -27,21 +31,19 @@ final class AllocatableKeeper {
 
     void reconcile(Pass pass, Node node) {
         boolean owned = fleet.is(Metadata.nameOf(node), Role.OWNER);
-        List<VGPUNode.VgpuEntry> vgpus = fleet.gpusOn(Metadata.nameOf(node)).stream()
+        List<VGPUNode.SlotEntry> slots = fleet.gpusOn(Metadata.nameOf(node)).stream()
                 .filter(gpu -> owned)
-                .flatMap(VGPUNode.GpuEntry::vgpus)
+                .flatMap(gpu -> gpu.slots().stream())
                 .toList();
         ObjectNode lowered = Patches.empty();
-        vgpus.stream()
+        slots.stream()
+                .flatMap(slot -> Stream.ofNullable(slot.vgpu()))
                 .filter(vgpu -> vgpu.leaving() || vgpu.closed())
                 .map(VGPUNode.VgpuEntry::resourceName)
                 .distinct()
                 .forEach(resource -> {
-                    long staying = vgpus.stream()
-                            .filter(vgpu -> vgpu.resourceName().equals(resource)
-                                    && !vgpu.leaving()
-                                    && !vgpu.closed()
-                                    && (vgpu.healthy() || vgpu.used()))
+                    long staying = slots.stream()
+                            .filter(slot -> staysAllocatable(slot, resource))
                             .count();
                     if (Amounts.allocatable(node, resource).longValue() > staying) {
                         lowered.put(resource, String.valueOf(staying));
@@ -53,5 +55,21 @@ final class AllocatableKeeper {
             pass.attempt(
                     "lower the allocatable of Node " + Metadata.nameOf(node), () -> writer.patchStatus(node, patch));
         }
+    }
+
+    /**
+     * As the agent puts it to the kubelet: one that is out of service counts while it is held, and one that is still
+     * open without a pod does not.
+     */
+    private static boolean staysAllocatable(VGPUNode.SlotEntry slot, String resource) {
+        VGPUNode.VgpuEntry vgpu = slot.vgpu();
+        if (vgpu == null || !vgpu.resourceName().equals(resource) || vgpu.leaving() || vgpu.closed()) {
+            return false;
+        }
+        if (vgpu.holder() == null) {
+            return vgpu.healthy() && !vgpu.used();
+        }
+        return vgpu.healthy()
+                || slot.ready().map(Condition::getReason).equals(Optional.of(Reason.OUT_OF_SERVICE.code()));
     }
 }

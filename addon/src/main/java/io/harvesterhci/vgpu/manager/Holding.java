@@ -40,7 +40,7 @@ public record Holding(String node, Role role, String gpu, String slot, VGPUNode.
                 .flatMap(vgpu -> of(vgpu).stream())
                 .filter(holding -> holding.vm()
                         .map(vm -> holding.isStillOf(live.get(vm), fleet))
-                        .orElse(true))
+                        .orElseGet(() -> fleet.nodes().get(holding.node()).isPresent()))
                 .toList();
     }
 

@@ -10,7 +10,6 @@ import io.harvesterhci.vgpu.kube.Patches;
 import io.harvesterhci.vgpu.kubevirt.DeviceRequests;
 import io.harvesterhci.vgpu.kubevirt.Lifecycle;
 import io.harvesterhci.vgpu.kubevirt.PermitList;
-import io.harvesterhci.vgpu.model.Names;
 import io.kubevirt.v1.VirtualMachineInstance;
 import java.util.List;
 
@@ -38,12 +37,12 @@ final class InstanceWaker {
         calls.endPass();
     }
 
-    private static boolean canGoOn(VirtualMachineInstance instance, PermitList permits) {
+    private boolean canGoOn(VirtualMachineInstance instance, PermitList permits) {
         if (!Lifecycle.waitsForPermit(instance) || instance.isMarkedForDeletion()) {
             return false;
         }
         List<String> resources = DeviceRequests.of(instance);
-        return resources.stream().anyMatch(Names::looksLikeVgpu)
+        return resources.stream().anyMatch(new Catalogue(fleet)::isVgpu)
                 && resources.stream().allMatch(permits::admits);
     }
 }

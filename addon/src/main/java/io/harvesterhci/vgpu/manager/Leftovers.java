@@ -38,9 +38,10 @@ final class Leftovers {
     }
 
     void reconcile(Pass pass) {
-        removeOrphans(pass, fleet.slots(), slot -> slot.getSpec().nodeName());
-        removeOrphans(pass, fleet.layouts(), layout -> layout.getSpec().nodeName());
-        removeOrphans(pass, fleet.gpus(), gpu -> gpu.getSpec().nodeName());
+        removeOrphans(pass, fleet.slots(), slot -> unlessKept(slot.getSpec().nodeName()));
+        removeOrphans(
+                pass, fleet.layouts(), layout -> unlessKept(layout.getSpec().nodeName()));
+        removeOrphans(pass, fleet.gpus(), gpu -> unlessKept(gpu.getSpec().nodeName()));
         removeOrphans(pass, fleet.stock().claims(), claim -> claim.getSpec().nodeName());
         removeOrphans(pass, fleet.stock().devices(), PCIDevice::nodeName);
         patience.endPass();
@@ -58,7 +59,11 @@ final class Leftovers {
         }
     }
 
-    /** Those that the agent made go with their owner, the Node. Harvester's own controller gives its objects none. */
+    /** {@link DeletedNodes} keeps a node's report for as long as its intent. */
+    private @Nullable String unlessKept(@Nullable String node) {
+        return node != null && fleet.reports().get(node).isPresent() ? null : node;
+    }
+
     private <T extends HasMetadata> void removeOrphans(
             Pass pass, Store<T> store, Function<T, @Nullable String> nodeOf) {
         for (T object : store.list()) {

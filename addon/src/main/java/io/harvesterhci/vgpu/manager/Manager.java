@@ -1,6 +1,7 @@
 package io.harvesterhci.vgpu.manager;
 
 import io.fabric8.kubernetes.api.model.Node;
+import io.harvesterhci.vgpu.kube.ApiReader;
 import io.harvesterhci.vgpu.kube.ApiWriter;
 import io.harvesterhci.vgpu.kube.Events;
 import io.harvesterhci.vgpu.kube.Pass;
@@ -28,11 +29,14 @@ public final class Manager {
     private final AllocatableKeeper allocatable;
     private final NodeDescriber describer;
     private final PoolReconciler pools;
+    private final DeletedNodes deletedNodes;
+    private final LossReporter losses;
+    private final StuckLaunchers stuckLaunchers;
 
-    public Manager(Fleet fleet, ManagerSettings settings, ApiWriter writer, InstantSource clock) {
+    public Manager(Fleet fleet, ManagerSettings settings, ApiReader reader, ApiWriter writer, InstantSource clock) {
         this.clock = clock;
         Events events = new Events(writer, clock, "harvester-vgpu-manager");
-        permits = new PermitReconciler(fleet, writer, events);
+        permits = new PermitReconciler(fleet, reader, writer, events);
         driverLabel = new DriverLabelReconciler(fleet, writer, events);
         vms = new VmReconciler(fleet, writer, events);
         waker = new InstanceWaker(fleet, writer);
@@ -40,6 +44,9 @@ public final class Manager {
         handover = new Handover(fleet, settings.ownedNodes(), writer, events);
         claims = new ClaimReconciler(fleet, writer);
         leftovers = new Leftovers(fleet, writer);
+        deletedNodes = new DeletedNodes(fleet, writer, events);
+        losses = new LossReporter(fleet, writer, events);
+        stuckLaunchers = new StuckLaunchers(fleet, writer, events);
         allocatable = new AllocatableKeeper(fleet, writer);
         describer = new NodeDescriber(fleet, settings, writer);
         pools = new PoolReconciler(fleet, settings.evictAfter(), writer, events);
@@ -61,11 +68,12 @@ public final class Manager {
         return pass.untilNext();
     }
 
-    /** Shows on VMs what they hold, wakes those whose type has been permitted, and explains those that are stuck. */
+    /** Shows on VMs what they hold or have lost, and wakes those whose type has been permitted. */
     public Duration reconcileVms(KubeVirt kubeVirt) {
         Pass pass = new Pass(clock, RESYNC);
         waker.reconcile(pass, new PermitList(kubeVirt));
         vms.reconcile(pass);
+        losses.reconcile(pass);
         drains.reconcile(pass);
         return pass.untilNext();
     }
@@ -74,6 +82,8 @@ public final class Manager {
     public Duration reconcilePools() {
         Pass pass = new Pass(clock, RESYNC);
         pools.reconcile(pass);
+        // Here, because this is the pass that a change to a pod starts.
+        stuckLaunchers.reconcile(pass);
         return pass.untilNext();
     }
 
@@ -82,6 +92,7 @@ public final class Manager {
         Pass pass = new Pass(clock, RESYNC);
         handover.reconcile(pass);
         claims.reconcile(pass);
+        deletedNodes.reconcile(pass);
         leftovers.reconcile(pass);
         return pass.untilNext();
     }
@@ -89,5 +100,10 @@ public final class Manager {
     /** The reclaimed VMs that this process has stopped. Any thread may ask. */
     public Map<String, Long> evictionsByNamespace() {
         return pools.evictionsByNamespace();
+    }
+
+    /** The VMs that this process has told of a lost vGPU. Any thread may ask. */
+    public Map<String, Long> lossesByNamespace() {
+        return losses.byNamespace();
     }
 }

@@ -13,7 +13,6 @@ import io.harvesterhci.vgpu.kube.Permits;
 import io.harvesterhci.vgpu.kube.PoolSpecs;
 import io.harvesterhci.vgpu.kube.Reports;
 import io.harvesterhci.vgpu.kube.SlotMarks;
-import io.harvesterhci.vgpu.kube.Stock;
 import io.harvesterhci.vgpu.kubevirt.DeviceRequests;
 import io.harvesterhci.vgpu.kubevirt.Permit;
 import io.harvesterhci.vgpu.kubevirt.PermitList;
@@ -63,26 +62,21 @@ final class NeededPermits {
         needed.forEach(permit -> mentioned.remove(permit.resourceName()));
         mentioned.addAll(resourcesAsked(askedByGpu, gpu -> !placed.contains(gpu)));
         fleet.reports().list().stream()
-                .filter(report -> fleet.is(Metadata.nameOf(report), Role.COMPANION))
-                .flatMap(report -> report.reportedGpus().stream())
+                .flatMap(report -> report.reportedGpus().stream()
+                        .filter(gpu ->
+                                gpu.hostInterface() == null || fleet.is(Metadata.nameOf(report), Role.COMPANION)))
                 .flatMap(GpuEntry::vgpus)
                 .forEach(vgpu -> mentioned.add(vgpu.resourceName()));
-        boolean unsure = lacksAReport(fleet);
         list.ours().stream()
-                .filter(permit -> unsure || mentioned.contains(permit.resourceName()))
+                .filter(permit -> mentioned.contains(permit.resourceName()))
                 .forEach(needed::add);
+        if (!needed.containsAll(list.ours())) {
+            Predicate<String> unsure = UnseenVgpus.mayNeed(fleet, list);
+            list.ours().stream()
+                    .filter(permit -> unsure.test(permit.resourceName()))
+                    .forEach(needed::add);
+        }
         return needed;
-    }
-
-    /** A report that was deleted may have been all that told of a vGPU. */
-    private static boolean lacksAReport(Fleet fleet) {
-        return fleet.gpus().list().stream()
-                .flatMap(gpu -> Stream.ofNullable(gpu.getSpec().nodeName()))
-                .distinct()
-                .filter(node -> fleet.reportedRoleOf(node).isEmpty())
-                .flatMap(node -> fleet.nodes().get(node).stream())
-                .anyMatch(
-                        node -> Stock.whyDueOn(node, fleet.stock().daemonSets()).isEmpty());
     }
 
     private static Map<String, Set<Wish>> askedByGpu(Fleet fleet, PermitList list) {
@@ -99,7 +93,7 @@ final class NeededPermits {
                                     .stream())
                     .map(type -> new Wish(
                             type,
-                            noted.filter(Names.upperCaseResource(type)::equals)
+                            noted.filter(name -> Permits.namesOf(list, type).contains(name))
                                     .orElseGet(() -> usualResources.computeIfAbsent(
                                             type, key -> Permits.resourceIn(list, type)))))
                     .forEach(wish -> asked.computeIfAbsent(

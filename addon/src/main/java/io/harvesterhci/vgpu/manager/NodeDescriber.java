@@ -37,17 +37,15 @@ final class NodeDescriber {
     void reconcile(Pass pass, Node node) {
         String name = Metadata.nameOf(node);
         Optional<VGPUNode.Status> report = fleet.reports().get(name).map(VGPUNode::getStatus);
+        if (report.isEmpty() && fleet.nodesWithAgent(any -> true).contains(name)) {
+            // Its agent is about to report, and what was last said of the node stands until then.
+            return;
+        }
+        // The kubelet calls the whole capacity of such a resource allocatable, so both count only what is healthy.
+        Optional<Map<String, Long>> healthy = report.map(settings.resources()::allocatable);
         ObjectNode amounts = Patches.empty();
-        change(
-                amounts,
-                "capacity",
-                amountsOn(node, NodeStatus::getCapacity),
-                report.map(settings.resources()::capacity));
-        change(
-                amounts,
-                "allocatable",
-                amountsOn(node, NodeStatus::getAllocatable),
-                report.map(settings.resources()::allocatable));
+        change(amounts, "capacity", amountsOn(node, NodeStatus::getCapacity), healthy);
+        change(amounts, "allocatable", amountsOn(node, NodeStatus::getAllocatable), healthy);
         if (!amounts.isEmpty()) {
             pass.attempt(
                     "write the resources of Node " + name,

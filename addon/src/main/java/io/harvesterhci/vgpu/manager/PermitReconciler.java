@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.toSet;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.harvesterhci.vgpu.kube.ApiReader;
 import io.harvesterhci.vgpu.kube.ApiWriter;
 import io.harvesterhci.vgpu.kube.Events;
 import io.harvesterhci.vgpu.kube.ObjectName;
@@ -16,8 +17,11 @@ import io.harvesterhci.vgpu.model.Reason;
 import io.harvesterhci.vgpu.model.Reclaimed;
 import io.harvesterhci.vgpu.model.Text;
 import io.kubevirt.v1.KubeVirt;
+import io.kubevirt.v1.VirtualMachine;
 import io.kubevirt.v1.VirtualMachineInstance;
+import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
@@ -25,11 +29,16 @@ import java.util.function.Predicate;
 
 /** Edits our part of KubeVirt's permit list, unless creating the list would lock other VMs out of their devices. */
 final class PermitReconciler {
+    /** Instancetypes are not watched. */
+    private static final Duration WHILE_BLOCKED = Duration.ofSeconds(30);
+
     private final Fleet fleet;
+    private final InstancetypeDevices instancetypes;
     private final ApiWriter writer;
     private final Events events;
 
-    PermitReconciler(Fleet fleet, ApiWriter writer, Events events) {
+    PermitReconciler(Fleet fleet, ApiReader reader, ApiWriter writer, Events events) {
+        instancetypes = new InstancetypeDevices(reader);
         this.fleet = fleet;
         this.writer = writer;
         this.events = events;
@@ -38,13 +47,21 @@ final class PermitReconciler {
     void reconcile(Pass pass, KubeVirt kubeVirt) {
         PermitList list = new PermitList(kubeVirt);
         Set<Permit> needed = NeededPermits.of(fleet, list);
-        Set<String> lockedOut = list.isEnforced() || needed.isEmpty() ? Set.of() : lockedOutBy(needed);
+        Set<String> lockedOut = Set.of();
+        if (!list.isEnforced() && !needed.isEmpty()) {
+            lockedOut = pass.attempt("read the VMs' instancetypes", () -> lockedOutBy(needed))
+                    .orElse(null);
+            if (lockedOut == null) {
+                return;
+            }
+        }
         if (lockedOut.isEmpty()) {
             list.patchToPermit(needed)
                     .flatMap(patch -> write(pass, kubeVirt, patch))
                     .ifPresent(written -> announce(written, list, new PermitList(written)));
             return;
         }
+        pass.comeBackIn(WHILE_BLOCKED);
         String why = Text.line("KubeVirt " + ObjectName.of(kubeVirt) + " has no permittedHostDevices, and creating that"
                 + " list would stop these VMs from starting: " + Text.some(lockedOut) + ". Add their devices to"
                 + " spec.configuration.permittedHostDevices; the vGPU types then follow.");
@@ -63,7 +80,12 @@ final class PermitReconciler {
         Predicate<String> unlisted = resource -> !permitted.contains(resource);
         Predicate<String> foreign = unlisted.and(resource -> !offered.contains(Reclaimed.regular(resource)));
         Set<String> lockedOut = new TreeSet<>();
-        fleet.vms().list().forEach(vm -> note(lockedOut, vm, DeviceRequests.of(vm), foreign));
+        List<VirtualMachine> vms = fleet.vms().list();
+        Map<ObjectName, List<String>> byInstancetype = instancetypes.of(vms);
+        for (VirtualMachine vm : vms) {
+            note(lockedOut, vm, DeviceRequests.of(vm), foreign);
+            note(lockedOut, vm, byInstancetype.getOrDefault(ObjectName.of(vm), List.of()), foreign);
+        }
         for (VirtualMachineInstance instance : fleet.instances().list()) {
             note(lockedOut, instance, DeviceRequests.of(instance), foreign);
             note(lockedOut, instance, DeviceRequests.heldBy(instance), unlisted);

@@ -49,8 +49,12 @@ final class VmReconciler {
             Patches.toAnnotate(
                             vm,
                             Map.of(
-                                    Keys.ALLOCATION_ANNOTATION, allocation(vm, instance, holdings),
-                                    Keys.LAST_BOOT_ANNOTATION, reboots.follow(pass, vm, instance, holdings)))
+                                    Keys.ALLOCATION_ANNOTATION,
+                                    allocation(vm, instance, holdings),
+                                    Keys.REPLACED_LAUNCHERS_ANNOTATION,
+                                    StuckLaunchers.noteOn(vm, instance),
+                                    Keys.LAST_BOOT_ANNOTATION,
+                                    reboots.follow(pass, vm, instance, holdings)))
                     .filter(patch -> writes.isDue(pass, name + " " + patch))
                     .ifPresent(patch -> pass.attempt("annotate VM " + name, () -> writer.patch(vm, patch)));
         }

@@ -1,17 +1,23 @@
 package io.harvesterhci.vgpu.metrics;
 
+import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.harvesterhci.vgpu.api.VGPUCapacity;
+import io.harvesterhci.vgpu.kube.Metadata;
 import io.harvesterhci.vgpu.kube.Reports;
+import io.harvesterhci.vgpu.kube.VgpuLoss;
 import io.harvesterhci.vgpu.manager.Fleet;
 import io.harvesterhci.vgpu.manager.Holding;
 import io.harvesterhci.vgpu.manager.Manager;
 import io.harvesterhci.vgpu.model.Reason;
 import io.harvesterhci.vgpu.view.Capacity;
 import io.harvesterhci.vgpu.view.Overview;
+import java.time.Instant;
+import java.time.InstantSource;
 import java.util.List;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 
 /** The metrics of the cluster. Only the leader has its gauges, so that a sum counts nothing twice. */
 public final class ManagerMetrics {
@@ -21,7 +27,8 @@ public final class ManagerMetrics {
         this.fleet = fleet;
     }
 
-    public static void register(Metrics metrics, Fleet fleet, Manager manager, BooleanSupplier leading) {
+    public static void register(
+            Metrics metrics, Fleet fleet, Manager manager, BooleanSupplier leading, InstantSource clock) {
         ManagerMetrics cluster = new ManagerMetrics(fleet);
         UnaryOperator<Consumer<Metrics.Samples>> ifLeading = source -> out -> {
             if (leading.getAsBoolean()) {
@@ -60,6 +67,25 @@ public final class ManagerMetrics {
                 List.of("vm_namespace"),
                 out -> manager.evictionsByNamespace()
                         .forEach((namespace, count) -> out.add(count.doubleValue(), namespace)));
+        metrics.counter(
+                "vgpu_losses_total",
+                "The VMs that have lost a vGPU, or whose GPU has failed.",
+                List.of("vm_namespace"),
+                out -> manager.lossesByNamespace()
+                        .forEach((namespace, count) -> out.add(count.doubleValue(), namespace)));
+        // An alert on the counter would miss its first step, and all of a manager that has just started.
+        metrics.gauge(
+                "vgpu_vm_lost",
+                "1 for each VM that has lost a vGPU in the last hour.",
+                List.of("vm_namespace", "vm", "reason"),
+                ifLeading.apply(out -> cluster.losses(out, clock.instant())));
+    }
+
+    private void losses(Metrics.Samples out, Instant now) {
+        Stream.<HasMetadata>concat(fleet.vms().list().stream(), fleet.instances().list().stream())
+                .forEach(vm -> VgpuLoss.of(vm, now)
+                        .ifPresent(loss ->
+                                out.add(1, vm.getMetadata().getNamespace(), Metadata.nameOf(vm), loss.reason())));
     }
 
     private void vgpus(Metrics.Samples out) {

@@ -100,7 +100,19 @@ public record Gpu(
 
     /** Whether what sysfs shows of it is whole. */
     public boolean isReadable() {
-        return fault == null || fault.is(Reason.FATAL_XID);
+        return fault == null || fault.is(Reason.FATAL_XID) || fault.is(Reason.DRIVER_NOT_READY);
+    }
+
+    /** Whether it may have vGPUs of which nothing shows. */
+    public boolean isUnreadable() {
+        return fault != null && fault.is(Reason.UNREADABLE);
+    }
+
+    /** Whether this slot may have a vGPU that does not show. */
+    public boolean hides(SlotAddress slotAddress) {
+        Finding problem = slot(slotAddress).map(Slot::problem).orElse(null);
+        return isUnreadable()
+                || (problem != null && (problem.is(Reason.UNREADABLE) || problem.is(Reason.TYPE_UNNAMED)));
     }
 
     /** Whether it has left the bus or been given away whole. Not being able to read it is neither. */

@@ -4,6 +4,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,21 +15,34 @@ import org.jspecify.annotations.Nullable;
  * @param justAllocated ids that we granted too recently to trust the kubelet's list
  * @param lingering by device id: who has it open though the kubelet takes it for free
  * @param unknownBecause why the kubelet or the API server could not be asked
+ * @param unsearchedBecause why the node's processes could not be searched for those that have a vGPU open
+ * @param resources by type name: the resource under which this node serves it
  */
 public record Usage(
         Map<String, Holder> holders,
         Map<String, Holder> arriving,
         Set<String> justAllocated,
         Map<String, String> lingering,
-        @Nullable String unknownBecause) {
-    public static final Usage NONE = new Usage(Map.of(), Map.of(), Set.of(), Map.of(), null);
+        @Nullable String unknownBecause,
+        @Nullable String unsearchedBecause,
+        Map<String, String> resources) {
+    public static final Usage NONE = of(Map.of(), Map.of(), Set.of());
 
-    public static Usage unknown(String cause) {
-        return new Usage(Map.of(), Map.of(), Set.of(), Map.of(), cause);
+    public static Usage of(Map<String, Holder> holders, Map<String, Holder> arriving, Set<String> justAllocated) {
+        return new Usage(holders, arriving, justAllocated, Map.of(), null, null, Map.of());
     }
 
-    public Usage withLingering(Map<String, String> users) {
-        return new Usage(holders, arriving, justAllocated, users, unknownBecause);
+    public static Usage unknown(String cause) {
+        return new Usage(Map.of(), Map.of(), Set.of(), Map.of(), cause, null, Map.of());
+    }
+
+    public Usage withLingering(Map<String, String> users, @Nullable String searchFailure) {
+        return new Usage(holders, arriving, justAllocated, users, unknownBecause, searchFailure, resources);
+    }
+
+    public Usage servedAs(Map<String, String> resourceByType) {
+        return new Usage(
+                holders, arriving, justAllocated, lingering, unknownBecause, unsearchedBecause, resourceByType);
     }
 
     /**
@@ -53,16 +67,23 @@ public record Usage(
 
     /** A pod that was given this id as another type, and would open whichever vGPU has the id when it starts. */
     Optional<Holder> expectingOtherThan(String typeName, String deviceId) {
-        List<String> names = List.of(
-                Names.resource(typeName), Names.upperCaseResource(typeName), Names.resource(Reclaimed.of(typeName)));
+        List<String> names = Stream.concat(regularNamesOf(typeName), Stream.of(Names.resource(Reclaimed.of(typeName))))
+                .toList();
         return Optional.ofNullable(holders.get(deviceId))
                 .filter(holder -> holder.resourceName() != null && !names.contains(holder.resourceName()));
     }
 
     /** A pod that is starting, and asks for a regular vGPU of its type. */
     Optional<Holder> arrivingFor(Vgpu vgpu) {
-        return Optional.ofNullable(arriving.getOrDefault(
-                vgpu.identity().resourceName(), arriving.get(Names.upperCaseResource(vgpu.typeName()))));
+        return regularNamesOf(vgpu.typeName())
+                .flatMap(name -> Stream.ofNullable(arriving.get(name)))
+                .findFirst();
+    }
+
+    private Stream<String> regularNamesOf(String typeName) {
+        return Stream.concat(
+                Stream.of(Names.resource(typeName), Names.upperCaseResource(typeName)),
+                Stream.ofNullable(resources.get(typeName)));
     }
 
     private Optional<Holder> anyArrivingFor(Vgpu vgpu) {
@@ -103,6 +124,7 @@ public record Usage(
                 .or(() -> Optional.ofNullable(unknownBecause).map(cause -> "possibly held (" + cause + ")"))
                 .or(() -> Optional.ofNullable(vgpu.user()).map(user -> "open in VM " + user + ", says the driver"))
                 .or(() -> Optional.ofNullable(lingering.get(vgpu.deviceId())).map(user -> "open in " + user))
+                .or(() -> Optional.ofNullable(unsearchedBecause).map(cause -> "possibly open in a VM (" + cause + ")"))
                 .or(() -> anyArrivingFor(vgpu).map(holder -> "kept for " + holder + ", which is starting"))
                 .or(() -> Optional.of("just given to a pod").filter(hold -> justAllocated.contains(vgpu.deviceId())));
     }

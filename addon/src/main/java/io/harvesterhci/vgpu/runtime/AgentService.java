@@ -18,7 +18,6 @@ import io.harvesterhci.vgpu.api.VGPUDevice;
 import io.harvesterhci.vgpu.api.VGPUNode;
 import io.harvesterhci.vgpu.deviceplugin.DevicePlugins;
 import io.harvesterhci.vgpu.deviceplugin.PodResourcesClient;
-import io.harvesterhci.vgpu.host.DriverLocator;
 import io.harvesterhci.vgpu.host.FeatureFile;
 import io.harvesterhci.vgpu.host.HostDirectory;
 import io.harvesterhci.vgpu.host.HostInstalledDriver;
@@ -42,6 +41,7 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -89,17 +89,25 @@ public final class AgentService implements Service {
             XidLog xids = listenToKernel();
             startDaemon("greeting", () -> greet(podResources));
             awaitCluster();
-            DriverLocator driver = new DriverPods(controllers.client(), settings.nodeName(), driverPod)
-                    .orElse(new HostInstalledDriver(paths.hostRoot()));
+            DriverPods driverPods = new DriverPods(controllers.client(), settings.nodeName(), driverPod);
+            HostInstalledDriver hostDriver = new HostInstalledDriver(paths.hostRoot());
+            DriverPodHealth driverHealth =
+                    new DriverPodHealth(driverPod, driverPods::shellOf, hostDriver::isSurelyAbsent);
+            // A change also starts every card's pass: a driver that restarts takes the VFs with it.
+            Store<Pod> watchedDriverPods = gpuLoop.watch(
+                    podsOfThisNode().in(driverPod.namespace()).labelled(driverPod.selector()),
+                    pod -> driverHealth.podChanged());
             Machine machine = new Machine(
                     new HostDirectory(paths.hostRoot()),
-                    driver,
+                    driverPods.orElse(hostDriver),
+                    driverHealth,
                     xids,
                     started,
                     podResources,
                     featureFile.isPresent() ? featureFile.get() : LabelSink.NONE);
             Agent logic = new Agent(settings, watchCluster(), machine, wakeUps(), InstantSource.system());
             controllers.start(List.of(nodeLoop, gpuLoop), overrider -> {});
+            startDaemon("driver-health", () -> driverHealth.follow(watchedDriverPods, () -> gpuLoop.wake(gpu -> true)));
             agent = logic;
             AgentMetrics.register(metrics, logic);
             nodeLoop.open(Paced.brisk(logic::reconcileNode));
@@ -179,9 +187,7 @@ public final class AgentService implements Service {
     private Cluster watchCluster() {
         KubernetesClient client = controllers.client();
         String node = settings.nodeName();
-        Scope<Pod> pods = Scope.all(Pod.class).where("spec.nodeName", node);
-        // Watched only for its changes: a driver that restarts takes the VFs with it.
-        gpuLoop.watch(pods.in(driverPod.namespace()).labelled(driverPod.selector()));
+        Scope<Pod> pods = podsOfThisNode();
         return new Cluster(
                 // Watched here too, because the SDK tells a loop nothing when its own object is deleted.
                 nodeLoop.watch(
@@ -195,16 +201,25 @@ public final class AgentService implements Service {
                         .in(settings.kubeVirt().namespace())
                         .named(settings.kubeVirt().name())),
                 gpuLoop.watch(pods.labelled(Launchers.SELECTOR)),
-                () -> client.pods()
-                        .inAnyNamespace()
-                        .withField("spec.nodeName", node)
-                        .list()
-                        .getItems(),
+                podsNow(client),
+                podsNow(ApiClients.impatient(client)),
                 new ClientWriter(client),
                 new Neighbours(
                         nodeLoop.primaries(),
                         nodeLoop.watch(Scope.all(DaemonSet.class).labelled(Stock.SELECTOR)),
                         nodeLoop.watch(pods.labelled(Stock.SELECTOR))));
+    }
+
+    private Scope<Pod> podsOfThisNode() {
+        return Scope.all(Pod.class).where("spec.nodeName", settings.nodeName());
+    }
+
+    private Supplier<List<Pod>> podsNow(KubernetesClient client) {
+        return () -> client.pods()
+                .inAnyNamespace()
+                .withField("spec.nodeName", settings.nodeName())
+                .list()
+                .getItems();
     }
 
     private Store<MigConfiguration> watchLayouts(Scope<MigConfiguration> scope) {

@@ -4,6 +4,7 @@ import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.ConfigBuilder;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientBuilder;
+import io.fabric8.kubernetes.client.RequestConfigBuilder;
 import io.fabric8.kubernetes.client.okhttp.OkHttpClientFactory;
 import io.harvesterhci.vgpu.kube.ApiJson;
 import java.time.Duration;
@@ -21,6 +22,8 @@ final class ApiClients {
 
     /** For a watch that fell back to plain HTTP, which has no pings. The server sends a bookmark once a minute. */
     private static final Duration LONGEST_SILENCE = Duration.ofSeconds(90);
+
+    private static final Duration IMPATIENCE = Duration.ofSeconds(1);
 
     private ApiClients() {}
 
@@ -42,6 +45,16 @@ final class ApiClients {
                 .withConfig(config)
                 .withHttpClientFactory(new Transport(config.getRequestTimeout()))
                 .build();
+    }
+
+    /** A view of the client whose requests fail soon, and are not repeated. */
+    static KubernetesClient impatient(KubernetesClient client) {
+        return client.newClient(
+                        new RequestConfigBuilder(client.getConfiguration().getRequestConfig())
+                                .withRequestTimeout((int) IMPATIENCE.toMillis())
+                                .withRequestRetryBackoffLimit(0)
+                                .build())
+                .adapt(KubernetesClient.class);
     }
 
     /** The client gives up on a WebSocket's handshake but leaves it open, to hold a thread or to succeed unwanted. */

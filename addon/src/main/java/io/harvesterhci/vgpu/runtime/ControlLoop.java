@@ -3,6 +3,7 @@ package io.harvesterhci.vgpu.runtime;
 import static java.util.stream.Collectors.toSet;
 
 import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.client.informers.cache.Cache;
 import io.fabric8.kubernetes.client.informers.cache.ItemStore;
 import io.harvesterhci.vgpu.kube.Store;
 import io.javaoperatorsdk.operator.Operator;
@@ -152,10 +153,8 @@ final class ControlLoop<P extends HasMetadata> implements Reconciler<P> {
 
     /** The passes that the SDK should have started longer ago than a limit, in words. */
     List<String> overdueFor(Duration limit) {
+        dueAtNanos.keySet().removeIf(this::isDeleted);
         return olderThan(limit, dueAtNanos)
-                .filter(object -> !idsOf(
-                                primary -> primary.getMetadata().getName().equals(object))
-                        .isEmpty())
                 .map(object -> "the " + name + " pass for " + object + " is overdue")
                 .toList();
     }
@@ -190,6 +189,12 @@ final class ControlLoop<P extends HasMetadata> implements Reconciler<P> {
             dueAtNanos.put(objectName, System.nanoTime() + wait.toNanos());
             runningSinceNanos.remove(objectName);
         }
+    }
+
+    private boolean isDeleted(String objectName) {
+        return primaries
+                .get(Cache.namespaceKeyFunc(scope.namespace(), objectName))
+                .isEmpty();
     }
 
     private static Stream<String> olderThan(Duration limit, Map<String, Long> nanosByName) {

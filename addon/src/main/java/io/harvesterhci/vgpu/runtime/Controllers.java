@@ -21,9 +21,11 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
 import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -132,6 +134,17 @@ final class Controllers {
         return failure.join();
     }
 
+    /** Empty if there is none within this time. */
+    Optional<String> awaitFailure(Duration time) throws InterruptedException {
+        try {
+            return Optional.of(failure.get(time.toMillis(), TimeUnit.MILLISECONDS));
+        } catch (TimeoutException e) {
+            return Optional.empty();
+        } catch (ExecutionException e) {
+            throw new IllegalStateException("a failure is a reason, and never an exception", e);
+        }
+    }
+
     boolean isStarted() {
         return operator != null;
     }
@@ -157,7 +170,7 @@ final class Controllers {
         }
         return lost.isEmpty()
                 ? List.of()
-                : List.of("these watches have lost the API server: " + String.join(", ", lost));
+                : List.of("these watches have lost the API server, or their CRD: " + String.join(", ", lost));
     }
 
     private static boolean isWatching(InformerWrappingEventSourceHealthIndicator<?> source) {

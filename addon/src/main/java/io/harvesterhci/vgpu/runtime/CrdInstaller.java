@@ -3,6 +3,7 @@ package io.harvesterhci.vgpu.runtime;
 import static java.util.Objects.requireNonNull;
 
 import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.ListOptionsBuilder;
 import io.fabric8.kubernetes.api.model.apiextensions.v1.CustomResourceDefinition;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
@@ -17,7 +18,9 @@ import io.harvesterhci.vgpu.kube.Pass;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
+import java.net.HttpURLConnection;
 import java.util.List;
+import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -48,6 +51,35 @@ final class CrdInstaller {
         installUnlessTaken(SRIOVGPUDevice.class);
         installUnlessTaken(VGPUDevice.class);
         installUnlessTaken(MigConfiguration.class);
+    }
+
+    /** A failure is left to the next call. */
+    void restoreDeleted() {
+        try {
+            List<String> deleted = Stream.concat(KINDS.stream(), OWN_KINDS.stream())
+                    .distinct()
+                    .filter(this::isDeleted)
+                    .map(HasMetadata::getFullResourceName)
+                    .toList();
+            if (!deleted.isEmpty()) {
+                LOG.warn("Installing these CRDs again, which someone has deleted with their objects: {}", deleted);
+                install();
+            }
+        } catch (KubernetesClientException e) {
+            LOG.debug("Cannot look for deleted CRDs: {}", Pass.describe(e));
+        }
+    }
+
+    private boolean isDeleted(Class<? extends HasMetadata> kind) {
+        try {
+            client.resources(kind).list(new ListOptionsBuilder().withLimit(1L).build());
+            return false;
+        } catch (KubernetesClientException e) {
+            if (e.getCode() != HttpURLConnection.HTTP_NOT_FOUND) {
+                throw e;
+            }
+            return true;
+        }
     }
 
     static CustomResourceDefinition definitionOf(Class<? extends HasMetadata> kind) {

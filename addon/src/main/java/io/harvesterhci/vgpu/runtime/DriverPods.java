@@ -12,6 +12,7 @@ import io.harvesterhci.vgpu.host.DriverShell;
 import io.harvesterhci.vgpu.host.HostException;
 import io.harvesterhci.vgpu.kube.ObjectName;
 import io.harvesterhci.vgpu.kube.Pass;
+import io.harvesterhci.vgpu.model.Finding;
 import io.harvesterhci.vgpu.model.Reason;
 import java.io.IOException;
 import java.time.Duration;
@@ -40,16 +41,14 @@ final class DriverPods implements DriverLocator {
             return Optional.empty();
         }
         Pod pod = found.get();
-        DriverShell shell = (command, limit) -> exec(pod, command, limit);
+        DriverShell shell = shellOf(pod);
         Optional<String> waitingFor = whyNotRunning(pod, settings.container());
         if (waitingFor.isEmpty()) {
             waitingFor = whyNotLoaded(shell);
         }
         if (waitingFor.isPresent()) {
             throw new HostException(
-                    Reason.DRIVER_NOT_READY,
-                    "Waiting for driver pod " + ObjectName.of(pod) + ": " + waitingFor.get()
-                            + ". If this lasts, see that pod's log.");
+                    Reason.DRIVER_NOT_READY, waitingFor(pod, waitingFor.get()).message());
         }
         return Optional.of(shell);
     }
@@ -76,17 +75,31 @@ final class DriverPods implements DriverLocator {
 
     /** Harvester's driver pod has no readiness probe, so Kubernetes calls it ready while the driver still builds. */
     private Optional<String> whyNotLoaded(DriverShell shell) throws InterruptedException {
-        if (settings.readyFile().isEmpty()) {
-            return Optional.empty();
-        }
         try {
-            CommandResult probe = shell.run(List.of("test", "-e", settings.readyFile()), PROBE_LIMIT);
-            return probe.exitCode() == 0
-                    ? Optional.empty()
-                    : Optional.of("it has not written " + settings.readyFile() + " yet");
+            return whyNotLoaded(shell, settings);
         } catch (IOException e) {
             return Optional.of("it cannot be entered (" + e.getMessage() + ")");
         }
+    }
+
+    static Optional<String> whyNotLoaded(DriverShell shell, DriverPodSettings settings)
+            throws IOException, InterruptedException {
+        if (settings.readyFile().isEmpty()) {
+            return Optional.empty();
+        }
+        CommandResult probe = shell.run(List.of("test", "-e", settings.readyFile()), PROBE_LIMIT);
+        return probe.exitCode() == 0
+                ? Optional.empty()
+                : Optional.of("it has not written " + settings.readyFile() + " yet");
+    }
+
+    static Finding waitingFor(Pod pod, String cause) {
+        return Reason.DRIVER_NOT_READY.because(
+                "Waiting for driver pod " + ObjectName.of(pod) + ": " + cause + ". If this lasts, see that pod's log.");
+    }
+
+    DriverShell shellOf(Pod pod) {
+        return (command, limit) -> exec(pod, command, limit);
     }
 
     private List<Pod> list() throws HostException {

@@ -6,6 +6,8 @@ import io.fabric8.kubernetes.client.extended.leaderelection.LeaderCallbacks;
 import io.harvesterhci.vgpu.kube.Pass;
 import io.javaoperatorsdk.operator.api.config.LeaderElectionConfiguration;
 import io.javaoperatorsdk.operator.api.config.LeaderElectionConfigurationBuilder;
+import java.time.Instant;
+import java.time.ZonedDateTime;
 import java.util.Optional;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
@@ -41,14 +43,19 @@ final class Election {
         return leading;
     }
 
+    /** When this replica last renewed the lease, by its own clock. Empty if another has it. */
+    Optional<Instant> lastRenewal() {
+        return ownLease().map(lease -> lease.getSpec().getRenewTime()).map(ZonedDateTime::toInstant);
+    }
+
     /** Spares the other replica the wait for the lease to expire, if no pass can write any more. The SDK never does. */
     void release() {
         if (!leading || !controllers.hasStoppedCleanly()) {
             return;
         }
         try {
-            Lease lease = controllers.client().leases().withName(leaseName).get();
-            if (lease != null && identity.equals(lease.getSpec().getHolderIdentity())) {
+            Lease lease = ownLease().orElse(null);
+            if (lease != null) {
                 lease.getSpec().setHolderIdentity(null);
                 controllers.client().resource(lease).update();
                 LOG.info("Released the lease");
@@ -56,6 +63,12 @@ final class Election {
         } catch (KubernetesClientException e) {
             LOG.warn("Could not release the lease, which will expire: {}", Pass.describe(e));
         }
+    }
+
+    private Optional<Lease> ownLease() {
+        return Optional.ofNullable(
+                        controllers.client().leases().withName(leaseName).get())
+                .filter(lease -> identity.equals(lease.getSpec().getHolderIdentity()));
     }
 
     private void lead() {

@@ -20,6 +20,7 @@ import io.harvesterhci.vgpu.api.VGPUCapacity;
 import io.harvesterhci.vgpu.api.VGPUDevice;
 import io.harvesterhci.vgpu.api.VGPUNode;
 import io.harvesterhci.vgpu.api.VGPUPool;
+import io.harvesterhci.vgpu.kube.ApiWriter;
 import io.harvesterhci.vgpu.kube.Metadata;
 import io.harvesterhci.vgpu.kube.ObjectName;
 import io.harvesterhci.vgpu.kube.Stock;
@@ -53,6 +54,7 @@ public final class ManagerService implements Service {
     private static final String NAME = "harvester-vgpu-manager";
     private static final String AGENTS = "app.kubernetes.io/name=harvester-vgpu,app.kubernetes.io/component=agent";
     private static final Duration STUCK = Duration.ofMinutes(5);
+    private static final Duration CRD_CHECK = Duration.ofSeconds(2);
 
     private final ObjectName kubeVirt;
     private final InetSocketAddress healthAddress;
@@ -90,11 +92,13 @@ public final class ManagerService implements Service {
         try (HealthServer ignored = new HealthServer(healthAddress, this::whyNotAlive, this::whyNotReady, metrics)) {
             awaitCluster();
             Fleet fleet = watchFleet();
-            Manager logic =
-                    new Manager(fleet, settings, new ClientWriter(controllers.client()), InstantSource.system());
+            InstantSource clock = InstantSource.system();
+            ApiWriter writer =
+                    new LeaseBoundWriter(new ClientWriter(controllers.client()), election::lastRenewal, clock);
+            Manager logic = new Manager(fleet, settings, new ClientReader(controllers.client()), writer, clock);
             controllers.start(
                     loops(), overrider -> overrider.withLeaderElectionConfiguration(election.configuration()));
-            ManagerMetrics.register(metrics, fleet, logic, election::isLeading);
+            ManagerMetrics.register(metrics, fleet, logic, election::isLeading, clock);
             permitLoop.open(Paced.easy(logic::reconcilePermits));
             nodeLoop.open(logic::reconcileNode);
             vmLoop.open(Paced.easy(logic::reconcileVms));
@@ -103,7 +107,7 @@ public final class ManagerService implements Service {
             if (webhooks.isPresent()) {
                 webhooks.get().start(fleet);
             }
-            return controllers.awaitFailure();
+            return keepCrdsUntilFailure();
         }
     }
 
@@ -112,6 +116,20 @@ public final class ManagerService implements Service {
         webhooks.ifPresent(Webhooks::stop);
         controllers.stop();
         election.release();
+    }
+
+    /** A watch that is down is all that shows of a deleted CRD. */
+    private String keepCrdsUntilFailure() throws InterruptedException {
+        CrdInstaller crds = new CrdInstaller(controllers.client());
+        while (true) {
+            Optional<String> failure = controllers.awaitFailure(CRD_CHECK);
+            if (failure.isPresent()) {
+                return failure.get();
+            }
+            if (!controllers.whyNotReady().isEmpty()) {
+                crds.restoreDeleted();
+            }
+        }
     }
 
     private List<ControlLoop<?>> loops() {
@@ -150,9 +168,11 @@ public final class ManagerService implements Service {
                 // Watched again, because the SDK tells a loop nothing when its own object is deleted.
                 stockLoop.watch(Scope.all(Node.class), node -> wake(permitLoop, vmLoop, poolLoop)),
                 permitLoop.primaries(),
-                stockLoop.watch(Scope.all(Pod.class)
-                        .in(requireNonNullElse(controllers.client().getNamespace(), kubeVirt.namespace()))
-                        .labelled(AGENTS)),
+                stockLoop.watch(
+                        Scope.all(Pod.class)
+                                .in(requireNonNullElse(controllers.client().getNamespace(), kubeVirt.namespace()))
+                                .labelled(AGENTS),
+                        agent -> wake(permitLoop, poolLoop)),
                 new StockObjects(
                         stockLoop.watch(
                                 Scope.all(DaemonSet.class).labelled(Stock.SELECTOR),

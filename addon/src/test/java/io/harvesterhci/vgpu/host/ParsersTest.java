@@ -218,6 +218,22 @@ class ParsersTest {
 
     @ParameterizedTest
     @CsvSource({
+        "0x0 (None) to 0x1 (GPU Reset Required), 79, true",
+        "0x0 (None) to 0x2 (Node Reboot Required), 79, true",
+        "0x1 (GPU Reset Required) to 0x0 (None), 154, false",
+        "0x0 (None) to 0x1 (GPU Reset Required), , false"
+    })
+    void theDriversOwnCallForARecoveryIsFatalUnlessNoErrorIs(String change, Integer listed, boolean fatal) {
+        XidLog log = new XidLog(listed == null ? Set.of() : Set.of(listed), () -> {});
+
+        log.accept("4,9,120,-;NVRM: Xid (PCI:0000:b3:00): 154, GPU recovery action changed from " + change);
+
+        assertThat(log.of(PciAddress.parse("0000:b3:00.0").orElseThrow()).lastFatal() != null)
+                .isEqualTo(fatal);
+    }
+
+    @ParameterizedTest
+    @CsvSource({
         "/devices/pci0000:00/0000:00:03.0/0000:08:00.0, pci, 10DE:25B6, true, true",
         "/devices/pci0000:00/0000:00:03.0/0000:08:01.2, pci, 10DE:25B6, true, false",
         "/devices/pci0000:00/0000:00:03.0/0000:08:00.0/f715f63c, mdev, '', true, false",

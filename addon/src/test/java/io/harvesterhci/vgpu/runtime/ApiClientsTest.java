@@ -6,12 +6,14 @@ import static org.awaitility.Awaitility.await;
 
 import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.fabric8.kubernetes.client.dsl.ExecWatch;
 import io.harvesterhci.vgpu.client.ExecEnd;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.net.Socket;
 import java.time.Duration;
+import java.util.concurrent.Semaphore;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -40,6 +42,27 @@ class ApiClientsTest {
             client.nodes().inform();
 
             await().until(() -> api.webSockets.size() >= 2);
+        }
+    }
+
+    @Test
+    void anImpatientClientAsksAServerThatHangsOnceAndGivesUp() {
+        Semaphore mayAnswer = new Semaphore(0);
+        api.answers = (request, body) -> {
+            mayAnswer.acquireUninterruptibly();
+            return LoopbackApi.EMPTY_LIST;
+        };
+        Config config = api.config();
+        config.setRequestTimeout(Integer.MAX_VALUE);
+        try (KubernetesClient client = ApiClients.open(config)) {
+            assertThatThrownBy(() -> ApiClients.impatient(client).pods().list())
+                    .isInstanceOf(KubernetesClientException.class);
+            mayAnswer.release(10);
+
+            assertThat(client.nodes().list().getItems()).isEmpty();
+            assertThat(api.requests)
+                    .filteredOn(request -> request.contains("/pods"))
+                    .hasSizeLessThan(2);
         }
     }
 

@@ -139,7 +139,7 @@ class ControllersTest {
         api.webSockets.take().close();
 
         await().untilAsserted(() -> assertThat(controllers.whyNotReady())
-                .containsExactly("these watches have lost the API server: Node, Pod"));
+                .containsExactly("these watches have lost the API server, or their CRD: Node, Pod"));
     }
 
     @Test

@@ -1,5 +1,7 @@
 package io.harvesterhci.vgpu.scenario;
 
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.api.model.Pod;
@@ -13,13 +15,16 @@ import io.harvesterhci.vgpu.lab.faults.Dice;
 import io.harvesterhci.vgpu.lab.faults.Host;
 import io.harvesterhci.vgpu.lab.faults.Json;
 import io.harvesterhci.vgpu.lab.simulator.Errno;
+import io.harvesterhci.vgpu.lab.simulator.Sysfs;
 import io.kubevirt.v1.VirtualMachine;
 import io.kubevirt.v1.VirtualMachineInstance;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /**
@@ -47,6 +52,7 @@ final class Crowd {
         Instant since = Instant.MIN;
         String pod;
         String deviceId;
+        String group;
         Runnable closer = () -> {};
     }
 
@@ -57,6 +63,9 @@ final class Crowd {
     private int pods;
 
     int starts;
+
+    /** The pods that have waited for a device file that had vanished. */
+    final Set<String> stuckPods = new HashSet<>();
 
     /** While it is not, a pod is still found unschedulable, and is bound to no node. */
     boolean schedulerIsCurrent = true;
@@ -117,6 +126,11 @@ final class Crowd {
                     && api.json(VirtualMachineInstance.class, vm.name).isMissingNode()) {
                 api.edit(Pod.class, vm.pod, Json.parse("{metadata: {deletionTimestamp: '" + now() + "'}}"));
                 enter(vm, Phase.STOPPING);
+            } else if (vm.phase != Phase.OFF && api.json(Pod.class, vm.pod).isMissingNode()) {
+                if (vm.phase != Phase.ADMITTED) {
+                    throw new Broken(1, "the pod of " + vm.name + " was deleted while " + vm.phase);
+                }
+                end(vm);
             } else if (!dice.oneIn(4)) {
                 advance(vm, vgpus);
             }
@@ -208,7 +222,10 @@ final class Crowd {
                 .toList();
         try {
             vm.deviceId = dice.any(free).orElseThrow(() -> new AllocationException("none is free"));
-            resource.allocator().allocate(List.of(vm.deviceId));
+            vm.group = resource.allocator()
+                    .allocate(List.of(vm.deviceId))
+                    .deviceNodes()
+                    .get(1);
             kubelet.assignments.add(new Assignment("default", vm.pod, vm.resource, vm.deviceId));
             api.edit(Pod.class, vm.pod, Json.parse("{status: {startTime: '" + now() + "'}}"));
             enter(vm, Phase.ADMITTED);
@@ -218,7 +235,31 @@ final class Crowd {
         }
     }
 
+    /** The kubelet keeps trying the device file that it was given. */
+    private boolean isStuck(Vm vm, Map<String, String> vgpus) {
+        try {
+            new Sysfs(world.host).list("kernel/iommu_groups/" + vm.group.substring("/dev/vfio/".length()));
+            return false;
+        } catch (Errno e) {
+            if (stuckPods.add(vm.pod)) {
+                if (!vgpus.containsKey(vm.deviceId)) { // For the journal, which tells whose removal it was.
+                    assertThatThrownBy(() -> world.host.open(vm.deviceId, "default_" + vm.name))
+                            .isInstanceOf(Errno.class);
+                }
+                api.edit(Pod.class, vm.pod, Json.parse("""
+                {status: {containerStatuses: [{name: 'compute',
+                  state: {waiting: {reason: 'CreateContainerError', message: 'lstat %s: no such file'}}}]}}
+                """.formatted(vm.group)));
+            }
+            return true;
+        }
+    }
+
     private void open(Vm vm, Map<String, String> vgpus) {
+        if (isStuck(vm, vgpus)) {
+            return;
+        }
+        api.edit(Pod.class, vm.pod, Json.parse("{status: {containerStatuses: null}}"));
         try {
             vm.closer = world.host.open(vm.deviceId, "default_" + vm.name);
         } catch (Errno e) {

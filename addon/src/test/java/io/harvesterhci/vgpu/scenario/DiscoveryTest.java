@@ -10,6 +10,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.harvesterhci.vgpu.api.SRIOVGPUDevice;
 import io.harvesterhci.vgpu.api.VGPUDevice;
+import io.harvesterhci.vgpu.api.VGPUNode;
 import io.harvesterhci.vgpu.lab.simulator.Fault;
 import java.time.Duration;
 import java.util.Map;
@@ -28,7 +29,7 @@ class DiscoveryTest {
         JsonNode gpu = world.api.json(SRIOVGPUDevice.class, GPU);
         assertThat(gpu.path("spec")).isEqualTo(yaml("{address: '0000:08:00.0', nodeName: node1, enabled: false}"));
         assertThat(gpu.at("/metadata/labels")).isEqualTo(yaml("nodename: node1"));
-        assertThat(gpu.at("/metadata/ownerReferences/0/kind").asText()).isEqualTo("Node");
+        assertThat(gpu.at("/metadata/ownerReferences")).isEmpty();
         assertThat(world.commands).isEmpty();
     }
 
@@ -133,6 +134,7 @@ class DiscoveryTest {
     void slotsWhoseCardAndItsObjectAreBothGoneSaySoAndWorkAgainWhenItReturns() {
         World world = World.withGpuEnabled("a2").ask(Q4, 0).settle();
         world.host.setOnBus(CARD, false);
+        world.api.remove(VGPUNode.class, World.NODE);
         world.api.remove(SRIOVGPUDevice.class, GPU);
         assertThat(world.settle().state(slot(0))).startsWith("GPUMissing").contains("Delete this object");
 

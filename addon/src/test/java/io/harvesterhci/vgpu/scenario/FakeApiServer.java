@@ -11,15 +11,19 @@ import io.fabric8.kubernetes.api.model.StatusBuilder;
 import io.fabric8.kubernetes.client.CustomResource;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
+import io.harvesterhci.vgpu.kube.ApiReader;
 import io.harvesterhci.vgpu.kube.ApiWriter;
 import io.harvesterhci.vgpu.kube.Store;
 import io.harvesterhci.vgpu.kubevirt.MergePatch;
+import java.time.Instant;
+import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
@@ -28,7 +32,7 @@ import java.util.function.Consumer;
 import java.util.function.Predicate;
 
 /** Stores objects as JSON, with the API server's rules for versions, generations and conflicts. */
-final class FakeApiServer implements ApiWriter {
+final class FakeApiServer implements ApiReader, ApiWriter {
     private static final KubernetesSerialization JSON = new KubernetesSerialization();
     private static final YAMLMapper YAML = new YAMLMapper();
 
@@ -52,8 +56,14 @@ final class FakeApiServer implements ApiWriter {
     /** Runs after each that has been stored, before the product learns that. */
     Runnable afterWrite = () -> {};
 
+    /** Runs before each read of an object that is not watched. */
+    Runnable beforeRead = () -> {};
+
     /** Takes the kind of each object that changes. */
     final Consumer<String> onChange;
+
+    /** For the age of a VGPUDevice. */
+    InstantSource clock = InstantSource.fixed(Instant.EPOCH);
 
     /** As Harvester's schemas do. */
     boolean dropsConditions;
@@ -135,12 +145,36 @@ final class FakeApiServer implements ApiWriter {
         changed(HasMetadata.getKind(type));
     }
 
+    /** Deletes what belongs to a Node that is gone, as the garbage collector does. */
+    void collectGarbage() {
+        List<String> nodes = list("Node").stream()
+                .map(node -> node.at("/metadata/uid").asText())
+                .toList();
+        for (String key : List.copyOf(objects.keySet())) {
+            JsonNode owner = objects.get(key).at("/metadata/ownerReferences/0");
+            if (owner.path("kind").asText().equals("Node")
+                    && !nodes.contains(owner.path("uid").asText())) {
+                objects.remove(key);
+                changed(key.substring(0, key.indexOf(' ')));
+            }
+        }
+    }
+
     static JsonNode yaml(String text) {
         try {
             return YAML.readTree(text);
         } catch (JsonProcessingException e) {
             throw new IllegalArgumentException(text, e);
         }
+    }
+
+    @Override
+    public <T extends HasMetadata> Optional<T> read(Class<T> kind, String namespace, String name) {
+        beforeRead.run();
+        return store(
+                        kind,
+                        object -> Objects.equals(namespace, object.getMetadata().getNamespace()))
+                .get(name);
     }
 
     @Override
@@ -219,6 +253,9 @@ final class FakeApiServer implements ApiWriter {
         ObjectNode metadata = next.withObjectProperty("metadata").put("resourceVersion", String.valueOf(++version));
         if (before == null) {
             metadata.put("uid", "uid-" + version).put("generation", 1);
+            if (key.startsWith("VGPUDevice ")) {
+                metadata.put("creationTimestamp", clock.instant().toString());
+            }
         } else if (!next.path("spec").equals(before.path("spec"))) {
             metadata.put("generation", metadata.path("generation").asInt() + 1);
         }

@@ -92,7 +92,7 @@ final class Harvester {
                                 caches.store(PersistentVolume.class),
                                 caches.store(StorageClass.class),
                                 caches.store(CSINode.class))));
-        manager = new Manager(fleet, settings, api, clock);
+        manager = new Manager(fleet, settings, api, api, clock);
     }
 
     FleetPlan plan(List<VGPUPool> pools) {
@@ -113,7 +113,7 @@ final class Harvester {
     /** A new leader, which remembers nothing. */
     void restartManager() {
         caches.refill();
-        manager = new Manager(fleet, settings, api, clock);
+        manager = new Manager(fleet, settings, api, api, clock);
         wakeAll();
     }
 
@@ -124,9 +124,15 @@ final class Harvester {
                 api.store(Pod.class, pod -> Metadata.nameOf(pod).equals(STOCK)));
     }
 
+    /** The node is null while its object is deleted. */
+    /** The node is null while its object is deleted. */
     Map<String, Supplier<Duration>> managerPasses(Node node) {
         Map<String, Supplier<Duration>> passes = new LinkedHashMap<>();
-        passes.put("label", () -> manager.reconcileNode(node));
+        if (node != null) {
+            if (node != null) {
+                passes.put("label", () -> manager.reconcileNode(node));
+            }
+        }
         for (KubeVirt kubeVirt : fleet.kubeVirt().list()) {
             passes.put("permits", () -> manager.reconcilePermits(kubeVirt));
             passes.put("vms", () -> manager.reconcileVms(kubeVirt));
@@ -143,7 +149,7 @@ final class Harvester {
                 settings.labelling(),
                 settings.resources(),
                 settings.evictAfter());
-        manager = new Manager(fleet, settings, api, clock);
+        manager = new Manager(fleet, settings, api, api, clock);
         wakeAll();
     }
 

@@ -25,7 +25,8 @@ class MetricsTest {
 
     private static String ofManager(World world, boolean leading) throws IOException {
         Metrics metrics = new Metrics();
-        ManagerMetrics.register(metrics, world.harvester.fleet, world.harvester.manager, () -> leading);
+        ManagerMetrics.register(
+                metrics, world.harvester.fleet, world.harvester.manager, () -> leading, world.harvester.clock);
         return metrics.scrape();
     }
 

@@ -23,7 +23,9 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
+import java.util.regex.Pattern;
 
 /** The faults of a {@link History}. Each is started here, and ended by what it returns. */
 final class Mishaps {
@@ -63,6 +65,7 @@ final class Mishaps {
     private final List<Runnable> hazards = new ArrayList<>();
 
     private final List<Runnable> apiHazards = new ArrayList<>();
+    private final List<Predicate<String>> hidden = new ArrayList<>();
     private boolean interleaving;
 
     Mishaps(Stage stage, Dice dice, List<Seat> seats, Administrator administrator) {
@@ -76,9 +79,16 @@ final class Mishaps {
             stage.atEachStep.run();
             apiHazards.forEach(Runnable::run);
         };
+        world.files.broken = path -> hidden.stream().anyMatch(paths -> paths.test(path));
         world.beforeListingPods = () -> apiHazards.forEach(Runnable::run);
         world.kubelet.afterAnswering = () -> stage.atEachStep.run();
 
+        addProcessFaults();
+        addHostFaults();
+        addPeoplesFaults(administrator);
+    }
+
+    private void addProcessFaults() {
         kinds.put(
                 "kills",
                 () -> risk(hazards, 20, () -> {
@@ -104,16 +114,33 @@ final class Mishaps {
         kinds.put("agent down", this::stopAgent);
         kinds.put("manager down", this::stopManager);
         kinds.put("kubelet restart", this::stopKubelet);
+    }
+
+    private void addHostFaults() {
         kinds.put("reboot", () -> once(stage::reboot));
         kinds.put("driver restart", this::stopDriver);
         kinds.put("driver fault", this::breakDriver);
         kinds.put("another driver fault", this::breakDriver);
         kinds.put("unreadable card", this::hideCard);
         kinds.put("card off the bus", this::unplug);
+        kinds.put("unreadable processes", this::hideProcesses);
+        kinds.put("driver pod down", () -> {
+            world.driver.daemonRuns = false;
+            return () -> world.driver.daemonRuns = true;
+        });
+
         kinds.put(
                 "vGPU removed",
                 () -> once(
                         () -> dice.any(List.copyOf(world.vgpus().keySet())).ifPresent(world.host::removeAsOutsider)));
+    }
+
+    private void addPeoplesFaults(Administrator administrator) {
+        kinds.put("Node deleted", () -> {
+            vandal.deleteNode(World.NODE);
+            world.api.collectGarbage();
+            return stage::registerNode;
+        });
         kinds.put("list overwritten", () -> once(stage::overwriteTheList));
         kinds.put("object deleted", () -> once(vandal::deleteAnObject));
         kinds.put("object malformed", () -> vandal.malformAnObject().orElse(OVER));
@@ -245,8 +272,18 @@ final class Mishaps {
     private Runnable hideCard() {
         String part = dice.pick(seats).address().substring(0, 11) + dice.pick(List.of("0", "4", "5"));
         stage.tell("unreadable: " + part);
-        world.files.broken = path -> path.contains(part);
-        return () -> world.files.broken = path -> false;
+        return hide(path -> path.contains(part));
+    }
+
+    private Runnable hideProcesses() {
+        String pattern = dice.pick(List.of("proc", "proc/[0-9]+/fd", "proc/[0-9]+/fd/.*"));
+        stage.tell("unreadable: " + pattern);
+        return hide(Pattern.compile(pattern).asMatchPredicate());
+    }
+
+    private Runnable hide(Predicate<String> paths) {
+        hidden.add(paths);
+        return () -> hidden.remove(paths);
     }
 
     private Runnable unplug() {

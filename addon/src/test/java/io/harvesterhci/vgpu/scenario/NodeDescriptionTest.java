@@ -68,19 +68,34 @@ class NodeDescriptionTest {
     }
 
     @Test
-    void anUnhealthyDeviceStaysInCapacityAndLeavesAllocatable() {
+    void anUnhealthyDeviceLeavesBothListsOfTheNodeAndStaysInTheReportsCapacity() {
         world.host.xid(World.CARD, 79);
         world.host.setLink("0000:15:00.0", false);
         world.settle();
 
         assertThat(ours("/status/capacity"))
-                .containsExactly("gpu-core=200", "gpu-memory-ratio=200", "gpu-memory=65536Mi", "rdma=200");
-        assertThat(ours("/status/allocatable"))
+                .isEqualTo(ours("/status/allocatable"))
                 .containsExactly("gpu-core=100", "gpu-memory-ratio=100", "gpu-memory=49152Mi", "rdma=100");
         JsonNode second = world.report().at("/numaNodes/1");
         assertThat(second.path("capacity").path(PREFIX + "gpu-memory").asLong()).isEqualTo(48L << 30);
         assertThat(second.path("capacity").path(PREFIX + "rdma").asInt()).isEqualTo(100);
         assertThat(second.path("allocatable").path(PREFIX + "rdma").asInt(-1)).isZero();
+    }
+
+    @Test
+    void theKubeletsStatusLeavesNothingToCorrectWhileAPortIsDown() {
+        world.host.setLink("0000:15:00.0", false);
+        world.settle().api.writes.clear();
+
+        // It calls the whole capacity of such a resource allocatable.
+        world.api.edit(
+                Node.class,
+                World.NODE,
+                "status: {allocatable: "
+                        + world.api.json(Node.class, World.NODE).at("/status/capacity") + "}");
+
+        assertThat(world.settle().api.writes).isEmpty();
+        assertThat(ours("/status/allocatable")).contains("rdma=100");
     }
 
     @Test

@@ -5,6 +5,8 @@ import static io.harvesterhci.vgpu.scenario.World.Q4;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.fabric8.kubernetes.api.model.Node;
+import io.harvesterhci.vgpu.api.VGPUDevice;
+import io.harvesterhci.vgpu.lab.simulator.Errno;
 import io.harvesterhci.vgpu.model.Names;
 import java.time.Duration;
 import org.junit.jupiter.api.Test;
@@ -62,6 +64,22 @@ class NoticeTest {
         world.bindPod("late", Q4);
 
         assertThat(world.settle().kubelet.healthy(Q4)).hasSize(2);
+    }
+
+    @Test
+    void aVgpuThatIsStillOpenIsCountedByNeitherAgentNorManager() throws Errno {
+        world.ask(Q4, 2).settle().host.open(world.kubelet.healthy(Q4).get(0), "lingering");
+        String idle = world.api
+                .json(VGPUDevice.class, World.slot(0))
+                .at("/status/uuid")
+                .asText();
+        int leaving = world.settle().kubelet.healthy(Q4).contains(idle) ? 0 : 1;
+        kubeletReports(2);
+
+        world.disable(leaving).run(Duration.ofSeconds(4));
+
+        assertThat(allocatable()).isOne();
+        assertThat(world.vgpus()).hasSize(2);
     }
 
     @Test

@@ -6,12 +6,17 @@ import static io.harvesterhci.vgpu.scenario.World.Q8;
 import static io.harvesterhci.vgpu.scenario.World.slot;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.fabric8.kubernetes.api.model.apps.ControllerRevision;
 import io.harvesterhci.vgpu.api.VGPUNode;
 import io.harvesterhci.vgpu.lab.simulator.NvidiaHost.DriverState;
+import io.kubevirt.instancetype.v1beta1.VirtualMachineClusterInstancetype;
+import io.kubevirt.instancetype.v1beta1.VirtualMachineInstancetype;
 import io.kubevirt.v1.KubeVirt;
 import io.kubevirt.v1.VirtualMachine;
 import io.kubevirt.v1.VirtualMachineInstance;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class PermitsTest {
     private static final String NIC = "{pciVendorSelector: '8086:1572', resourceName: intel.com/nic}";
@@ -48,6 +53,43 @@ class PermitsTest {
 
         setList("{pciHostDevices: [" + NIC + "]}");
         assertThat(world.settle().state(slot(0))).startsWith("Ready");
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "{name: shared}",
+                "{name: own, kind: virtualmachineinstancetypes}",
+                "{name: edited, revisionName: copy}"
+            })
+    void theListIsNotCreatedOverAStoppedVmWhoseInstancetypeHasADevice(String instancetype) {
+        String spec = "spec: {hostDevices: [{name: a, deviceName: intel.com/nic}]}";
+        world.api.edit(VirtualMachineClusterInstancetype.class, "shared", spec);
+        world.api.edit(VirtualMachineClusterInstancetype.class, "edited", "spec: {}");
+        world.api.edit(VirtualMachineInstancetype.class, "own", "{metadata: {namespace: default}, " + spec + "}");
+        world.api.edit(ControllerRevision.class, "copy", "{metadata: {namespace: default}, data: {" + spec + "}}");
+        world.api.edit(
+                VirtualMachine.class,
+                "router",
+                "{metadata: {namespace: default}, spec: {instancetype: " + instancetype + "}}");
+
+        assertThat(world.ask(Q4, 0).settle().state(slot(0)))
+                .startsWith("PermitBlocked")
+                .contains("default/router (intel.com/nic)");
+    }
+
+    @Test
+    void theListWaitsWhileAnInstancetypeCannotBeReadAndNotForOneThatIsMissing() {
+        world.api.edit(
+                VirtualMachine.class, "router", "{metadata: {namespace: default}, spec: {instancetype: {name: none}}}");
+        world.api.beforeRead = () -> {
+            throw FakeApiServer.error(500);
+        };
+        assertThat(world.ask(Q4, 0).settle().permitList().isMissingNode()).isTrue();
+
+        world.api.beforeRead = () -> {};
+
+        assertThat(world.settle().permitted()).containsExactly(Q4);
     }
 
     @Test

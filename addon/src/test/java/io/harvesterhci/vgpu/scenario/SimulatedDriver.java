@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.contentOf;
 
 import io.harvesterhci.vgpu.host.CommandResult;
+import io.harvesterhci.vgpu.host.DriverHealth;
 import io.harvesterhci.vgpu.host.DriverLocator;
 import io.harvesterhci.vgpu.host.DriverShell;
 import io.harvesterhci.vgpu.host.HostException;
@@ -12,6 +13,7 @@ import io.harvesterhci.vgpu.lab.simulator.NvidiaHost.DriverState;
 import io.harvesterhci.vgpu.lab.simulator.NvidiaSmi;
 import io.harvesterhci.vgpu.lab.simulator.Reply;
 import io.harvesterhci.vgpu.lab.simulator.SriovManage;
+import io.harvesterhci.vgpu.model.Finding;
 import io.harvesterhci.vgpu.model.Reason;
 import java.io.File;
 import java.io.IOException;
@@ -25,7 +27,7 @@ import java.util.function.Supplier;
 import java.util.regex.Pattern;
 
 /** Gives the product the simulator's tools, as a driver pod would. */
-final class SimulatedDriver implements DriverLocator {
+final class SimulatedDriver implements DriverLocator, DriverHealth {
     private static final Pattern ALLOWED =
             Pattern.compile(contentOf(new File("../deploy/chart/harvester-vgpu/files/driver-commands.txt"))
                     .strip()
@@ -47,6 +49,9 @@ final class SimulatedDriver implements DriverLocator {
     /** Runs after each command, before the product learns how it ended. */
     Runnable afterCommand = () -> {};
 
+    /** Its pod can go while the modules, and so sysfs, stay as they are. */
+    boolean daemonRuns = true;
+
     /** Whether the driver's tools can be reached at all. */
     boolean reachable = true;
 
@@ -65,6 +70,13 @@ final class SimulatedDriver implements DriverLocator {
             throw new HostException(Reason.DRIVER_NOT_READY, "The driver is starting.");
         }
         return host.get().driver() == DriverState.STOPPED || !reachable ? Optional.empty() : Optional.of(this::run);
+    }
+
+    @Override
+    public Optional<Finding> outage() {
+        return daemonRuns && host.get().driver() == DriverState.READY
+                ? Optional.empty()
+                : Optional.of(Reason.DRIVER_NOT_READY.because("The driver pod is down."));
     }
 
     /** Takes {@code timeout -s KILL SECONDS PROGRAM ARGUMENT...}. */

@@ -43,12 +43,8 @@ final class SimulatedFiles implements HostFiles {
 
     @Override
     public List<String> list(String directory) throws IOException {
-        if (directory.startsWith("proc")) {
-            return directory.equals("proc")
-                    ? Stream.concat(host.get().openers().stream().map(Opener::pid), host.get().scripts().stream())
-                            .map(String::valueOf)
-                            .toList()
-                    : List.of("7");
+        if (directory.startsWith("proc") || directory.startsWith("dev")) {
+            return isThere(directory) ? outsideSysfs(directory) : List.of();
         }
         return look(directory, Sysfs::list).orElse(List.of());
     }
@@ -58,9 +54,10 @@ final class SimulatedFiles implements HostFiles {
         if (replaced.containsKey(file)) {
             return Optional.of(replaced.get(file));
         }
-        return file.startsWith("proc")
-                ? process(file).map(Opener::command).or(() -> ofScript(file))
-                : look(file, Sysfs::read).map(String::strip);
+        if (!file.startsWith("proc")) {
+            return look(file, Sysfs::read).map(String::strip);
+        }
+        return isThere(file) ? process(file).map(Opener::command).or(() -> ofScript(file)) : Optional.empty();
     }
 
     @Override
@@ -68,9 +65,10 @@ final class SimulatedFiles implements HostFiles {
         if (replaced.containsKey(link)) {
             return Optional.of(replaced.get(link));
         }
-        return link.startsWith("proc")
-                ? process(link).map(opener -> "/dev/vfio/" + opener.iommuGroup())
-                : look(link, Sysfs::readLink);
+        if (!link.startsWith("proc")) {
+            return look(link, Sysfs::readLink);
+        }
+        return isThere(link) ? process(link).map(opener -> "/dev/vfio/" + opener.iommuGroup()) : Optional.empty();
     }
 
     @Override
@@ -93,11 +91,28 @@ final class SimulatedFiles implements HostFiles {
                 .map(pid -> file.endsWith("/comm") ? SriovManage.COMMAND : SriovManage.COMMAND_LINE);
     }
 
-    private <T> Optional<T> look(String path, Reading<T> reading) throws IOException {
+    private List<String> outsideSysfs(String directory) {
+        return switch (directory) {
+            case "proc" ->
+                Stream.of(Stream.of(1), host.get().openers().stream().map(Opener::pid), host.get().scripts().stream())
+                        .flatMap(ids -> ids)
+                        .map(String::valueOf)
+                        .toList();
+            case "dev" -> List.of("kmsg", "vfio");
+            case "dev/vfio" -> List.of("vfio");
+            default -> List.of("7");
+        };
+    }
+
+    private boolean isThere(String path) throws IOException {
         if (broken.test(path)) {
             throw new IOException("/" + path + ": Input/output error");
         }
-        if (missing.contains(path)) {
+        return !missing.contains(path);
+    }
+
+    private <T> Optional<T> look(String path, Reading<T> reading) throws IOException {
+        if (!isThere(path)) {
             return Optional.empty();
         }
         try {

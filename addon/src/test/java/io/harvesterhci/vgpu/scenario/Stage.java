@@ -83,17 +83,22 @@ final class Stage implements Site {
         crowd = new Crowd(world, dice);
         neighbour = new Neighbour(this, dice, ledger);
         checker = new Checker(this, ledger, neighbour);
-        api.edit(
-                Node.class,
-                World.NODE,
-                Json.parse("{metadata: {labels: {'kubernetes.io/hostname': 'node1'}},"
-                        + " status: {allocatable: {pods: '110'}}}"));
+        registerNode();
         api.beforeWrite = write -> atEachStep.run();
         api.afterWrite = () -> atEachStep.run();
         world.files.beforeWrite = () -> atEachStep.run();
         world.files.afterWrite = () -> atEachStep.run();
         world.driver.afterCommand = () -> atEachStep.run();
         world.afterHardwareChange = this::judge;
+    }
+
+    void registerNode() {
+        world.registerNode();
+        api.edit(
+                Node.class,
+                World.NODE,
+                Json.parse("{metadata: {labels: {'kubernetes.io/hostname': 'node1'}},"
+                        + " status: {allocatable: {pods: '110'}}}"));
     }
 
     void reboot() {
@@ -110,7 +115,7 @@ final class Stage implements Site {
     void advance() {
         sweep();
         crowd.advance();
-        if (!now().isBefore(nextStatus) && !world.kubelet.down) {
+        if (!now().isBefore(nextStatus) && !world.kubelet.down && !list("Node").isEmpty()) {
             nextStatus = now().plus(statusPeriod);
             reportStatus();
         }
@@ -192,6 +197,11 @@ final class Stage implements Site {
     }
 
     @Override
+    public boolean wasStuck(String pod) {
+        return crowd.stuckPods.contains(pod);
+    }
+
+    @Override
     public Instant now() {
         return world.harvester.clock.instant();
     }
@@ -236,6 +246,8 @@ final class Stage implements Site {
     private void reportStatus() {
         ObjectNode patch = Patches.empty();
         JsonNode status = api.json(Node.class, World.NODE).path("status");
+        // Of a resource that no plugin serves, the kubelet calls the whole capacity allocatable.
+        status.path("capacity").forEachEntry(patch.withObject("/status/allocatable")::set);
         Set<String> names = new TreeSet<>(world.kubelet.resources.keySet());
         status.path("capacity")
                 .propertyStream()

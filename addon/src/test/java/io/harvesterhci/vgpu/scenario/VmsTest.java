@@ -201,8 +201,12 @@ class VmsTest {
         assertThat(world.api.events)
                 .filteredOn(event -> event.startsWith("Warning StoppedByReboot desktop"))
                 .hasSize(events);
-        assertThat(world.api.json(VirtualMachine.class, "desktop").at("/metadata/annotations"))
-                .isEmpty();
+        assertThat(world.api
+                        .json(VirtualMachine.class, "desktop")
+                        .at("/metadata/annotations")
+                        .fieldNames())
+                .toIterable()
+                .isSubsetOf(Keys.VGPU_LOST_ANNOTATION);
     }
 
     @Test

@@ -45,6 +45,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 
 /**
  * The real agent and manager on the simulator, on one thread and a virtual clock. A pass runs when an object changes,
@@ -88,12 +89,17 @@ final class World implements WakeUps {
     Runnable beforeListingPods = () -> {};
 
     World(String... models) {
-        api.edit(Node.class, NODE, "status: {conditions: [{type: Ready, status: 'True'}], nodeInfo: {bootID: first}}");
+        api.clock = timeline::now;
+        registerNode();
         api.edit(KubeVirt.class, "kubevirt", "metadata: {namespace: harvester-system}");
         boot(new NvidiaHost(List.of(models), line -> {
             journal.add(line);
             afterHardwareChange.accept(line);
         }));
+    }
+
+    void registerNode() {
+        api.edit(Node.class, NODE, "status: {conditions: [{type: Ready, status: 'True'}], nodeInfo: {bootID: first}}");
     }
 
     /** A world whose first card is on. */
@@ -181,6 +187,10 @@ final class World implements WakeUps {
         // An agent does not see the pods that wait for a node.
         Predicate<Pod> bound = pod -> pod.getMetadata().getCreationTimestamp() == null
                 || pod.getSpec().getNodeName() != null;
+        Supplier<List<Pod>> podsNow = () -> {
+            beforeListingPods.run();
+            return api.store(Pod.class, bound).list();
+        };
         caches.refill();
         Cluster cluster = new Cluster(
                 caches.store(SRIOVGPUDevice.class, own::test),
@@ -189,10 +199,8 @@ final class World implements WakeUps {
                 caches.store(VGPUNode.class),
                 caches.store(KubeVirt.class),
                 caches.store(Pod.class, bound),
-                () -> {
-                    beforeListingPods.run();
-                    return api.store(Pod.class, bound).list();
-                },
+                podsNow,
+                podsNow,
                 api,
                 harvester.neighbours());
         xids = new XidLog(FATAL_XIDS, () -> {
@@ -208,7 +216,7 @@ final class World implements WakeUps {
                         FATAL_XIDS,
                         features),
                 cluster,
-                new Machine(files, driver, xids, kubelet, kubelet, labels),
+                new Machine(files, driver, driver, xids, kubelet, kubelet, labels),
                 this,
                 timeline::now);
         host.kernelLog().forEach(xids::accept);
@@ -363,9 +371,9 @@ final class World implements WakeUps {
 
     private Map<String, Timeline.Task> tasks() {
         Map<String, Timeline.Task> tasks = new LinkedHashMap<>();
-        Node node = api.store(Node.class).get(NODE).orElseThrow();
+        Optional<Node> self = api.store(Node.class).get(NODE);
         if (agentUp && caches.isFilled()) {
-            tasks.put("node", () -> agent.reconcileNode(node));
+            self.ifPresent(node -> tasks.put("node", () -> agent.reconcileNode(node)));
             for (SRIOVGPUDevice gpu : caches.store(SRIOVGPUDevice.class).list()) {
                 tasks.put(
                         gpu.getMetadata().getName(),
@@ -373,7 +381,7 @@ final class World implements WakeUps {
             }
         }
         if (managerUp && harvester.caches.isFilled()) {
-            harvester.managerPasses(node).forEach((name, pass) -> tasks.put(name, pass::get));
+            harvester.managerPasses(self.orElse(null)).forEach((name, pass) -> tasks.put(name, pass::get));
         }
         return tasks;
     }

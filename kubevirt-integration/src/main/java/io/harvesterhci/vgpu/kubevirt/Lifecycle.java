@@ -46,6 +46,17 @@ public final class Lifecycle {
         return phase(instance).filter(ENDED::contains).isPresent();
     }
 
+    /** Whether its guest has shut down, or someone has asked it to stop before it failed. */
+    public static boolean stopsInOrder(VirtualMachineInstance instance) {
+        String phase = phase(instance).orElse("");
+        return phase.equals("Succeeded") || (instance.isMarkedForDeletion() && !phase.equals("Failed"));
+    }
+
+    /** Whether it has yet to be handed to its node, so that it has had no guest. */
+    public static boolean awaitsItsPod(VirtualMachineInstance instance) {
+        return Set.of("Pending", "Scheduling").contains(phase(instance).orElse(""));
+    }
+
     /** Empty until its pod is ready. */
     public static Optional<String> nodeOf(VirtualMachineInstance instance) {
         return Optional.ofNullable(instance.getStatus())

@@ -17,7 +17,7 @@ public record Permit(DeviceKind kind, String selector, String resourceName) impl
     }
 
     /** virt-handler compares type names after turning spaces into underscores, and PCI ids in any case. */
-    boolean selectsSameAs(Permit other) {
+    public boolean selectsSameAs(Permit other) {
         return kind == other.kind
                 && (kind == DeviceKind.PCI
                         ? selector.equalsIgnoreCase(other.selector)

@@ -1,6 +1,6 @@
 package io.harvesterhci.vgpu.kubevirt;
 
-import static java.util.stream.Collectors.toSet;
+import static java.util.stream.Collectors.toUnmodifiableSet;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
@@ -35,9 +35,13 @@ public final class PermitList {
     private static final Pattern FROM_1_9 = Pattern.compile("^v?(1\\.(9|[1-9][0-9])|[2-9]\\.[0-9]+)\\.");
     private static final ObjectMapper JSON = new ObjectMapper();
 
+    /** That of a cluster that has no KubeVirt object. */
+    public static final PermitList NONE = new PermitList(new KubeVirt());
+
     private final ObjectMeta metadata;
     private final JsonNode lists;
     private final PermitRecord ours;
+    private final Set<Permit> external;
 
     /** From 1.9, an entry that is meant to pass a whole card through also selects its vendor-VFIO vGPUs. */
     private final boolean servesVgpuFunctions;
@@ -49,6 +53,9 @@ public final class PermitList {
                 .map(Configuration::getPermittedHostDevices)
                 .<JsonNode>map(JSON::valueToTree)
                 .orElse(JSON.missingNode());
+        external = Arrays.stream(DeviceKind.values())
+                .flatMap(kind -> entries(kind).filter(PermitList::isExternal).map(entry -> read(kind, entry)))
+                .collect(toUnmodifiableSet());
         ours = PermitRecord.parse(annotation(PermitRecord.ANNOTATION));
         servesVgpuFunctions = Optional.ofNullable(kubeVirt.getStatus())
                 .map(KubeVirtStatus::getObservedKubeVirtVersion)
@@ -83,9 +90,7 @@ public final class PermitList {
 
     /** Every entry, whoever added it, that leaves its devices to another plugin. */
     public Set<Permit> external() {
-        return Arrays.stream(DeviceKind.values())
-                .flatMap(kind -> entries(kind).filter(PermitList::isExternal).map(entry -> read(kind, entry)))
-                .collect(toSet());
+        return external;
     }
 
     /** The entry by which VMs may ask for this resource, and virt-handler spares its devices. */

@@ -6,7 +6,9 @@ import static java.util.stream.Collectors.groupingBy;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.harvesterhci.vgpu.api.SRIOVGPUDevice;
 import io.harvesterhci.vgpu.api.VGPUDevice;
+import io.harvesterhci.vgpu.api.VGPUNode;
 import io.harvesterhci.vgpu.api.VGPUPool;
+import io.harvesterhci.vgpu.kube.Metadata;
 import io.harvesterhci.vgpu.lab.faults.live.ProcessSample;
 import io.harvesterhci.vgpu.lab.faults.live.Waits;
 import java.io.IOException;
@@ -71,6 +73,9 @@ final class Fleet {
     private void clear(String pool) {
         lab.api.resources(VGPUPool.class).withName(pool).delete();
         nodes.removeAll();
+        lab.api.resources(VGPUNode.class).list().getItems().stream()
+                .filter(report -> Metadata.nameOf(report).startsWith(pool))
+                .forEach(report -> lab.api.resource(report).delete());
         Waits.until(
                 "their objects to go",
                 () -> lab.api.resources(VGPUDevice.class).list().getItems().isEmpty());

@@ -14,7 +14,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 
-/** A simulator as an agent in the same process reaches it. It has no processes. */
+/** A simulator as an agent in the same process reaches it. Its only process has no file open. */
 final class InProcessHost implements HostFiles, DriverShell {
     private static final String SYS = "sys/";
 
@@ -32,6 +32,9 @@ final class InProcessHost implements HostFiles, DriverShell {
 
     @Override
     public List<String> list(String directory) throws IOException {
+        if (directory.equals("proc")) {
+            return List.of("1");
+        }
         return directory.startsWith(SYS)
                 ? PlainTree.unless(Errno.Code.ENOENT, () -> sysfs.list(inSys(directory)))
                         .orElse(List.of())
@@ -40,6 +43,9 @@ final class InProcessHost implements HostFiles, DriverShell {
 
     @Override
     public Optional<String> read(String file) throws IOException {
+        if (!file.startsWith(SYS)) {
+            return Optional.empty();
+        }
         return PlainTree.unless(Errno.Code.ENOENT, () -> sysfs.read(inSys(file)).strip());
     }
 

@@ -64,7 +64,13 @@ final class LightNode implements WakeUps, Advertiser {
                         new AgentSettings.Features(NodeResources.parse("*"), true, true)),
                 cluster,
                 new Machine(
-                        host, () -> Optional.of(host), new XidLog(Set.of(), () -> {}), this, List::of, LabelSink.NONE),
+                        host,
+                        () -> Optional.of(host),
+                        Optional::empty,
+                        new XidLog(Set.of(), () -> {}),
+                        this,
+                        List::of,
+                        LabelSink.NONE),
                 this,
                 InstantSource.system());
         wake("status", this::reportStatus);

@@ -108,6 +108,7 @@ final class LightNodes {
                 permits,
                 noPods,
                 List::of,
+                List::of,
                 new ClientWriter(asAgentOf(object)),
                 new Neighbours(Store.of(List.of(object)), Store.of(List.of()), noPods));
         LightNode node = new LightNode(object, cluster, passes, amounts -> report(object, amounts));

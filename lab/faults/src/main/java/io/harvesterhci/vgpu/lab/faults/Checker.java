@@ -14,6 +14,7 @@ import java.util.stream.Stream;
 public final class Checker {
     private static final Pattern STOPS_A_VM = Pattern.compile(
             "delete (VirtualMachine|VirtualMachineInstance|Pod) (?!" + Administrator.RECLAIMED_VM + ").*");
+    private static final String DELETES_A_POD = "delete Pod ";
     private static final Set<String> OTHERS = Set.of("KubeVirt", "Node");
     private static final Set<String> INTENT = Set.of("SRIOVGPUDevice", "VGPUDevice", "MigConfiguration");
 
@@ -124,9 +125,14 @@ public final class Checker {
     private void readWrites() {
         List<String> writes = site.takeWrites();
         noteWrites(writes);
-        writes.stream().filter(STOPS_A_VM.asMatchPredicate()).findFirst().ifPresent(write -> {
-            throw new Broken(1, "the add-on tried to " + write);
-        });
+        writes.stream()
+                .filter(STOPS_A_VM.asMatchPredicate())
+                .filter(write ->
+                        !(write.startsWith(DELETES_A_POD) && site.wasStuck(write.substring(DELETES_A_POD.length()))))
+                .findFirst()
+                .ifPresent(write -> {
+                    throw new Broken(1, "the add-on tried to " + write);
+                });
     }
 
     private void noteWrites(List<String> writes) {

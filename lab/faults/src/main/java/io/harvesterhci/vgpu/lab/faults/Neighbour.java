@@ -32,8 +32,9 @@ public final class Neighbour {
     /** Replaces its entries, or sets keys of a Node, and leaves the add-on's as they are. */
     public void act() {
         edits++;
-        if (dice.oneIn(2)) {
-            String node = Json.name(dice.pick(site.list("Node")));
+        List<JsonNode> nodes = site.list("Node");
+        if (dice.oneIn(2) && !nodes.isEmpty()) {
+            String node = Json.name(dice.pick(nodes));
             JsonNode keys = Json.parse(
                     "{metadata: {labels: {'example.com/rack': 'r%d'}, annotations: {'nvidia.com/note': '%<d'}}}"
                             .formatted(edits));

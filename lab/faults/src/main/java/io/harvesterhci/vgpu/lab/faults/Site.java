@@ -33,6 +33,9 @@ public interface Site {
     /** "verb Kind name" for each write that the add-on has attempted since the last call. */
     List<String> takeWrites();
 
+    /** Whether a launcher pod has waited for a device file that had vanished. Until then it has had no guest. */
+    boolean wasStuck(String pod);
+
     Instant now();
 
     /** Lets time pass. */

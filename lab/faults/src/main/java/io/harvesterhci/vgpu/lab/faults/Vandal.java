@@ -33,6 +33,15 @@ public final class Vandal {
         return name.isPresent();
     }
 
+    /** What others had set on it goes with it. */
+    public boolean deleteNode(String name) {
+        boolean deleted = site.delete("Node", name);
+        if (deleted) {
+            ledger.forget("Node", name);
+        }
+        return deleted;
+    }
+
     /** Returns the repair that is a person's to make. Whatever is not in a spec, the add-on has to mend by itself. */
     public Optional<Runnable> malformAnObject() {
         return victimOf("VGPUDevice").flatMap(slot -> {

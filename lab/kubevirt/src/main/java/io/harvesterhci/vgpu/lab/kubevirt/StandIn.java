@@ -76,7 +76,7 @@ public final class StandIn implements Api {
 
     private void run(Path nodes, int launcherUid) throws InterruptedException, IOException {
         InstantSource clock = InstantSource.system();
-        VmController vmController = new VmController(this, clock);
+        VmController vmController = new VmController(this, this::instancetype, clock);
         InstanceController instanceController = new InstanceController(this, new LauncherPod(launcherUid), clock);
         KubeVirtSettings swept = null;
         Instant nextHeartbeat = clock.instant();
@@ -138,14 +138,30 @@ public final class StandIn implements Api {
         return informer.getStore().list().stream().map(Json::of);
     }
 
+    private JsonNode instancetype(String namespace, String name) {
+        String kind = namespace.isEmpty() ? "VirtualMachineClusterInstancetype" : "VirtualMachineInstancetype";
+        GenericKubernetesResource found = client.genericKubernetesResources(
+                        definitionOf("instancetype.kubevirt.io", "v1beta1", kind, !namespace.isEmpty()))
+                .inNamespace(namespace)
+                .withName(name)
+                .get();
+        return found == null ? JsonNodeFactory.instance.missingNode() : Json.of(found);
+    }
+
     private SharedIndexInformer<GenericKubernetesResource> watch(String kind) {
-        ResourceDefinitionContext definition = new ResourceDefinitionContext.Builder()
-                .withGroup("kubevirt.io")
-                .withVersion("v1")
+        return client.genericKubernetesResources(definitionOf("kubevirt.io", "v1", kind, true))
+                .inAnyNamespace()
+                .inform(wakeUp());
+    }
+
+    private static ResourceDefinitionContext definitionOf(
+            String group, String version, String kind, boolean namespaced) {
+        return new ResourceDefinitionContext.Builder()
+                .withGroup(group)
+                .withVersion(version)
                 .withKind(kind)
-                .withNamespaced(true)
+                .withNamespaced(namespaced)
                 .build();
-        return client.genericKubernetesResources(definition).inAnyNamespace().inform(wakeUp());
     }
 
     private ResourceEventHandler<HasMetadata> wakeUp() {

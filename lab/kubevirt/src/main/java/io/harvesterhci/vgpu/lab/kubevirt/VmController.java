@@ -11,6 +11,7 @@ import java.time.InstantSource;
 import java.time.temporal.ChronoUnit;
 import java.util.Collections;
 import java.util.List;
+import java.util.Locale;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -23,10 +24,17 @@ final class VmController {
     private static final Duration BACK_OFF_UNIT = Duration.ofMillis(12_500);
     private static final Duration LONGEST_BACK_OFF = Duration.ofMinutes(5);
 
+    /** Finds one by its namespace, which is empty for one of the cluster, and its name. */
+    interface Instancetypes {
+        JsonNode find(String namespace, String name);
+    }
+
     private final Api api;
+    private final Instancetypes instancetypes;
     private final InstantSource clock;
 
-    VmController(Api api, InstantSource clock) {
+    VmController(Api api, Instancetypes instancetypes, InstantSource clock) {
+        this.instancetypes = instancetypes;
         this.api = api;
         this.clock = clock;
     }
@@ -48,10 +56,35 @@ final class VmController {
         } else if (instance == null && shouldStart(status, strategy)) {
             JsonNode template = spec.path("template");
             ObjectNode created = Json.childOf(vm, "kubevirt.io/v1", "VirtualMachineInstance", Json.name(vm), template);
-            api.create(created.set("spec", template.path("spec")));
+            created.set("spec", template.path("spec").deepCopy());
+            if (applyInstancetype(vm, created)) {
+                api.create(created);
+            }
         } else if (instance != null && !Json.isDeleting(instance) && shouldClear(strategy, instance)) {
             api.delete(instance);
         }
+    }
+
+    /** False if it is missing, which keeps the VM from starting. KubeVirt would keep a copy of it. */
+    private boolean applyInstancetype(ObjectNode vm, ObjectNode instance) {
+        JsonNode matcher = vm.at("/spec/instancetype");
+        if (!matcher.has("name")) {
+            return true;
+        }
+        boolean namespaced =
+                matcher.path("kind").asText().toLowerCase(Locale.ROOT).startsWith("virtualmachineinstancetype");
+        JsonNode spec = instancetypes
+                .find(namespaced ? Json.namespace(vm) : "", matcher.path("name").asText())
+                .path("spec");
+        for (String list : List.of("gpus", "hostDevices")) {
+            if (spec.has(list)) {
+                instance.withObject("/spec/domain/devices").set(list, spec.path(list));
+            }
+        }
+        if (spec.has("memory")) {
+            instance.withObject("/spec/domain/memory").set("guest", spec.at("/memory/guest"));
+        }
+        return spec.isObject();
     }
 
     /** RerunOnFailure starts when it is chosen and after a failure, but not after its instance is deleted. */

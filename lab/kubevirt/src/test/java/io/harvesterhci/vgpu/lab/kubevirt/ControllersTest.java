@@ -2,6 +2,7 @@ package io.harvesterhci.vgpu.lab.kubevirt;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import java.time.Instant;
@@ -25,7 +26,8 @@ class ControllersTest implements Api {
     private final List<ObjectNode> instancesCreated = new ArrayList<>();
     private Instant now = Instant.EPOCH;
     private KubeVirtSettings settings = new KubeVirtSettings(yaml("{}"));
-    private final VmController vms = new VmController(this, () -> now);
+    private final VmController vms =
+            new VmController(this, (namespace, name) -> JsonNodeFactory.instance.missingNode(), () -> now);
     private final InstanceController instances = new InstanceController(this, new LauncherPod(107), () -> now);
 
     @ParameterizedTest

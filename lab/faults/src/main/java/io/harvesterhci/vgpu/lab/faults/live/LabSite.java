@@ -148,6 +148,15 @@ final class LabSite implements Site {
                 .toList();
     }
 
+    /** By the kubelet's Events, which outlast the pod. */
+    @Override
+    public boolean wasStuck(String pod) {
+        return list("Event").stream()
+                .anyMatch(event -> event.at("/involvedObject/name").asText().equals(pod)
+                        && event.path("reason").asText().equals("Failed")
+                        && event.path("message").asText().contains("/dev/vfio/"));
+    }
+
     @Override
     public Instant now() {
         return Instant.now();

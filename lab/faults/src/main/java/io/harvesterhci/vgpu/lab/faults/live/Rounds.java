@@ -55,7 +55,7 @@ final class Rounds {
      */
     private final Set<String> snatched = new HashSet<>();
 
-    private int restarted;
+    private final Set<String> stuckPods = new HashSet<>();
     private final List<Duration> recoveries = new ArrayList<>();
 
     Rounds(LabSite site, Dice dice, List<Seat> seats, PrintWriter out) {
@@ -129,18 +129,18 @@ final class Rounds {
     /** A broken journal says more than the mismatch that may follow from it, so it is read either way. */
     private Duration recover(boolean overwritten) {
         try {
-            restartStuckLaunchers();
+            noteStuckLaunchers();
             return checker.awaitConvergence(RECOVERY, () -> {
                 site.pause(Duration.ofSeconds(1));
-                restartStuckLaunchers();
+                noteStuckLaunchers();
             });
         } finally {
             readJournals(overwritten);
         }
     }
 
-    /** The kubelet asks for a device once, and keeps trying a device node that has gone. Only a person ends that. */
-    private void restartStuckLaunchers() {
+    /** The kubelet asks for a device once, and keeps trying a device node that has gone. The add-on ends that. */
+    private void noteStuckLaunchers() {
         for (JsonNode pod : site.list("Pod")) {
             boolean stuck = pod.at("/status/containerStatuses/0/state/waiting/message")
                     .asText()
@@ -152,7 +152,7 @@ final class Rounds {
                 node.devicesOf(pod).stream()
                         .filter(id -> JournalCheck.wasLastLostToAWrite(journal, id))
                         .forEach(snatched::add);
-                restarted += site.delete("Pod", Json.name(pod)) ? 1 : 0;
+                stuckPods.add(Json.name(pod));
             }
         }
     }
@@ -186,7 +186,9 @@ final class Rounds {
 
     private void report() {
         struck.forEach((name, count) -> out.printf("%5d %s%n", count, name));
-        out.printf("%5d launchers lost their vGPU to a fault before they had started, and were deleted%n", restarted);
+        out.printf(
+                "%5d launchers lost their vGPU to a fault before they had started, and were replaced%n",
+                stuckPods.size());
         Collections.sort(recoveries);
         out.printf(
                 "Every promise was kept: %d faults in %d rounds, %d VM starts. Recovery: median %d s, longest %d s%n",

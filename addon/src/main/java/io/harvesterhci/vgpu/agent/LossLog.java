@@ -1,0 +1,214 @@
+package io.harvesterhci.vgpu.agent;
+
+import static java.util.stream.Collectors.toSet;
+
+import io.harvesterhci.vgpu.api.VGPUNode;
+import io.harvesterhci.vgpu.api.VGPUNode.GpuEntry;
+import io.harvesterhci.vgpu.api.VGPUNode.HolderEntry;
+import io.harvesterhci.vgpu.api.VGPUNode.LossEntry;
+import io.harvesterhci.vgpu.kube.Reports;
+import io.harvesterhci.vgpu.kube.VgpuLoss;
+import io.harvesterhci.vgpu.model.Finding;
+import io.harvesterhci.vgpu.model.Gpu;
+import io.harvesterhci.vgpu.model.Names;
+import io.harvesterhci.vgpu.model.PciAddress;
+import io.harvesterhci.vgpu.model.Role;
+import io.harvesterhci.vgpu.model.Slot;
+import io.harvesterhci.vgpu.model.SlotAddress;
+import io.harvesterhci.vgpu.model.Surroundings;
+import io.harvesterhci.vgpu.model.Usage;
+import io.harvesterhci.vgpu.model.Vgpu;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Notices each vGPU that vanishes or fails under its holder. It compares looks, because a lost vGPU is back before the
+ * next report. Any thread may call.
+ */
+final class LossLog {
+    /** That of a full node. */
+    private static final int MOST_LOSSES = 256;
+
+    private record Seen(
+            SlotAddress slot,
+            String deviceId,
+            String type,
+            @Nullable Integer iommuGroup,
+            @Nullable HolderEntry holder) {
+        boolean isStill(Vgpu vgpu) {
+            return vgpu.deviceId().equals(deviceId) && Objects.equals(vgpu.iommuGroup(), iommuGroup);
+        }
+    }
+
+    private record Cause(String code, String message) {}
+
+    private final String node;
+    private final Cluster cluster;
+    private final InstantSource clock;
+    private final Runnable onLoss;
+    private final Map<PciAddress, List<Seen>> seen = new HashMap<>();
+    private final Set<PciAddress> seenByEarlierAgent = new HashSet<>();
+    private final List<LossEntry> losses = new ArrayList<>();
+    private List<GpuEntry> lastReported = List.of();
+    private boolean resumed;
+    private boolean rebooted;
+
+    LossLog(String node, Cluster cluster, InstantSource clock, Runnable onLoss) {
+        this.node = node;
+        this.cluster = cluster;
+        this.clock = clock;
+        this.onLoss = onLoss;
+    }
+
+    synchronized void saw(CardView view) {
+        resume();
+        Gpu gpu = view.gpu();
+        Usage usage = view.surroundings().usage();
+        Map<SlotAddress, Seen> now = new HashMap<>();
+        for (Slot slot : gpu.slots()) {
+            Vgpu vgpu = slot.vgpu();
+            if (vgpu != null) {
+                now.put(
+                        slot.address(),
+                        new Seen(
+                                slot.address(),
+                                vgpu.deviceId(),
+                                vgpu.typeName(),
+                                vgpu.iommuGroup(),
+                                CardEntries.holderOf(vgpu.deviceId(), usage)));
+            }
+        }
+        for (Seen last : seen.getOrDefault(gpu.address(), List.of())) {
+            boolean remains = gpu.vgpus().stream().anyMatch(last::isStill);
+            if (!remains && gpu.hides(last.slot())) {
+                now.put(last.slot(), last);
+            } else if (!remains || gpu.outage().isPresent()) {
+                add(last, usage, causeOf(view, last));
+            } else if (usage.unknownBecause() != null) {
+                now.put(last.slot(), last);
+            }
+        }
+        seen.put(gpu.address(), List.copyOf(now.values()));
+        if (!gpu.isUnreadable()) {
+            seenByEarlierAgent.remove(gpu.address());
+        }
+    }
+
+    /** Old ones are dropped only from a report that has to be written anyway. */
+    synchronized List<LossEntry> reportedWith(List<GpuEntry> gpus) {
+        resume();
+        if (!losses.isEmpty() && !lastReported.isEmpty() && !gpus.equals(lastReported)) {
+            String oldest = timeOf(clock.instant().minus(VgpuLoss.SHOWN_FOR));
+            Set<HolderEntry> holding = gpus.stream()
+                    .flatMap(GpuEntry::vgpus)
+                    .flatMap(vgpu -> Stream.ofNullable(vgpu.holder()))
+                    .collect(toSet());
+            losses.removeIf(loss -> loss.time().compareTo(oldest) < 0 && !holding.contains(loss.holder()));
+        }
+        lastReported = gpus;
+        return List.copyOf(losses);
+    }
+
+    synchronized void forget(PciAddress card) {
+        seen.remove(card);
+    }
+
+    /** The VM may have ended with its vGPU, and the kubelet have forgotten it by now. */
+    private void add(Seen last, Usage usage, Cause cause) {
+        HolderEntry holder = last.holder() == null ? CardEntries.holderOf(last.deviceId(), usage) : last.holder();
+        String slot = Names.object(node, last.slot());
+        if (holder == null
+                || losses.stream()
+                        .anyMatch(loss ->
+                                loss.holder().equals(holder) && loss.slot().equals(slot))) {
+            return;
+        }
+        if (losses.size() >= MOST_LOSSES) {
+            losses.remove(0);
+        }
+        losses.add(new LossEntry(timeOf(clock.instant()), slot, holder, cause.code(), cause.message()));
+        onLoss.run();
+    }
+
+    private Cause causeOf(CardView view, Seen lost) {
+        Gpu gpu = view.gpu();
+        boolean firstLook = seenByEarlierAgent.contains(gpu.address());
+        if (firstLook && rebooted) {
+            return new Cause("Rebooted", "The node has rebooted.");
+        }
+        Finding outage = gpu.outage().orElse(null);
+        if (outage != null) {
+            return new Cause(outage.reason().code(), outage.message());
+        }
+        if (gpu.slot(lost.slot()).isEmpty()) {
+            return new Cause("Removed", "The card's virtual functions went off, as when the driver restarts.");
+        }
+        if (view.role() == Role.COMPANION) {
+            return new Cause("Removed", "It was removed on a node that Harvester's own controller manages.");
+        }
+        // To an agent that has just started, every permit is new.
+        Surroundings surroundings = view.surroundings();
+        boolean swept = Names.isUuid(lost.deviceId())
+                && (surroundings.unpermitted().containsKey(lost.type())
+                        || (!firstLook && surroundings.justPermitted().contains(lost.type())));
+        return new Cause(
+                "Removed",
+                swept
+                        ? "KubeVirt removed it, because " + lost.type() + " was taken out of its permittedHostDevices."
+                        : "Something other than the add-on removed it on the node. See the node's kernel log.");
+    }
+
+    /** Goes on from the last report, so that what was lost while no agent ran is noticed too. */
+    private void resume() {
+        if (resumed) {
+            return;
+        }
+        resumed = true;
+        VGPUNode.Status report =
+                cluster.reports().get(node).map(VGPUNode::getStatus).orElse(null);
+        if (report == null) {
+            return;
+        }
+        losses.addAll(report.losses());
+        for (GpuEntry gpu : report.gpus()) {
+            PciAddress.parse(gpu.address())
+                    .ifPresent(card -> seen.put(
+                            card,
+                            gpu.slots().stream()
+                                    .flatMap(slot -> seenIn(slot).stream())
+                                    .toList()));
+        }
+        Optional<String> boot = cluster.neighbours().node().get(node).flatMap(Reports::bootOf);
+        rebooted = report.bootId() != null && boot.isPresent() && !boot.get().equals(report.bootId());
+        seenByEarlierAgent.addAll(seen.keySet());
+    }
+
+    private static Optional<Seen> seenIn(VGPUNode.SlotEntry slot) {
+        VGPUNode.VgpuEntry vgpu = slot.vgpu();
+        if (vgpu == null) {
+            return Optional.empty();
+        }
+        return PciAddress.parse(slot.address())
+                .map(function -> new Seen(
+                        new SlotAddress(function, slot.number()),
+                        vgpu.deviceId(),
+                        vgpu.type(),
+                        vgpu.iommuGroup(),
+                        vgpu.holder()));
+    }
+
+    private static String timeOf(Instant time) {
+        return time.truncatedTo(ChronoUnit.SECONDS).toString();
+    }
+}

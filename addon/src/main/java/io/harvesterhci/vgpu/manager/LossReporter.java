@@ -1,0 +1,150 @@
+package io.harvesterhci.vgpu.manager;
+
+import static java.util.stream.Collectors.toMap;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.harvesterhci.vgpu.api.Keys;
+import io.harvesterhci.vgpu.api.VGPUNode;
+import io.harvesterhci.vgpu.api.VGPUNode.HolderEntry;
+import io.harvesterhci.vgpu.api.VGPUNode.LossEntry;
+import io.harvesterhci.vgpu.kube.ApiWriter;
+import io.harvesterhci.vgpu.kube.Backoff;
+import io.harvesterhci.vgpu.kube.Events;
+import io.harvesterhci.vgpu.kube.Metadata;
+import io.harvesterhci.vgpu.kube.ObjectName;
+import io.harvesterhci.vgpu.kube.Pass;
+import io.harvesterhci.vgpu.kube.Patches;
+import io.harvesterhci.vgpu.kube.Patience;
+import io.harvesterhci.vgpu.kube.VgpuLoss;
+import io.harvesterhci.vgpu.kubevirt.Lifecycle;
+import io.kubevirt.v1.VirtualMachineInstance;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.OffsetDateTime;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Tells each VM that has lost a vGPU, as its node's agent has reported: by an Event, an annotation and a counter. */
+final class LossReporter {
+    /** Some drivers remove a vGPU when its guest shuts down, and the instance says so a moment later. */
+    private static final Duration SHUTDOWN_NOTICE = Duration.ofSeconds(3);
+
+    private final Fleet fleet;
+    private final ApiWriter writer;
+    private final Events events;
+    private final Patience patience = new Patience();
+
+    /** Harvester's validator refuses every edit of a VM whose device is gone. */
+    private final Backoff writes = new Backoff();
+
+    /** The launchers whose VM was seen to stop without failing, and when that was last seen. */
+    private final Map<HolderEntry, Instant> stopped = new HashMap<>();
+
+    private final Map<String, Long> byNamespace = new ConcurrentHashMap<>();
+
+    LossReporter(Fleet fleet, ApiWriter writer, Events events) {
+        this.fleet = fleet;
+        this.writer = writer;
+        this.events = events;
+    }
+
+    Map<String, Long> byNamespace() {
+        return Map.copyOf(byNamespace);
+    }
+
+    void reconcile(Pass pass) {
+        Map<ObjectName, VirtualMachineInstance> instances =
+                fleet.instances().list().stream().collect(toMap(ObjectName::of, instance -> instance));
+        noteStops(pass, instances);
+        Map<ObjectName, VgpuLoss> latest = latestLosses(pass);
+        if (!latest.isEmpty()) {
+            Map<ObjectName, HasMetadata> vms = new HashMap<>(instances);
+            fleet.vms().list().forEach(vm -> vms.put(ObjectName.of(vm), vm));
+            latest.forEach((name, loss) -> tell(pass, name, vms.get(name), loss));
+        }
+        patience.endPass();
+        writes.endPass();
+    }
+
+    private void noteStops(Pass pass, Map<ObjectName, VirtualMachineInstance> instances) {
+        stopped.values().removeIf(time -> time.plus(VgpuLoss.SHOWN_FOR).isBefore(pass.now()));
+        if (instances.values().stream().noneMatch(Lifecycle::stopsInOrder)) {
+            return;
+        }
+        Stream.concat(
+                        fleet.reportedGpus()
+                                .flatMap(VGPUNode.GpuEntry::vgpus)
+                                .flatMap(vgpu -> Stream.ofNullable(vgpu.holder())),
+                        fleet.reports().list().stream()
+                                .flatMap(LossReporter::lossesIn)
+                                .map(LossEntry::holder))
+                .filter(holder -> vmOf(holder)
+                        .map(instances::get)
+                        .filter(Lifecycle::stopsInOrder)
+                        .isPresent())
+                .forEach(holder -> stopped.put(holder, pass.now()));
+    }
+
+    /** A VM that loses several vGPUs at once is told of the first. */
+    private Map<ObjectName, VgpuLoss> latestLosses(Pass pass) {
+        Map<ObjectName, VgpuLoss> latest = new HashMap<>();
+        for (VGPUNode report : fleet.reports().list()) {
+            lossesIn(report)
+                    .filter(entry -> !stopped.containsKey(entry.holder()))
+                    .forEach(entry -> {
+                        VgpuLoss loss = new VgpuLoss(
+                                OffsetDateTime.parse(entry.time()).toInstant(),
+                                Metadata.nameOf(report),
+                                entry.slot(),
+                                entry.holder().pod(),
+                                entry.reason(),
+                                entry.message());
+                        if (loss.isShownAt(pass.now())) {
+                            vmOf(entry.holder())
+                                    .ifPresent(vm -> latest.merge(
+                                            vm, loss, (first, next) -> supersedes(next, first) ? next : first));
+                        }
+                    });
+        }
+        return latest;
+    }
+
+    private void tell(Pass pass, ObjectName name, @Nullable HasMetadata vm, VgpuLoss loss) {
+        String key = name + " " + loss.pod();
+        if (vm == null
+                || VgpuLoss.lastOf(vm).filter(told -> !supersedes(loss, told)).isPresent()
+                || !patience.hasLasted(pass, key, SHUTDOWN_NOTICE)) {
+            return;
+        }
+        if (patience.isNew(pass, "told " + key)) {
+            byNamespace.merge(name.namespace(), 1L, Long::sum);
+            events.warning(
+                    vm,
+                    "VGPULost",
+                    "It has lost the vGPU " + loss.slot() + " on node " + loss.node() + ". " + loss.message()
+                            + " If its guest still runs, it needs a restart to get a working one.");
+        }
+        if (writes.isDue(pass, key)) {
+            ObjectNode patch = Patches.empty();
+            Patches.annotations(patch).put(Keys.VGPU_LOST_ANNOTATION, loss.text());
+            pass.attempt("annotate VM " + name, () -> writer.patch(vm, patch));
+        }
+    }
+
+    private static boolean supersedes(VgpuLoss next, VgpuLoss earlier) {
+        return !next.pod().equals(earlier.pod()) && next.time().isAfter(earlier.time());
+    }
+
+    private static Stream<LossEntry> lossesIn(VGPUNode report) {
+        return Stream.ofNullable(report.getStatus()).flatMap(status -> status.losses().stream());
+    }
+
+    private static Optional<ObjectName> vmOf(HolderEntry holder) {
+        return Optional.ofNullable(holder.virtualMachine()).map(vm -> new ObjectName(holder.namespace(), vm));
+    }
+}

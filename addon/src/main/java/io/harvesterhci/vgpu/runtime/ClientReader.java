@@ -1,0 +1,16 @@
+package io.harvesterhci.vgpu.runtime;
+
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.harvesterhci.vgpu.kube.ApiReader;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Reads through the fabric8 client. */
+record ClientReader(KubernetesClient client) implements ApiReader {
+    @Override
+    public <T extends HasMetadata> Optional<T> read(Class<T> kind, @Nullable String namespace, String name) {
+        return Optional.ofNullable(
+                client.resources(kind).inNamespace(namespace).withName(name).get());
+    }
+}

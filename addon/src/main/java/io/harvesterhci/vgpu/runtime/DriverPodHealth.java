@@ -1,0 +1,102 @@
+package io.harvesterhci.vgpu.runtime;
+
+import io.fabric8.kubernetes.api.model.ContainerStatus;
+import io.fabric8.kubernetes.api.model.Pod;
+import io.harvesterhci.vgpu.host.DriverHealth;
+import io.harvesterhci.vgpu.host.DriverShell;
+import io.harvesterhci.vgpu.kube.Store;
+import io.harvesterhci.vgpu.model.Finding;
+import io.harvesterhci.vgpu.model.Reason;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
+import java.util.function.Function;
+
+/** Follows the node's driver pod on a thread of its own, so that no pass waits for an exec to learn how it is. */
+final class DriverPodHealth implements DriverHealth {
+    /** The ready file sends no event. */
+    private static final Duration WHILE_LOADING = Duration.ofSeconds(1);
+
+    /** Nor does a driver that is installed on the node. */
+    private static final Duration OTHERWISE = Duration.ofSeconds(30);
+
+    private final DriverPodSettings settings;
+    private final Function<Pod, DriverShell> shells;
+    private final BooleanSupplier hostHasNoDriver;
+    private final Semaphore changes = new Semaphore(0);
+
+    /** The container in which the ready file was last seen. It is not asked for again. */
+    private String loaded = "";
+
+    private volatile Optional<Finding> outage = Optional.empty();
+
+    DriverPodHealth(DriverPodSettings settings, Function<Pod, DriverShell> shells, BooleanSupplier hostHasNoDriver) {
+        this.settings = settings;
+        this.shells = shells;
+        this.hostHasNoDriver = hostHasNoDriver;
+    }
+
+    @Override
+    public Optional<Finding> outage() {
+        return outage;
+    }
+
+    void podChanged() {
+        changes.release();
+    }
+
+    /** Returns only when the thread is interrupted. The store must be filled. */
+    void follow(Store<Pod> pods, Runnable onChange) {
+        try {
+            while (true) {
+                Optional<Finding> before = outage;
+                Duration wait = check(pods.list());
+                if (!outage.equals(before)) {
+                    onChange.run();
+                }
+                if (changes.tryAcquire(wait.toMillis(), TimeUnit.MILLISECONDS)) {
+                    changes.drainPermits();
+                }
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    /** Returns how long the next check may wait. */
+    Duration check(List<Pod> pods) throws InterruptedException {
+        Pod pod = DriverPods.choose(pods).orElse(null);
+        if (pod == null) {
+            outage = hostHasNoDriver.getAsBoolean()
+                    ? Optional.of(Reason.DRIVER_NOT_READY.because("No driver pod runs on this node, so no VM can open"
+                            + " its vGPUs. Enable the nvidia-driver-toolkit add-on, or see why its pod is not here."))
+                    : Optional.empty();
+            return OTHERWISE;
+        }
+        Optional<String> cause = DriverPods.whyNotRunning(pod, settings.container());
+        boolean probes = cause.isEmpty() && !containersOf(pod).equals(loaded);
+        if (probes) {
+            try {
+                cause = DriverPods.whyNotLoaded(shells.apply(pod), settings);
+            } catch (IOException e) {
+                // A pod that cannot be entered, as while the API server is away, is no outage.
+                outage = Optional.empty();
+                return OTHERWISE;
+            }
+            loaded = cause.isEmpty() ? containersOf(pod) : "";
+        }
+        outage = cause.map(text -> DriverPods.waitingFor(pod, text));
+        return probes && cause.isPresent() ? WHILE_LOADING : OTHERWISE;
+    }
+
+    private static String containersOf(Pod pod) {
+        return pod.getMetadata().getUid()
+                + pod.getStatus().getContainerStatuses().stream()
+                        .map(ContainerStatus::getContainerID)
+                        .toList();
+    }
+}

@@ -1,0 +1,182 @@
+package io.harvesterhci.vgpu.scenario;
+
+import static io.harvesterhci.vgpu.scenario.World.CARD;
+import static io.harvesterhci.vgpu.scenario.World.GPU;
+import static io.harvesterhci.vgpu.scenario.World.NODE;
+import static io.harvesterhci.vgpu.scenario.World.slot;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.fabric8.kubernetes.api.model.Node;
+import io.harvesterhci.vgpu.api.MigConfiguration;
+import io.harvesterhci.vgpu.api.SRIOVGPUDevice;
+import io.harvesterhci.vgpu.api.VGPUDevice;
+import io.harvesterhci.vgpu.api.VGPUNode;
+import io.harvesterhci.vgpu.model.PciAddress;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** What people have asked for outlasts a deleted Node, and comes back from a backup. */
+class LastingIntentTest {
+    private static final String MIG_TYPE = "GRID A100-1-5C";
+    private static final List<Class<?>> KINDS = List.of(SRIOVGPUDevice.class, MigConfiguration.class, VGPUDevice.class);
+
+    private final World world = World.withGpuEnabled("a100-small")
+            .layOut("2 1g.5gb")
+            .settle()
+            .ask(MIG_TYPE, 0, 1)
+            .settle();
+    private final Map<String, String> vgpus = world.vgpus();
+
+    @Test
+    void aNodeThatReturnsUnderItsNameHasItsIntent() {
+        assertThat(vgpus).hasSize(2);
+        deleteNode();
+        world.agentUp = false;
+        world.run(Duration.ofDays(6));
+
+        world.registerNode();
+        world.agentUp = true;
+
+        assertThat(world.reboot().settle().vgpus()).isEqualTo(vgpus);
+        assertThat(world.api.json(VGPUNode.class, NODE).toString()).doesNotContain("node-absent-since");
+    }
+
+    @Test
+    void aNodeThatStaysAwayForAWeekLosesItsObjectsWhateverTheManagerRemembers() {
+        world.agentUp = false;
+        deleteNode();
+        world.run(Duration.ofDays(6)).harvester.restartManager();
+        assertThat(world.run(Duration.ofHours(23)).api.list("VGPUDevice")).hasSize(4);
+
+        world.run(Duration.ofMinutes(62));
+
+        assertNothingIsLeft();
+        assertThat(world.api.list("VGPUNode")).isEmpty();
+        assertThat(world.permitted()).isEmpty();
+    }
+
+    @Test
+    void deletingItsReportRetiresADeletedNodeAtOnce() {
+        deleteNode();
+        world.settle().api.remove(VGPUNode.class, NODE);
+
+        world.settle();
+
+        assertNothingIsLeft();
+    }
+
+    @Test
+    void objectsThatBelongToTheirNodeAreFreedFromIt() {
+        String owner =
+                "metadata: {ownerReferences: [{kind: Node, name: node1, uid: %s}, {kind: Bundle, name: b, uid: b}]}"
+                        .formatted(world.api.json(Node.class, NODE).at("/metadata/uid"));
+        List.of(SRIOVGPUDevice.class, MigConfiguration.class).forEach(kind -> world.api.edit(kind, GPU, owner));
+        world.api.edit(VGPUDevice.class, slot(0), owner);
+        world.api.edit(VGPUNode.class, NODE, owner);
+
+        world.settle();
+
+        assertThat(List.of(
+                        world.api.json(SRIOVGPUDevice.class, GPU),
+                        world.api.json(MigConfiguration.class, GPU),
+                        world.api.json(VGPUDevice.class, slot(0)),
+                        world.api.json(VGPUNode.class, NODE)))
+                .allSatisfy(object -> assertThat(
+                                object.at("/metadata/ownerReferences").findValuesAsText("kind"))
+                        .containsExactly("Bundle"));
+    }
+
+    @ParameterizedTest
+    @CsvSource({"012, 0", "021, 10", "102, 10", "120, 600", "201, 10", "210, 600"})
+    void aBackupIsRestoredInAnyOrder(String order, int secondsBetweenKinds) {
+        List<List<JsonNode>> backup =
+                KINDS.stream().map(kind -> world.api.list(kind.getSimpleName())).toList();
+        world.agentUp = false;
+        deleteNode();
+        world.api.remove(VGPUNode.class, NODE);
+        world.settle().registerNode();
+        world.agentUp = true;
+        assertThat(world.reboot().settle().api.list("VGPUDevice")).isEmpty();
+
+        order.chars().map(digit -> digit - '0').forEach(kind -> {
+            backup.get(kind).forEach(object -> restore(KINDS.get(kind), object));
+            world.run(Duration.ofSeconds(secondsBetweenKinds));
+        });
+
+        assertThat(world.settle().vgpus()).isEqualTo(vgpus);
+    }
+
+    @Test
+    void slotsThatAreRestoredJustBeforeTheirDisabledGpuAreKept() {
+        List<JsonNode> slots = world.api.list("VGPUDevice");
+        world.setGpuEnabled(false);
+        assertThat(world.settle().api.list("VGPUDevice")).isEmpty();
+
+        slots.forEach(slot -> restore(VGPUDevice.class, slot));
+        world.run(Duration.ofSeconds(20)).setGpuEnabled(true);
+
+        assertThat(world.settle().vgpus()).isEqualTo(vgpus);
+    }
+
+    @Test
+    void aSlotThatIsMadeAgainDoesNotTakeOnTheOwnerOfItsGpu() {
+        world.managerUp = false;
+        world.api.edit(SRIOVGPUDevice.class, GPU, "metadata: {ownerReferences: [{kind: Node, name: node1, uid: old}]}");
+        world.api.remove(VGPUDevice.class, slot(0));
+
+        assertThat(world.settle()
+                        .api
+                        .json(VGPUDevice.class, slot(0))
+                        .path("metadata")
+                        .fieldNames())
+                .toIterable()
+                .contains("name")
+                .doesNotContain("ownerReferences");
+    }
+
+    @Test
+    void theObjectOfAMissingCardComesBackWhileItsSlotsAskAndDisablingItLeavesNothing() {
+        world.host.setOnBus(CARD, false);
+        world.settle().api.remove(SRIOVGPUDevice.class, GPU);
+        assertThat(world.settle().state(GPU)).startsWith("GPUMissing").contains("disable it");
+
+        world.setGpuEnabled(false);
+        world.settle();
+
+        assertNothingIsLeft();
+        assertThat(world.agent.figures().restoreOf(PciAddress.parse(CARD).orElseThrow()))
+                .isEmpty();
+    }
+
+    @Test
+    void aDisabledCardThatIsPassedThroughIsForgotten() {
+        world.setGpuEnabled(false);
+        world.settle().host.bind(CARD, "vfio-pci");
+
+        assertThat(world.settle().agent.cards()).isEmpty();
+    }
+
+    private void deleteNode() {
+        world.api.remove(Node.class, NODE);
+        world.api.collectGarbage();
+    }
+
+    private void restore(Class<?> kind, JsonNode saved) {
+        ObjectNode object = saved.deepCopy();
+        object.remove("status");
+        object.withObject("/metadata").retain("name", "labels", "annotations");
+        world.api.edit(kind, object.at("/metadata/name").asText(), object);
+    }
+
+    private void assertNothingIsLeft() {
+        assertThat(KINDS)
+                .allSatisfy(
+                        kind -> assertThat(world.api.list(kind.getSimpleName())).isEmpty());
+    }
+}
