@@ -5,16 +5,6 @@ const { themes, editors, resolvers, languages } = JSONEditor.defaults;
 // It would pass titles through innerHTML to strip tags, and then sets them as text anyway.
 JSONEditor.AbstractEditor.prototype.cleanText = (text) => text;
 
-// A press on a button takes the focus from a field. If its error then moved the button, the click would be lost.
-let released = Promise.resolve();
-document.addEventListener("pointerdown", () => {
-  released = new Promise((resolve) => {
-    for (const end of ["pointerup", "pointercancel", "keydown"]) {
-      document.addEventListener(end, () => setTimeout(resolve), { once: true });
-    }
-  });
-});
-
 themes.console = class extends themes.barebones {
   cleanText(text) {
     return text;
@@ -27,6 +17,8 @@ themes.console = class extends themes.barebones {
   getFormControl(label, input, description, infoText, formName) {
     // The editor checks patterns itself, and a browser reads this attribute in a stricter dialect.
     input.removeAttribute("pattern");
+    // It would cut pasted text short without a word.
+    input.removeAttribute("maxlength");
     // A checkbox passes no name, and all would then share the id of one description.
     return super.getFormControl(label, input, description, infoText, formName ?? input.id);
   }
@@ -42,24 +34,6 @@ themes.console = class extends themes.barebones {
   getOptInCheckbox() {
     const container = document.createElement("span");
     return { container, label: document.createElement("label"), checkbox: document.createElement("input") };
-  }
-
-  async addInputError(input, text) {
-    // The editor shows the errors of its first value whatever it was told.
-    if (this.jsoneditor.options.show_errors === "never") {
-      return;
-    }
-    await released;
-    input.errmsg ??= input.parentNode.appendChild(Object.assign(document.createElement("p"), { className: "error" }));
-    input.errmsg.textContent = text;
-    input.setAttribute("aria-invalid", "true");
-  }
-
-  async removeInputError(input) {
-    await released;
-    input.errmsg?.remove();
-    input.errmsg = null;
-    input.removeAttribute("aria-invalid");
   }
 };
 
@@ -114,30 +88,59 @@ editors.suggestions = class extends editors.string {
 
 resolvers.unshift((schema) => ["words", "labels", "suggestions"].includes(schema.format) && schema.format);
 
-Object.assign(languages.en, {
-  button_add_row_title: "Add {{0}}",
-  button_delete_row_title_short: "Remove",
-  error_pattern: "This does not have the expected form",
-  error_minLength: "Fill this in",
-});
+/** A number that is cleared is back at its default, or else 0. */
+editors.integer = class extends editors.integer {
+  getValue() {
+    const value = super.getValue();
+    return value === "" && !this.input.closest("tr") && !this.input.validity.badInput
+      ? (this.schema.default ?? 0)
+      : value;
+  }
+};
+
+languages.en.button_delete_row_title_short = "Remove";
+
+/** A field's title, and in a table also its row. */
+export function nameOf(field) {
+  const row = field.input?.closest("tr");
+  if (!row) {
+    return field.schema.title;
+  }
+  const table = field.parent.add_row_button ? field.parent : field.parent.parent;
+  return `${field.schema.title}, row ${row.sectionRowIndex + 1} of ${table.schema.title}`;
+}
 
 /** A field in a table has only its column's heading, and the buttons say too little when they are read aloud. */
 function label(editor) {
-  for (const field of Object.values(editor.editors)) {
-    const row = field?.input?.closest("tr");
-    if (row) {
-      field.input.setAttribute("aria-label", `${field.schema.title}, row ${row.sectionRowIndex + 1}`);
+  for (const field of Object.values(editor.editors).filter(Boolean)) {
+    if (field.input?.closest("tr")) {
+      field.input.setAttribute("aria-label", nameOf(field));
       field.input.removeAttribute("aria-labelledby");
+      field.input.closest("td").dataset.title = field.schema.title;
     }
-    field?.add_row_button?.setAttribute("aria-label", `Add a row to ${field.schema.title}`);
-    if (field?.add_row_button) {
+    if (field.add_row_button) {
+      field.add_row_button.setAttribute("aria-label", `Add a row to ${field.schema.title}`);
       field.add_row_button.textContent = "Add a row";
+      // A table that starts empty would show every button that it has.
+      field.refreshRowButtons();
+      for (const [index, row] of field.rows.entries()) {
+        row.delete_button.setAttribute("aria-label", `Remove row ${index + 1} of ${field.schema.title}`);
+      }
     }
-    if (field?.collapse_control) {
+    if (field.collapse_control) {
       field.collapse_control.setAttribute("aria-label", field.schema.title);
       field.collapse_control.setAttribute("aria-expanded", !field.collapsed);
     }
   }
+}
+
+/** A button that removes its own row would take the keyboard's focus with it. */
+function keepFocus(editor) {
+  for (const table of Object.values(editor.editors).filter((field) => field?.add_row_button)) {
+    const onClick = ({ target }) => target.closest(".delete") && table.add_row_button.focus();
+    table.table.addEventListener("click", onClick, { capture: true });
+  }
+  editor.on("addRow", (row) => row.row.querySelector("input, select").focus());
 }
 
 const isSet = (value) => (typeof value === "object" && value ? Object.values(value).some(isSet) : value !== undefined);
@@ -171,11 +174,12 @@ export async function createEditor(element, schema, answers, onChange) {
     disable_array_delete_last_row: true,
     prompt_before_delete: false,
     required_by_default: true,
-    // Until the form is first sent: a field that nobody has come to yet is not wrong.
+    // See mistakes.js.
     show_errors: "never",
   });
   await editor.promise;
   label(editor);
+  keepFocus(editor);
   editor.on("change", () => label(editor));
   editor.on("change", onChange);
   // Its buttons stop their clicks from bubbling.

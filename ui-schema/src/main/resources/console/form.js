@@ -1,13 +1,19 @@
-// The dialog around a form: opening it, its plan and its YAML, applying it, and what the API server says.
+// One open form: its plan and its YAML, applying it, and what the cluster says to that.
 import { submit } from "/api.js";
+import { closeDialog, showDialog } from "/dialog.js";
 import { createEditor } from "/editor.js";
 import { html, nothing, render } from "/lit-html/lit-html.js";
+import { checkedAnswers, unmark } from "/mistakes.js";
 import { sentence } from "/parts.js";
 import { planView } from "/plan.js";
 
-const dialog = document.getElementById("form");
+const POLL_MS = 1000;
+
 const message = (tone, text) =>
   html`<p class="message ${tone}" role=${tone === "bad" ? "alert" : "status"}>${sentence(text)}</p>`;
+
+const button = (label, onClick, tone = "") =>
+  html`<button type="button" class=${tone} @click=${onClick}>${label}</button>`;
 
 class OpenForm {
   fields = Object.assign(document.createElement("div"), { className: "fields" });
@@ -23,15 +29,19 @@ class OpenForm {
     this.kind = kind;
   }
 
-  async open(target) {
-    dialog.replaceChildren(this.root);
+  async open(target, preset) {
     this.draw();
-    dialog.showModal();
+    showDialog(this.root);
     await this.attempt(async () => {
       this.opened = await submit(this.kind, { action: "open", ...target });
       this.draw();
-      this.editor = await createEditor(this.fields, this.opened.schema, this.opened.answers, () => this.forget());
-      this.fields.addEventListener("input", () => this.forget(true));
+      const answers = { ...structuredClone(this.opened.stored), ...preset };
+      this.editor = await createEditor(this.fields, this.opened.schema, answers, () => this.forget());
+      this.editor.on("deleteRow", () => unmark(this.fields));
+      this.fields.addEventListener("input", ({ target }) => {
+        unmark(target.parentNode);
+        this.forget(true);
+      });
       [...this.fields.querySelectorAll(":is(input, select, button):enabled")]
         .find((each) => each.checkVisibility())
         ?.focus();
@@ -40,7 +50,8 @@ class OpenForm {
 
   /** The editor also reports a change when a field only loses the focus. */
   forget(surely = false) {
-    if (surely || JSON.stringify(this.editor?.getValue()) !== this.sent) {
+    const answers = JSON.stringify(this.editor?.getValue());
+    if (surely || answers !== this.judged) {
       this.edits++;
       this.said = {};
       this.draw();
@@ -52,72 +63,97 @@ class OpenForm {
       return;
     }
     this.busy = true;
+    const focused = document.activeElement;
     this.draw();
     try {
       await work();
     } catch (error) {
       this.said = { refusal: error.message };
     }
+    this.judged = JSON.stringify(this.editor?.getValue());
     this.busy = false;
     this.draw();
-    this.root.querySelector(".answer > :last-child")?.scrollIntoView({ block: "nearest" });
+    const mistake = this.fields.querySelector("[aria-invalid]:focus");
+    (mistake ?? this.root.querySelector(".answer > :last-child"))?.scrollIntoView({ block: "nearest" });
+    if (!focused.isConnected && document.activeElement === document.body) {
+      this.root.querySelector(".answer").focus();
+    }
   }
 
-  send(action) {
+  send(action, answers) {
     const { namespace, name, stored } = this.opened;
-    const answers = this.editor.getValue();
-    this.sent = JSON.stringify(answers);
-    const errors = action === "delete" ? [] : this.editor.validate();
-    if (errors.length > 0) {
-      this.editor.setOption("show_errors", "always");
-      const title = this.editor.getEditor(errors[0].path)?.schema.title ?? errors[0].path.replace("root.", "");
-      throw new Error(`${title}: ${errors[0].message}`);
-    }
+    this.judged = JSON.stringify(this.editor.getValue());
     return submit(this.kind, { action, namespace, name, stored, answers });
   }
 
   showYaml() {
     return this.attempt(async () => {
-      const { yaml } = this.said.yaml ? {} : await this.send("yaml");
-      this.said = { ...this.said, yaml };
+      const { yaml } = this.said.yaml ? {} : await this.send("yaml", checkedAnswers(this.editor));
+      this.said = { ...this.said, yaml, refusal: null, copied: false };
     });
   }
 
-  get needsPlan() {
-    return this.kind === "pool" && !this.said.planned;
+  copyYaml() {
+    return this.attempt(async () => {
+      await navigator.clipboard.writeText(this.said.yaml);
+      this.said = { ...this.said, copied: true };
+    });
   }
 
+  /** The focus goes to the plan, so that the next Enter does not apply it. */
+  showPlan(ask, stage) {
+    return this.attempt(async () => {
+      const edits = this.edits;
+      const preview = await ask();
+      // A field that was edited meanwhile makes it the plan of other answers.
+      if (edits === this.edits) {
+        this.said = { ...preview, ...stage };
+        this.draw();
+        this.root.querySelector(".answer").focus();
+      }
+    });
+  }
+
+  get canWrite() {
+    return this.editor && !this.opened.readOnly && !this.said.applied && !this.said.awaited;
+  }
+
+  /** Enter in a field, or the main button. A pool is applied only by the button beside its plan. */
   proceed(event) {
     event.preventDefault();
-    if (!this.editor || this.opened.readOnly || this.said.applied) {
+    if (!this.canWrite) {
       return;
     }
-    // Enter submits before the field has told the editor of its text.
-    document.activeElement.dispatchEvent(new Event("change"));
-    this.attempt(async () => {
-      if (this.needsPlan) {
-        const edits = this.edits;
-        const preview = await this.send("preview");
-        // A field that was edited meanwhile makes it the plan of other answers.
-        this.said = edits === this.edits ? { ...preview, planned: true } : {};
-      } else {
-        this.finish(await this.send("apply"));
+    if (this.kind === "pool") {
+      this.showPlan(() => this.send("preview", checkedAnswers(this.editor)), { planned: true });
+    } else {
+      this.apply();
+    }
+  }
+
+  apply() {
+    return this.attempt(async () => {
+      const outcome = await this.send("apply", checkedAnswers(this.editor));
+      if (outcome.awaited) {
+        await this.awaitHelm(outcome);
       }
+      this.finish(outcome);
     });
   }
 
-  remove() {
-    return this.attempt(async () => {
-      if (this.said.deleting) {
-        this.finish(await this.send("delete"));
-      } else {
-        this.sent = JSON.stringify(this.editor.getValue());
-        this.said = {
-          deleting: true,
-          warnings: ["Deleting the pool removes the vGPUs that it made, each once it is idle."],
-        };
+  /** The Addon takes any values. Only Helm, which runs afterwards, says whether they are in force. */
+  async awaitHelm({ awaited, stored }) {
+    this.opened = { ...this.opened, stored, cautions: [] };
+    this.said = { awaited };
+    this.fields.inert = true;
+    this.draw();
+    try {
+      while (this.isShown && (await submit(this.kind, { action: "follow", awaited })).awaited) {
+        await new Promise((resume) => setTimeout(resume, POLL_MS));
       }
-    });
+    } finally {
+      this.fields.inert = false;
+    }
   }
 
   finish({ warnings }) {
@@ -125,66 +161,84 @@ class OpenForm {
       this.close();
     } else {
       this.said = { applied: true, warnings };
-      this.editor.disable();
+      this.fields.inert = true;
     }
+  }
+
+  get isShown() {
+    return this.root.checkVisibility();
   }
 
   close() {
-    if (this.root.isConnected) {
-      dialog.close();
+    if (this.isShown) {
+      closeDialog();
     }
   }
 
+  deletionButtons() {
+    const remove = () => this.attempt(async () => this.finish(await this.send("delete")));
+    const keep = () => this.attempt(() => this.forget(true));
+    return html`${button("Keep the pool", keep)}<span class="gap"></span>${button("Really delete", remove, "danger")}`;
+  }
+
+  mainButton() {
+    return this.said.planned
+      ? html`<button type="button" class="primary" aria-disabled=${this.busy} @click=${() => this.apply()}>Apply</button>`
+      : html`<button type="submit" class="primary" aria-disabled=${this.busy}>${this.kind === "pool" ? "Show plan" : "Apply"}</button>`;
+  }
+
   buttons() {
-    const { applied, yaml, deleting } = this.said;
-    const canWrite = this.editor && !this.opened.readOnly && !applied;
+    const { applied, awaited, yaml } = this.said;
+    const planDeletion = () => this.showPlan(() => this.send("preview_delete"), { deleting: true });
     return html`
-      ${this.editor && !applied ? html`<button type="button" aria-expanded=${Boolean(yaml)} @click=${() => this.showYaml()}>YAML</button>` : nothing}
-      ${
-        canWrite && this.kind === "pool" && this.opened.name
-          ? html`
-        <button type="button" class="danger" @click=${() => this.remove()}>${deleting ? "Really delete" : "Delete"}</button>`
-          : nothing
-      }
+      ${this.editor && !applied && !awaited ? html`<button type="button" aria-expanded=${Boolean(yaml)} @click=${() => this.showYaml()}>YAML</button>` : nothing}
+      ${this.canWrite && this.kind === "pool" && this.opened.name ? button("Delete", planDeletion, "danger") : nothing}
       <span class="gap"></span>
-      <button type="button" @click=${() => this.close()}>${canWrite ? "Cancel" : "Close"}</button>
-      ${canWrite ? html`<button type="submit" class="primary" aria-disabled=${this.busy}>${this.needsPlan ? "Show plan" : "Apply"}</button>` : nothing}`;
+      ${button(this.canWrite ? "Cancel" : "Close", () => this.close())}
+      ${this.canWrite ? this.mainButton() : nothing}`;
+  }
+
+  answer() {
+    const { refusal, plan, warnings = [], yaml, copied, applied, awaited, deleting } = this.said;
+    const yamlView = html`
+      <section aria-label="YAML">
+        <h3>YAML ${button(copied ? "Copied" : "Copy", () => this.copyYaml())}</h3>
+        <pre>${yaml}</pre>
+      </section>`;
+    return html`
+      ${refusal ? message("bad", refusal) : nothing} ${applied ? message("good", "Applied, with a warning.") : nothing}
+      ${awaited ? message("accent", "Saved, and not in force yet. Waiting for Helm. You may close this form.") : nothing}
+      ${deleting ? message("warn", "Deleting the pool removes the vGPUs that it made, each once it is idle.") : nothing}
+      ${warnings.map((text) => message("warn", text))} ${plan ? planView(plan) : nothing} ${yaml ? yamlView : nothing}`;
   }
 
   draw() {
-    const { schema, namespace, name, notes = [], readOnly } = this.opened ?? {};
-    const { refusal, plan, warnings = [], yaml, applied } = this.said;
+    const { schema, namespace, name, notes = [], cautions = [], readOnly } = this.opened ?? {};
+    const { refusal, deleting } = this.said;
+    this.fields.hidden = Boolean(deleting);
     render(
       html`
       <form novalidate aria-busy=${this.busy} @submit=${(event) => this.proceed(event)}>
         <header>
-          <h2 id="form-title">${schema?.title ?? (refusal ? "The form cannot be opened" : "Opening")}
+          <h2 id="form-title">${deleting ? "Delete pool" : (schema?.title ?? (refusal ? "The form cannot be opened" : "Opening"))}
             <span class="muted">${namespace ? `${namespace}/${name}` : name}</span></h2>
-          <p class="muted">${schema?.description}</p>
+          <p class="muted">${deleting ? nothing : schema?.description}</p>
         </header>
         <div class="body">
-          ${readOnly ? message("warn", readOnly) : nothing} ${notes.map((note) => message("plain", note))}
+          ${readOnly ? message("warn", readOnly) : nothing} ${cautions.map((text) => message("warn", text))}
+          ${deleting ? nothing : notes.map((note) => message("plain", note))}
           ${this.fields}
-          <div class="answer">
-            ${refusal ? message("bad", refusal) : nothing} ${applied ? message("good", "Applied, with a warning.") : nothing}
-            ${warnings.map((text) => message("warn", text))} ${plan ? planView(plan) : nothing}
-            ${
-              yaml
-                ? html`
-              <section aria-label="YAML">
-                <h3>YAML <button type="button" @click=${() => navigator.clipboard.writeText(yaml)}>Copy</button></h3>
-                <pre>${yaml}</pre>
-              </section>`
-                : nothing
-            }
-          </div>
+          <div class="answer" role="group" aria-label="Result" tabindex="-1">${this.answer()}</div>
         </div>
-        <footer>${this.buttons()}</footer>
+        <footer>${deleting ? this.deletionButtons() : this.buttons()}</footer>
       </form>`,
       this.root,
     );
   }
 }
 
-/** The target has the object's namespace and name, or for a new vGPU its gpu. */
-export const openForm = (kind, target) => new OpenForm(kind).open(target);
+/**
+ * The target has the object's namespace and name, or for a new vGPU its gpu. The preset has the answers that the
+ * button's own words have given, as Enable does.
+ */
+export const openForm = (kind, target, preset = {}) => new OpenForm(kind).open(target, preset);

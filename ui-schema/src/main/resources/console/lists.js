@@ -1,7 +1,7 @@
 // The pages of pools and of VMs.
 import { openForm } from "/form.js";
 import { html, nothing } from "/lit-html/lit-html.js";
-import { empty, matches, paged, search, stateBadge } from "/parts.js";
+import { badge, empty, matches, nextStep, paged, search, stateBadge } from "/parts.js";
 
 const listed = (items) => (items.length > 0 ? items.join(", ") : html`<span class="muted">none</span>`);
 
@@ -10,7 +10,7 @@ function table(noun, columns, items, textsOf, row, view, update, action = nothin
   const { shown, pager } = paged(found, noun, view, update);
   const rows = html`
     <div class="box scrolls">
-      <table>
+      <table class="rows">
         <thead><tr>${columns.map((name) => html`<th scope="col">${name}</th>`)}<th scope="col"><span class="unseen">Actions</span></th></tr></thead>
         <tbody>${shown.map(row)}</tbody>
       </table>
@@ -20,13 +20,26 @@ function table(noun, columns, items, textsOf, row, view, update, action = nothin
     ${found.length === 0 ? empty("Nothing matches", `No ${noun} has all of those words.`) : rows} ${pager}`;
 }
 
+const sparesOf = (pool) => [...pool.spares, ...pool.sparesOnDemand.map((type) => `${type} on demand`)];
+
+/** The pool's own message repeats one GPU's problem, and only points to the others. */
+function poolState({ reason, message, problems, warnings }) {
+  const all = problems.map((each) => html`<small>${each.gpu}: ${each.message}</small>`);
+  return html`
+    ${stateBadge(reason)}
+    ${reason === "Ready" ? nothing : html`<small>${message?.replace(" Others are listed in status.problems.", "")}</small>`}
+    ${problems.length > 1 || (reason === "Ready" && problems.length > 0) ? html`<details><summary>By GPU</summary>${all}</details>` : nothing}
+    ${warnings.map((text) => html`<small class="warning">${text}</small>`)}`;
+}
+
 const poolRow = (pool) => html`
   <tr>
     <th scope="row">${pool.name}</th>
-    <td>${pool.readyGpuCount} of ${pool.gpuCount} ready</td>
-    <td>${listed(pool.fixed)}</td>
-    <td>${listed(pool.onDemand)}</td>
-    <td>${stateBadge(pool.reason)} ${pool.reason === "Ready" ? nothing : html`<small>${pool.message}</small>`}</td>
+    <td data-title="GPUs">${pool.readyGpuCount} of ${pool.gpuCount} ready</td>
+    <td data-title="On each GPU">${listed(pool.fixed)}</td>
+    <td data-title="On demand">${listed(pool.onDemand)}</td>
+    <td data-title="Spares">${listed(sparesOf(pool))}</td>
+    <td class="state">${poolState(pool)}</td>
     <td><button type="button" aria-label="Edit: ${pool.name}" @click=${() => openForm("pool", { name: pool.name })}>Edit</button></td>
   </tr>`;
 
@@ -39,10 +52,10 @@ export function poolsPage({ overview: { pools } }, view, update) {
       create,
     );
   }
-  const textsOf = (pool) => [pool.name, pool.reason, ...pool.fixed, ...pool.onDemand];
+  const textsOf = (pool) => [pool.name, pool.reason, ...pool.fixed, ...pool.onDemand, ...sparesOf(pool)];
   return table(
     "pool",
-    ["Name", "GPUs", "On each GPU", "On demand", "State"],
+    ["Name", "GPUs", "On each GPU", "On demand", "Spares", "State"],
     pools,
     textsOf,
     poolRow,
@@ -52,18 +65,33 @@ export function poolsPage({ overview: { pools } }, view, update) {
   );
 }
 
-export function vmsPage({ vms, overview: { waiting } }, view, update) {
+/** KubeVirt's word is Starting or Running also for a VM that waits, or that has lost its vGPU. */
+function vmState({ status, explanation: { state, reason, problem, message, nextStep: next } }) {
+  if (!reason && !["Waiting", "Starting", "NeedsRestart"].includes(state)) {
+    return status ?? state;
+  }
+  return html`${badge(reason ?? state, problem ? "bad" : "accent")} <small>${message}</small> ${nextStep(next)}`;
+}
+
+export function vmsPage({ vms }, view, update) {
   if (vms.length === 0) {
     return empty("There is no VM yet", "Create one in Harvester or with kubectl, and give it a vGPU here.");
   }
-  const row = ({ namespace, name, status, devices }) => html`
+  const row = ({ namespace, name, status, devices, explanation }) => html`
     <tr>
       <th scope="row">${name}</th>
-      <td>${namespace}</td>
-      <td>${status} <small>${waiting.find((vm) => vm.namespace === namespace && vm.name === name)?.message}</small></td>
-      <td>${listed(devices)}</td>
+      <td data-title="Namespace">${namespace}</td>
+      <td class="state">${vmState({ status, explanation })}</td>
+      <td data-title="Asks for">${listed(devices)}</td>
+      <td data-title="Holds">${listed(explanation.held)}</td>
       <td><button type="button" aria-label="Edit vGPUs: ${namespace}/${name}" @click=${() => openForm("vm", { namespace, name })}>Edit vGPUs</button></td>
     </tr>`;
-  const textsOf = (vm) => [`${vm.namespace}/${vm.name}`, vm.status, ...vm.devices];
-  return table("VM", ["Name", "Namespace", "State", "Devices"], vms, textsOf, row, view, update);
+  const textsOf = (vm) => [
+    `${vm.namespace}/${vm.name}`,
+    vm.status,
+    vm.explanation.reason,
+    ...vm.devices,
+    ...vm.explanation.held,
+  ];
+  return table("VM", ["Name", "Namespace", "State", "Asks for", "Holds"], vms, textsOf, row, view, update);
 }

@@ -4,7 +4,7 @@ import { openForm } from "/form.js";
 import { poolsPage, vmsPage } from "/lists.js";
 import { html, nothing, render } from "/lit-html/lit-html.js";
 import { overviewPage } from "/overview.js";
-import { badge, empty, sentence } from "/parts.js";
+import { badge, counted, empty, sentence } from "/parts.js";
 
 const RETRY_MS = 2000;
 const THEMES = ["auto", "light", "dark"];
@@ -40,6 +40,18 @@ function content(page) {
   });
 }
 
+/** Live says that all that is shown is current, which a node's report may not be. */
+function freshness(lost) {
+  if (lost) {
+    return badge("Offline", "bad");
+  }
+  if (!state || state.loading) {
+    return nothing;
+  }
+  const stale = state.overview.nodes.filter((node) => node.stale).length;
+  return stale > 0 ? badge(`${counted(stale, "node")} out of date`, "warn") : badge("Live", "good");
+}
+
 function draw() {
   const page = PAGES[location.hash] ?? PAGES["#gpus"];
   const lost =
@@ -55,7 +67,7 @@ function draw() {
       <nav aria-label="Sections">${Object.entries(PAGES).map(link)}</nav>
       <span class="muted" title="The kubeconfig's context">${state?.cluster}</span>
       ${state?.readOnly ? badge("Read-only") : nothing}
-      <span role="status">${lost ? badge("Offline", "bad") : state && !state.loading ? badge("Live", "good") : nothing}</span>
+      <span role="status">${freshness(lost)}</span>
       <button type="button" @click=${() => openForm("values", {})}>Settings</button>
       <button type="button" @click=${switchTheme}>Theme: ${theme}</button>
     </header>

@@ -1,15 +1,17 @@
 // Every GPU, and beside them what is wrong, who waits, and what is left.
 import { card, legend } from "/card.js";
 import { html, nothing } from "/lit-html/lit-html.js";
-import { badge, counted, empty, matches, paged, search, size } from "/parts.js";
+import { badge, counted, empty, matches, nextStep, paged, search, size } from "/parts.js";
 
 const LISTED = 5;
+const SEVERITY_TONES = { fault: "bad", waiting: "warn", note: "accent" };
 
 const sum = (items, field) => items.reduce((total, item) => total + item[field], 0);
 
 const textsOf = (node) => [
   node.name,
   node.down ? "not ready" : "",
+  node.stale?.reason,
   ...node.gpus.flatMap((gpu) => [
     gpu.name,
     gpu.product,
@@ -37,9 +39,10 @@ function totals({ nodes, types, waiting, problems }) {
 const nodeBox = (node) => html`
   <section class="box node" aria-label="Node ${node.name}">
     <h2>${node.name}
-      ${node.down ? badge("Not ready: as last reported", "bad") : nothing}
+      ${node.stale ? badge("As last reported", "bad") : nothing}
       ${node.role === "Companion" ? badge("Managed by pcidevices-controller") : nothing}</h2>
-    ${node.gpus.map(card)}
+    ${node.stale ? html`<div class="message warn"><p>${node.stale.subject}: ${node.stale.message}</p>${nextStep(node.stale.nextStep)}</div>` : nothing}
+    ${node.gpus.map((gpu) => card(gpu, Boolean(node.stale)))}
   </section>`;
 
 function nodeList(nodes, view, update) {
@@ -68,19 +71,25 @@ function list(title, items, item, none) {
 
 const problem = (each) => html`
   <li>
-    <p>${badge(each.reason, each.severity === "fault" ? "bad" : "warn")} <b>${each.subject}</b></p>
+    <p>${badge(each.reason, SEVERITY_TONES[each.severity])} <b>${each.subject}</b></p>
     <p class="muted">${each.message}</p>
-    <p><b>Next:</b> ${each.nextStep}</p>
+    ${nextStep(each.nextStep)}
   </li>`;
 
 const waiter = (vm) => html`
-  <li><p><b>${vm.namespace}/${vm.name}</b> wants ${vm.count} × ${vm.type}</p><p class="muted">${vm.message}</p></li>`;
+  <li>
+    <p><b>${vm.namespace}/${vm.name}</b> wants ${vm.count} × ${vm.type}</p>
+    <p class="muted">${vm.message}</p>
+    ${nextStep(vm.nextStep)}
+  </li>`;
+
+const unchecked = (text) => html`<li class="muted">${text}</li>`;
 
 function capacity(types) {
   const row = (type) => html`
     <tr>
       <th scope="row" title=${type.resourceName}>${type.type}
-        <small>${[type.sizeMib && size(type.sizeMib), type.pools.length > 0 && "on demand"].filter(Boolean).join(" · ")}</small></th>
+        <small>${[type.sizeMib && size(type.sizeMib), type.onDemand > 0 && `${type.onDemand} more on demand`].filter(Boolean).join(" · ")}</small></th>
       <td>${type.used}</td><td>${type.free}</td><td>${type.creatable}</td>
     </tr>`;
   return html`
@@ -103,8 +112,10 @@ export const overviewPage = ({ overview }, view, update) => html`
   <div class="columns">
     <div>${nodeList(overview.nodes, view, update)}</div>
     <div>
-      ${list("Problems", overview.problems, problem, "Everything is as it was asked for.")}
+      ${list("Problems", overview.problems, problem, overview.unchecked.length > 0 ? "None in what could be checked." : "Everything is as it was asked for.")}
+      ${overview.notes.length > 0 ? list("Notes", overview.notes, problem) : nothing}
       ${list("Waiting VMs", overview.waiting, waiter, "No VM waits for a vGPU.")}
       ${capacity(overview.types)}
+      ${overview.unchecked.length > 0 ? list("Not checked", overview.unchecked, unchecked) : nothing}
     </div>
   </div>`;

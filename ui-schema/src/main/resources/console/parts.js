@@ -11,10 +11,17 @@ export const sentence = (text) => text.charAt(0).toUpperCase() + text.slice(1) +
 
 export const badge = (text, tone = "plain") => html`<span class="badge ${tone}">${text}</span>`;
 
-export const stateBadge = (reason) => {
-  const tones = { Ready: "good", Disabled: "plain", VFsOff: "plain", PassedThrough: "plain", NoSRIOV: "plain" };
-  return badge(reason ?? "Pending", tones[reason] ?? "warn");
+const TONES = {
+  good: ["Ready"],
+  plain: ["Disabled", "VFsOff", "PassedThrough", "NoSRIOV"],
+  accent: ["Pending", "Enabling", "Disabling", "ChangingMode", "ChangingLayout"],
 };
+
+export const toneOf = (reason) => Object.keys(TONES).find((tone) => TONES[tone].includes(reason)) ?? "warn";
+
+export const stateBadge = (reason) => badge(reason ?? "Pending", toneOf(reason ?? "Pending"));
+
+export const nextStep = (text) => (text ? html`<p><b>Next:</b> ${text}</p>` : nothing);
 
 export const empty = (title, text, action = nothing) =>
   html`<div class="empty"><h2>${title}</h2><p>${text}</p>${action}</div>`;

@@ -2,6 +2,7 @@ package io.harvesterhci.vgpu.console;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import io.harvesterhci.vgpu.admission.Choices;
 import io.harvesterhci.vgpu.api.Keys;
@@ -21,12 +22,16 @@ import io.harvesterhci.vgpu.manager.Fleet;
 import io.harvesterhci.vgpu.model.Names;
 import io.harvesterhci.vgpu.ui.FormSchema;
 import io.harvesterhci.vgpu.view.PlanReport;
+import io.harvesterhci.vgpu.view.Problem;
+import io.harvesterhci.vgpu.view.Reader;
 import io.kubevirt.v1.KubeVirt;
 import java.io.IOException;
 import java.net.HttpURLConnection;
 import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Opens forms on the cluster's objects, and writes their answers back as the user. */
@@ -37,6 +42,7 @@ final class Editor {
     /**
      * A form as the page shows it.
      *
+     * @param cautions why what it shows is not in force, or why applying it would have no effect for now
      * @param readOnly why it cannot be applied, if it cannot
      */
     record Opened(
@@ -44,12 +50,26 @@ final class Editor {
             String name,
             JsonNode schema,
             JsonNode stored,
-            JsonNode answers,
             List<String> notes,
+            List<String> cautions,
             @Nullable String readOnly) {}
 
-    /** What became, or would become, of the answers. */
-    record Outcome(@Nullable String yaml, PlanReport.@Nullable PoolEntry plan, List<String> warnings) {}
+    /**
+     * What became, or would become, of the answers.
+     *
+     * @param awaited unless null, Helm has yet to apply the values, and the page asks again with this
+     * @param stored with that, the answers that the object now holds
+     */
+    record Outcome(
+            @Nullable String yaml,
+            PlanReport.@Nullable PoolEntry plan,
+            List<String> warnings,
+            @Nullable String awaited,
+            @Nullable JsonNode stored) {
+        static Outcome of(PlanReport.@Nullable PoolEntry plan, List<String> warnings) {
+            return new Outcome(null, plan, warnings, null, null);
+        }
+    }
 
     /** The object behind a form. */
     private record Target(FormSchema form, String apiVersion, String kind, String plural, ObjectName name) {
@@ -78,7 +98,8 @@ final class Editor {
             case OPEN -> open(target);
             case YAML -> yaml(target, request);
             case PREVIEW, APPLY -> write(target, request);
-            case DELETE -> delete(target);
+            case FOLLOW -> follow(target, request.awaited());
+            case PREVIEW_DELETE, DELETE -> delete(target, request.action() == Submission.Action.PREVIEW_DELETE);
         };
     }
 
@@ -122,14 +143,14 @@ final class Editor {
                 target.name().name(),
                 form.schema(),
                 form.stored(),
-                form.suggested(),
                 form.notes(),
+                cautionsAbout(target, object),
                 readOnly);
     }
 
     private Outcome yaml(Target target, Submission request) throws IOException {
         Form form = formOf(target, read(target));
-        return new Outcome(form.yamlOf(form.with(request.answers())), null, List.of());
+        return new Outcome(form.yamlOf(form.with(request.answers())), null, List.of(), null, null);
     }
 
     /** A status that was written meanwhile is no conflict. An edit of what the form shows is. */
@@ -148,39 +169,131 @@ final class Editor {
                             + (isPreview ? "&dryRun=All" : ""),
                     form.with(request.answers()));
             if (answer.status() != HttpURLConnection.HTTP_CONFLICT || !exists(object) || attempt == ATTEMPTS) {
-                JsonNode written = answer.orThrow();
-                return isPreview && target.form() == FormSchema.POOL
-                        ? planFor(written)
-                        : new Outcome(null, null, answer.warnings());
+                if (!answer.isOk()) {
+                    String name = exists(object)
+                            ? target.name().name()
+                            : request.answers().path("name").asText();
+                    throw new IOException(Refusal.of(answer, form.schema(), name));
+                }
+                return isPreview ? previewOf(target, answer) : outcomeOf(target, object, answer);
             }
         }
     }
 
-    /** The webhook's warnings are in the plan too. */
-    private Outcome planFor(JsonNode pool) throws IOException {
-        List<String> warnings = new ArrayList<>();
-        try {
-            PlanReport plan = PlanReport.preview(
-                    Lookup.forPlan(connection, warnings::add),
-                    List.of(new KubernetesSerialization().convertValue(pool, VGPUPool.class)),
-                    clock.instant());
-            return new Outcome(null, plan.pools().stream().findFirst().orElse(null), warnings);
-        } catch (IOException e) {
+    private Outcome previewOf(Target target, Connection.Answer answer) {
+        if (target.form() != FormSchema.POOL) {
+            return Outcome.of(null, answer.warnings());
+        }
+        // The webhook's warnings are in the plan too.
+        VGPUPool pool = new KubernetesSerialization().convertValue(answer.body(), VGPUPool.class);
+        return planned(fleet -> PlanReport.preview(fleet, List.of(pool), clock.instant()).pools().stream()
+                .findFirst()
+                .orElse(null));
+    }
+
+    private Outcome outcomeOf(Target target, JsonNode before, Connection.Answer answer) throws IOException {
+        ObjectNode written = (ObjectNode) answer.body();
+        boolean runsHelm = target.form() == FormSchema.VALUES
+                && written.at("/spec/enabled").asBoolean()
+                && !written.path("spec").equals(before.path("spec"));
+        if (runsHelm && hasFailed(written)) {
+            return Outcome.of(
+                    null,
+                    List.of("These values are saved, and not in force. After a failure, Harvester runs"
+                            + " Helm again only once you have switched the add-on off and on."
+                            + " While VMs hold vGPUs, which"
+                            + " they keep, that takes the Addon's annotation " + Keys.FORCE_DISABLE_ANNOTATION
+                            + "=true."));
+        }
+        if (runsHelm) {
             return new Outcome(
                     null,
                     null,
-                    List.of("The API server would take this pool, but there is no plan: " + e.getMessage()));
+                    answer.warnings(),
+                    conditionsOf(written),
+                    formOf(target, written).stored());
+        }
+        return Outcome.of(
+                null,
+                Stream.concat(cautionsAbout(target, written).stream(), answer.warnings().stream())
+                        .toList());
+    }
+
+    /** An Addon's status does not say which spec it is about, so it counts only once it has changed since the write. */
+    private Outcome follow(Target target, String before) throws IOException {
+        Outcome waiting = new Outcome(null, null, List.of(), before, null);
+        if (conditionsOf(read(target)).equals(before)) {
+            return waiting;
+        }
+        List<Problem> findings = addonFindings();
+        for (Problem finding : findings) {
+            if (finding.counts()) {
+                throw new IOException(inWords(finding));
+            }
+        }
+        return findings.isEmpty() ? Outcome.of(null, List.of()) : waiting;
+    }
+
+    private static boolean hasFailed(JsonNode addon) {
+        return addon.at("/status/conditions")
+                .valueStream()
+                .anyMatch(condition -> condition.path("type").asText().equals("OperationFailed")
+                        && condition.path("status").asText().equals("True"));
+    }
+
+    private static String conditionsOf(JsonNode addon) {
+        return "conditions: " + addon.at("/status/conditions");
+    }
+
+    private List<String> cautionsAbout(Target target, JsonNode object) throws IOException {
+        String node = object.at("/spec/nodeName").asText();
+        return switch (target.form()) {
+            case VALUES -> addonFindings().stream().map(Editor::inWords).toList();
+            case GPU, VGPU, MIG ->
+                new Lookup(connection)
+                                .wantNamed(VGPUNode.class, node)
+                                .want(List.of(Node.class))
+                                .wantInstallation()
+                                .sight()
+                                .whyStale(node)
+                                .stream()
+                                .map(cause -> "A change has no effect on " + node + " for now. " + inWords(cause))
+                                .toList();
+            case POOL, VM -> List.of();
+        };
+    }
+
+    private List<Problem> addonFindings() throws IOException {
+        return new Lookup(connection).wantInstallation().sight().addonFindings(Reader.CONSOLE, clock.instant());
+    }
+
+    /** A message may end in the words of another program, and so without a full stop. */
+    private static String inWords(Problem finding) {
+        return finding.subject() + ": " + finding.message().replaceFirst("\\.?$", ". ") + finding.nextStep();
+    }
+
+    private Outcome planned(Function<Fleet, PlanReport.@Nullable PoolEntry> plan) {
+        List<String> warnings = new ArrayList<>();
+        try {
+            return Outcome.of(plan.apply(Lookup.forPlan(connection, warnings::add)), warnings);
+        } catch (IOException e) {
+            return Outcome.of(null, List.of("There is no plan: " + e.getMessage()));
         }
     }
 
-    private Outcome delete(Target target) throws IOException {
-        if (target.form() != FormSchema.POOL || target.name().name().isEmpty()) {
+    private Outcome delete(Target target, boolean isPreview) throws IOException {
+        String name = target.name().name();
+        if (target.form() != FormSchema.POOL || name.isEmpty()) {
             throw new IllegalArgumentException("only a pool is deleted");
         }
-        Connection.Answer answer =
-                connection.send("DELETE", target.path(target.name().name()), null);
-        answer.orThrow();
-        return new Outcome(null, null, answer.warnings());
+        if (isPreview) {
+            return planned(fleet -> PlanReport.previewDeletion(fleet, name, clock.instant()));
+        }
+        Connection.Answer answer = connection.send("DELETE", target.path(name), null);
+        if (!answer.isOk()) {
+            throw new IOException(Refusal.of(answer, target.form().read(), name));
+        }
+        return Outcome.of(null, answer.warnings());
     }
 
     private ObjectNode read(Target target) throws IOException {
@@ -197,14 +310,24 @@ final class Editor {
         if (isAbsent && target.form() == FormSchema.MIG) {
             throw new IOException("The GPU has no MIG layout yet. It gets one when it is first enabled.");
         }
-        return isAbsent && target.form() == FormSchema.VALUES ? blank : (ObjectNode) answer.orThrow();
+        if (isAbsent && target.form() == FormSchema.VALUES) {
+            return blank;
+        }
+        if (!answer.isOk()) {
+            throw new IOException(
+                    Refusal.of(answer, target.form().read(), target.name().name()));
+        }
+        return (ObjectNode) answer.body();
     }
 
     private Form formOf(Target target, ObjectNode object) throws IOException {
         Lookup lookup = switch (target.form()) {
             case VALUES -> new Lookup(connection);
             case GPU, VGPU, MIG -> cardsOf(object);
-            case POOL, VM -> new Lookup(connection).want(List.of(VGPUNode.class, VGPUCapacity.class, KubeVirt.class));
+            case POOL, VM ->
+                new Lookup(connection)
+                        .want(List.of(VGPUNode.class, VGPUCapacity.class, KubeVirt.class, Node.class))
+                        .wantInstallation();
         };
         return Form.of(target.form(), object, lookup.sight());
     }

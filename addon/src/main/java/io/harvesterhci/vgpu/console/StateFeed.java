@@ -10,6 +10,7 @@ import io.harvesterhci.vgpu.client.Lookup;
 import io.harvesterhci.vgpu.kube.Metadata;
 import io.harvesterhci.vgpu.kube.ObjectName;
 import io.harvesterhci.vgpu.kubevirt.DeviceRequests;
+import io.harvesterhci.vgpu.view.Explanation;
 import io.harvesterhci.vgpu.view.Findings;
 import io.harvesterhci.vgpu.view.Overview;
 import io.harvesterhci.vgpu.view.Reader;
@@ -46,7 +47,7 @@ final class StateFeed implements AutoCloseable {
             @Nullable String vmsHidden,
             List<Vm> vms) {}
 
-    record Vm(String namespace, String name, @Nullable String status, List<String> devices) {}
+    record Vm(String namespace, String name, @Nullable String status, List<String> devices, Explanation explanation) {}
 
     record Version(String version, State state) {}
 
@@ -91,20 +92,22 @@ final class StateFeed implements AutoCloseable {
     private State look() {
         boolean loading = !live.isStarted();
         Sight sight = live.sight();
+        Findings findings = Findings.of(sight, Reader.CONSOLE, Instant.now());
         return new State(
                 connection.name(),
                 loading,
                 live.whyLost().orElse(null),
                 !loading && isReadOnly(),
                 sight.gapAmong(Lookup.OVERVIEW).orElse(null),
-                Overview.of(Findings.of(sight, Reader.CONSOLE, Instant.now())),
+                Overview.of(findings),
                 sight.gapAmong(List.of(VirtualMachine.class)).orElse(null),
                 sight.fleet().vms().list().stream()
                         .map(vm -> new Vm(
                                 vm.getMetadata().getNamespace(),
                                 Metadata.nameOf(vm),
                                 vm.getStatus() == null ? null : vm.getStatus().getPrintableStatus(),
-                                DeviceRequests.of(vm)))
+                                DeviceRequests.of(vm),
+                                findings.explain(ObjectName.of(vm)).orElseThrow()))
                         .sorted(comparing(Vm::namespace).thenComparing(Vm::name))
                         .toList());
     }

@@ -5,6 +5,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.harvesterhci.vgpu.kube.ObjectName;
 import io.harvesterhci.vgpu.kube.Patches;
 import java.util.Locale;
+import java.util.Set;
 import java.util.regex.Pattern;
 
 /**
@@ -12,13 +13,17 @@ import java.util.regex.Pattern;
  *
  * @param object an empty name is a new object, or with {@code gpu} that card's next vacant slot
  * @param stored the object's answers when the form was opened
+ * @param awaited as the last {@link Editor.Outcome} had it
  */
-record Submission(Action action, ObjectName object, String gpu, JsonNode stored, ObjectNode answers) {
+record Submission(Action action, ObjectName object, String gpu, JsonNode stored, ObjectNode answers, String awaited) {
     enum Action {
         OPEN,
         YAML,
         PREVIEW,
         APPLY,
+        /** Asks what has become of values that were applied. */
+        FOLLOW,
+        PREVIEW_DELETE,
         DELETE
     }
 
@@ -27,7 +32,8 @@ record Submission(Action action, ObjectName object, String gpu, JsonNode stored,
     /** Throws {@link IllegalArgumentException} for anything else. Names go into paths. */
     static Submission of(JsonNode json) {
         Action action = Action.valueOf(json.path("action").asText().toUpperCase(Locale.ROOT));
-        if (!json.path("answers").isObject() && action != Action.OPEN && action != Action.DELETE) {
+        if (!json.path("answers").isObject()
+                && Set.of(Action.YAML, Action.PREVIEW, Action.APPLY).contains(action)) {
             throw new IllegalArgumentException("no answers");
         }
         return new Submission(
@@ -35,7 +41,8 @@ record Submission(Action action, ObjectName object, String gpu, JsonNode stored,
                 new ObjectName(name(json, "namespace"), name(json, "name")),
                 name(json, "gpu"),
                 json.path("stored"),
-                json.path("answers") instanceof ObjectNode given ? given : Patches.empty());
+                json.path("answers") instanceof ObjectNode given ? given : Patches.empty(),
+                json.path("awaited").asText());
     }
 
     private static String name(JsonNode json, String field) {

@@ -2,7 +2,9 @@ package io.harvesterhci.vgpu.form;
 
 import com.fasterxml.jackson.core.JsonPointer;
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.MissingNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.databind.node.TextNode;
 import io.harvesterhci.vgpu.kube.Patches;
 import io.harvesterhci.vgpu.ui.FormSchema;
 import io.harvesterhci.vgpu.view.Sight;
@@ -52,23 +54,28 @@ public class Form {
             if (!value.isMissingNode() && !value.isNull()) {
                 answers.set(name, value.deepCopy());
             }
+            if (isAnnotatedSwitch(field)) {
+                answers.put(name, value.asText().strip().equalsIgnoreCase("true"));
+            }
         });
         return answers;
     }
 
-    /** Whoever opens the form of something that is off has come to switch it on. */
-    public final ObjectNode suggested() {
-        return schema.at("/properties/enabled").isObject() ? stored().put("enabled", true) : stored();
-    }
-
-    /** The object with these answers. What they do not change stays exactly as it was. */
+    /** The object with these answers. What they do not change stays exactly as it was, as does a hidden field. */
     public ObjectNode with(ObjectNode answers) throws IOException {
         ObjectNode edited = object.deepCopy();
         ObjectNode stored = stored();
         schema.path("properties").forEachEntry((name, field) -> {
-            if (!answers.path(name).equals(stored.path(name))) {
-                put(edited, JsonPointer.compile(field.path("x-path").asText()), answers.path(name));
+            JsonNode answer = answers.path(name);
+            boolean isHidden =
+                    answer.isMissingNode() && field.at("/options/dependencies").isObject();
+            if (isHidden || answer.equals(stored.path(name))) {
+                return;
             }
+            if (isAnnotatedSwitch(field)) {
+                answer = answer.asBoolean() ? TextNode.valueOf("true") : MissingNode.getInstance();
+            }
+            put(edited, JsonPointer.compile(field.path("x-path").asText()), answer);
         });
         return edited;
     }
@@ -97,6 +104,12 @@ public class Form {
     static List<String> poolNote(Optional<String> pool) {
         return pool.map(name -> "Pool " + name + " keeps this, and may undo a change. Edit the pool instead.").stream()
                 .toList();
+    }
+
+    /** An annotation holds only text. */
+    private static boolean isAnnotatedSwitch(JsonNode field) {
+        return field.path("type").asText().equals("boolean")
+                && field.path("x-path").asText().startsWith("/metadata/annotations/");
     }
 
     /** An empty value removes the field. */

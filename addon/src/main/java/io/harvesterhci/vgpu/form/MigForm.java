@@ -77,7 +77,7 @@ final class MigForm extends Form {
     @Override
     public ObjectNode with(ObjectNode answers) throws IOException {
         JsonNode rows = answers.path(LAYOUT);
-        if (rows.equals(stored().path(LAYOUT))) {
+        if (rows.isMissingNode() || rows.equals(stored().path(LAYOUT))) {
             return super.with(answers);
         }
         ObjectNode full = answers.deepCopy();

@@ -1,31 +1,34 @@
 package io.harvesterhci.vgpu.form;
 
+import static java.util.stream.Collectors.joining;
+
 import com.fasterxml.jackson.core.JsonPointer;
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.harvesterhci.vgpu.features.NodeResources;
 import io.harvesterhci.vgpu.kube.Patches;
-import io.harvesterhci.vgpu.model.Text;
+import io.harvesterhci.vgpu.model.Selector;
 import io.harvesterhci.vgpu.ui.FormSchema;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.snakeyaml.engine.v2.api.Load;
-import org.snakeyaml.engine.v2.api.LoadSettings;
-import org.snakeyaml.engine.v2.exceptions.YamlEngineException;
 
 /** The chart's values, in an Addon's {@code valuesContent}. Only the answers that were changed are written there. */
 final class ValuesForm extends Form {
+    private final ValuesText text;
     private final ObjectNode values;
     private final Map<JsonPointer, JsonNode> fields = new LinkedHashMap<>();
 
     ValuesForm(ObjectNode object) throws IOException {
         super(FormSchema.VALUES, object);
-        values = parse(object.at("/spec/valuesContent").asText(""));
+        text = new ValuesText(object.at("/spec/valuesContent").asText(""));
+        values = text.values();
         collect(JsonPointer.empty(), schema);
+        fields.forEach(this::offerWhatIsStored);
     }
 
     @Override
@@ -34,9 +37,9 @@ final class ValuesForm extends Form {
             return List.of("The cluster has no Addon harvester-vgpu, so these are the"
                     + " defaults. Give the YAML to helm upgrade --values.");
         }
-        return object.at("/spec/valuesContent").asText("").contains("#")
-                ? List.of("Applying a change drops the comments in the Addon's values.")
-                : List.of();
+        return object.at("/spec/enabled").asBoolean()
+                ? List.of()
+                : List.of("The add-on is switched off. These values apply once it is on.");
     }
 
     @Override
@@ -48,17 +51,18 @@ final class ValuesForm extends Form {
     }
 
     @Override
-    public ObjectNode with(ObjectNode answers) {
+    public ObjectNode with(ObjectNode answers) throws IOException {
+        check(answers);
         ObjectNode stored = stored();
-        ObjectNode edited = values.deepCopy();
-        fields.keySet().stream()
-                .filter(path ->
-                        !answers.at(path).isMissingNode() && !answers.at(path).equals(stored.at(path)))
-                .forEach(path -> edited.withObject(path.head(), JsonNode.OverwriteMode.ALL, false)
-                        .set(path.last().getMatchingProperty(), answers.at(path)));
+        ValuesText edited = text;
+        for (JsonPointer path : fields.keySet()) {
+            if (!answers.at(path).isMissingNode() && !answers.at(path).equals(stored.at(path))) {
+                edited = edited.with(path, answers.at(path));
+            }
+        }
         ObjectNode addon = object.deepCopy();
-        if (!edited.equals(values)) {
-            addon.withObjectProperty("spec").put("valuesContent", Manifest.yaml(edited));
+        if (!edited.equals(text)) {
+            addon.withObjectProperty("spec").put("valuesContent", edited.text());
         }
         return addon;
     }
@@ -68,6 +72,29 @@ final class ValuesForm extends Form {
         return isStored()
                 ? super.yamlOf(edited)
                 : edited.at("/spec/valuesContent").asText("{}\n");
+    }
+
+    /** What no pattern can say. A refusal by Helm comes late, and leaves the Addon stuck until it is switched off. */
+    private static void check(ObjectNode answers) throws IOException {
+        String nodes = answers.path("ownedNodes").asText();
+        try {
+            if (!nodes.isBlank()) {
+                Selector.parse(nodes);
+            }
+        } catch (IllegalArgumentException e) {
+            throw new IOException(
+                    "Nodes to take over: \"" + nodes + "\" is not a label selector. To name nodes, write"
+                            + " kubernetes.io/hostname in (node1, node2).",
+                    e);
+        }
+        try {
+            NodeResources.parse(answers.at("/nodeResources/plugins")
+                    .valueStream()
+                    .map(JsonNode::asText)
+                    .collect(joining(",")));
+        } catch (IllegalArgumentException e) {
+            throw new IOException("Plugins: " + e.getMessage(), e);
+        }
     }
 
     /** Kubernetes' own structures, such as an affinity, are for YAML. */
@@ -91,7 +118,7 @@ final class ValuesForm extends Form {
         }
         return switch (field.path("type").asText()) {
             case "boolean" -> json.booleanNode(value.asText().equalsIgnoreCase("true"));
-            case "integer" -> json.numberNode(value.asInt());
+            case "integer" -> value.asText().strip().matches("-?\\d{1,9}") ? json.numberNode(value.asInt()) : value;
             case "string" -> json.textNode(value.asText());
             case "array" ->
                 json.arrayNode()
@@ -106,17 +133,12 @@ final class ValuesForm extends Form {
         };
     }
 
-    private static ObjectNode parse(String yaml) throws IOException {
-        String unreadable = "The Addon's valuesContent is not a YAML map. Mend it with kubectl edit first.";
-        Object parsed;
-        try {
-            parsed = new Load(LoadSettings.builder().setSchema(new HelmSchema()).build()).loadFromString(yaml);
-        } catch (YamlEngineException e) {
-            throw new IOException(unreadable + " " + Text.line(String.valueOf(e.getMessage())), e);
+    /** A list that lacks a misspelt value would show its first choice, as if that were stored. */
+    private void offerWhatIsStored(JsonPointer path, JsonNode field) {
+        JsonNode answer = answerFor(field, values.at(path));
+        if (field.path("enum") instanceof ArrayNode choices
+                && choices.valueStream().noneMatch(answer::equals)) {
+            choices.add(answer);
         }
-        if (parsed != null && !(parsed instanceof Map)) {
-            throw new IOException(unreadable);
-        }
-        return parsed == null ? Patches.empty() : new ObjectMapper().valueToTree(parsed);
     }
 }

@@ -11,6 +11,7 @@ import io.harvesterhci.vgpu.kube.Metadata;
 import io.harvesterhci.vgpu.kube.SlotMarks;
 import io.harvesterhci.vgpu.manager.Fleet;
 import io.harvesterhci.vgpu.ui.FormSchema;
+import io.harvesterhci.vgpu.view.CardPicture;
 import io.harvesterhci.vgpu.view.Sizes;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -18,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
 /** A slot's switch and type. */
 final class VgpuForm extends Form {
@@ -38,6 +40,15 @@ final class VgpuForm extends Form {
                 .forEach(type -> titles.put(
                         type, title(type, Sizes.inWords(size.apply(type).orElse(null)), "room for " + room.get(type))));
         slot.getSpec().wantedType().ifPresent(type -> titles.putIfAbsent(type, title(type, "as it is asked for now")));
+        Optional<VGPUNode.VgpuEntry> vgpu = card.flatMap(Choices::report).stream()
+                .flatMap(gpu -> gpu.slots().stream())
+                .filter(each -> Metadata.nameOf(slot).equals(each.name()))
+                .flatMap(each -> Stream.ofNullable(each.vgpu()))
+                .findFirst();
+        vgpu.ifPresent(found -> titles.putIfAbsent(found.type(), title(found.type(), "as it is now")));
+        vgpu.map(CardPicture::holderOf).ifPresent(holder -> notes.add(holder + " uses this vGPU."));
+        schema.withObject("/properties/whenIdle/options")
+                .put("hidden", vgpu.isEmpty() && !slot.getSpec().enabled());
         if (titles.isEmpty()) {
             notes.add("No type fits here now. "
                     + card.flatMap(Choices::report)

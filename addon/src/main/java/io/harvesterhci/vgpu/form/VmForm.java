@@ -1,39 +1,63 @@
 package io.harvesterhci.vgpu.form;
 
+import com.fasterxml.jackson.core.JsonPointer;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.harvesterhci.vgpu.api.VGPUCapacity;
 import io.harvesterhci.vgpu.kube.Patches;
-import io.harvesterhci.vgpu.kubevirt.VmDevices;
-import io.harvesterhci.vgpu.model.Names;
-import io.harvesterhci.vgpu.model.Text;
+import io.harvesterhci.vgpu.manager.Catalogue;
 import io.harvesterhci.vgpu.ui.FormSchema;
 import io.harvesterhci.vgpu.view.Capacity;
 import io.harvesterhci.vgpu.view.Sight;
 import io.harvesterhci.vgpu.view.Sizes;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 
-/** A VM's {@code gpus}. Entries that use a claim, and an entry's other fields, are kept unseen. */
+/**
+ * A VM's {@code gpus}, and the vGPUs among its {@code hostDevices}, where Harvester puts them from 1.8 on. Other
+ * devices, entries that use a claim, and an entry's other fields are kept unseen.
+ */
 final class VmForm extends Form {
     private static final String GPUS = "gpus";
+    private static final String HOST_DEVICES = "hostDevices";
+    private static final String DEVICES = "/spec/template/spec/domain/devices";
     private static final String NAME = "name";
     private static final String DEVICE = "deviceName";
 
     private final List<String> notes = new ArrayList<>();
+    private final List<Entry> shown = new ArrayList<>();
+
+    /** One device, and the name of its list. */
+    private record Entry(String list, ObjectNode fields) {
+        String name() {
+            return fields.path(NAME).asText();
+        }
+
+        String resource() {
+            return fields.path(DEVICE).asText("");
+        }
+    }
 
     VmForm(ObjectNode object, Sight sight) {
         super(FormSchema.VM, object);
         Map<String, String> titles = new LinkedHashMap<>();
-        List<String> asked = new VmDevices(object).gpus();
+        Catalogue catalogue = new Catalogue(sight.fleet());
+        entriesOf(GPUS).filter(entry -> !entry.resource().isEmpty()).forEach(shown::add);
+        entriesOf(HOST_DEVICES)
+                .filter(entry -> catalogue.isVgpu(entry.resource()))
+                .forEach(shown::add);
+        List<String> asked = shown.stream().map(Entry::resource).toList();
         Capacity.all(sight.fleet()).forEach(each -> {
-            int onDemand = each.pools().isEmpty() ? 0 : each.creatable();
+            int onDemand = each.onDemand();
             if (each.free() + onDemand > 0 || asked.contains(each.resourceName())) {
                 titles.put(
                         each.resourceName(),
@@ -52,11 +76,6 @@ final class VmForm extends Form {
         } else {
             offer("/properties/gpus/items/properties/" + DEVICE, titles);
         }
-        List<String> others = new ArrayList<>(new VmDevices(object).all());
-        asked.forEach(others::remove);
-        if (others.stream().anyMatch(Names::looksLikeVgpu)) {
-            notes.add("It also has these under hostDevices, which this form leaves alone: " + Text.some(others) + ".");
-        }
     }
 
     @Override
@@ -68,54 +87,95 @@ final class VmForm extends Form {
     public ObjectNode stored() {
         ObjectNode answers = Patches.empty();
         ArrayNode rows = answers.putArray(GPUS);
-        entries(true)
-                .forEach(entry -> rows.addObject()
-                        .put(DEVICE, entry.path(DEVICE).asText())
-                        .put(NAME, entry.path(NAME).asText()));
+        shown.forEach(entry -> rows.addObject().put(DEVICE, entry.resource()).put(NAME, entry.name()));
         return answers;
     }
 
     @Override
     public ObjectNode with(ObjectNode answers) throws IOException {
+        ObjectNode edited = object.deepCopy();
         if (answers.equals(stored())) {
-            return object.deepCopy();
+            return edited;
         }
-        List<JsonNode> rows = answers.path(GPUS).valueStream().toList();
+        List<Entry> wanted =
+                inOneListPerType(entriesFor(answers.path(GPUS).valueStream().toList()));
+        for (String list : List.of(GPUS, HOST_DEVICES)) {
+            // A guest numbers its devices in this order, so those that are not shown keep their places.
+            Iterator<Entry> next =
+                    wanted.stream().filter(entry -> entry.list().equals(list)).iterator();
+            ArrayNode entries = edited.arrayNode();
+            entriesOf(list).forEach(old -> {
+                if (!shown.contains(old)) {
+                    entries.add(old.fields());
+                } else if (next.hasNext()) {
+                    entries.add(next.next().fields());
+                }
+            });
+            next.forEachRemaining(entry -> entries.add(entry.fields()));
+            put(edited, JsonPointer.compile(DEVICES + "/" + list), entries);
+        }
+        return edited;
+    }
+
+    private List<Entry> entriesFor(List<JsonNode> rows) throws IOException {
         List<String> given =
                 rows.stream().map(row -> row.path(NAME).asText().strip()).toList();
         Set<String> taken = new HashSet<>(given);
-        taken.addAll(object.at("/spec/template/spec/domain/devices").findValuesAsText(NAME));
-        ObjectNode full = Patches.empty();
-        ArrayNode gpus = full.putArray(GPUS);
+        taken.addAll(object.at(DEVICES).findValuesAsText(NAME));
+        List<String> unseen = Stream.concat(entriesOf(GPUS), entriesOf(HOST_DEVICES))
+                .filter(entry -> !shown.contains(entry))
+                .map(Entry::name)
+                .toList();
+        List<Entry> entries = new ArrayList<>();
         for (int index = 0; index < rows.size(); index++) {
             String name = given.get(index);
+            String resource = rows.get(index).path(DEVICE).asText().strip();
             if (!name.isEmpty() && given.indexOf(name) != index) {
                 throw new IOException("Two vGPUs are named " + name + ". Give each a name of its own, or none.");
             }
-            if (rows.get(index).path(DEVICE).asText().isBlank()) {
+            if (unseen.contains(name)) {
+                throw new IOException("The VM has another device named " + name + ". Choose another name, or none.");
+            }
+            if (resource.isEmpty()) {
                 throw new IOException("vGPU " + (index + 1) + " has no type. Choose one, or remove the row.");
             }
-            gpus.add(entryFor(index, given)
-                    .put(NAME, name.isEmpty() ? freshName(taken) : name)
-                    .put(DEVICE, rows.get(index).path(DEVICE).asText().strip()));
+            Entry old = entryFor(index, given);
+            ObjectNode fields = old.fields().deepCopy();
+            entries.add(new Entry(
+                    old.list(),
+                    fields.put(NAME, name.isEmpty() ? freshName(taken) : name).put(DEVICE, resource)));
         }
-        entries(false).forEach(gpus::add);
-        return super.with(full);
+        return entries;
     }
 
-    /** The old entry of that name, or the one that stood in this row if it has only been renamed. */
-    private ObjectNode entryFor(int row, List<String> names) {
-        List<JsonNode> old = entries(true);
-        return old.stream()
-                .filter(entry -> entry.path(NAME).asText().equals(names.get(row)))
-                .findFirst()
-                .or(() -> old.stream()
-                        .skip(row)
-                        .findFirst()
-                        .filter(entry -> !names.get(row).isEmpty()
-                                && !names.contains(entry.path(NAME).asText())))
-                .map(JsonNode::<ObjectNode>deepCopy)
-                .orElseGet(Patches::empty);
+    /** The old entry of that name, or the one that stood in this row if it has only been renamed, or else a new one. */
+    private Entry entryFor(int row, List<String> names) {
+        for (Entry entry : shown) {
+            if (entry.name().equals(names.get(row))) {
+                return entry;
+            }
+        }
+        if (row < shown.size()
+                && !names.get(row).isEmpty()
+                && !names.contains(shown.get(row).name())) {
+            return shown.get(row);
+        }
+        return new Entry(shown.isEmpty() ? GPUS : shown.get(0).list(), Patches.empty());
+    }
+
+    /** KubeVirt would attach one vGPU twice for a type in both lists. The list that has the type already keeps it. */
+    private List<Entry> inOneListPerType(List<Entry> entries) {
+        Map<String, String> lists = new HashMap<>();
+        Stream.concat(entries.stream().filter(shown::contains), entries.stream())
+                .forEach(entry -> lists.putIfAbsent(entry.resource(), entry.list()));
+        return entries.stream()
+                .map(entry -> {
+                    String list = lists.getOrDefault(entry.resource(), entry.list());
+                    return list.equals(entry.list())
+                            ? entry
+                            : new Entry(list, entry.fields().deepCopy().without("virtualGPUOptions"));
+                })
+                .toList();
     }
 
     private static String freshName(Set<String> taken) {
@@ -126,10 +186,7 @@ final class VmForm extends Form {
         return "gpu" + number;
     }
 
-    private List<JsonNode> entries(boolean withDevice) {
-        return object.at(new VmDevices(object).gpusPath())
-                .valueStream()
-                .filter(entry -> entry.path(DEVICE).asText("").isEmpty() != withDevice)
-                .toList();
+    private Stream<Entry> entriesOf(String list) {
+        return object.at(DEVICES).path(list).valueStream().map(entry -> new Entry(list, (ObjectNode) entry));
     }
 }

@@ -1,6 +1,7 @@
 package io.harvesterhci.vgpu.view;
 
 import static java.util.Comparator.comparing;
+import static java.util.Objects.requireNonNullElse;
 
 import io.fabric8.kubernetes.api.model.Condition;
 import io.fabric8.kubernetes.api.model.HasMetadata;
@@ -40,7 +41,11 @@ public record Overview(
             List<String> fixed,
             List<String> onDemand,
             @Nullable String reason,
-            @Nullable String message) {}
+            @Nullable String message,
+            List<String> spares,
+            List<String> sparesOnDemand,
+            List<VGPUPool.Problem> problems,
+            List<String> warnings) {}
 
     public static Overview of(Findings findings) {
         Fleet fleet = findings.sight().fleet();
@@ -83,17 +88,26 @@ public record Overview(
     private static PoolPicture poolOf(VGPUPool pool) {
         Optional<VGPUPool.Status> status = Optional.ofNullable(pool.getStatus());
         Optional<Condition> ready = status.flatMap(HasConditions::ready);
+        VGPUPool.Spares spares = requireNonNullElse(pool.getSpec().reclaimed(), new VGPUPool.Spares(List.of(), null));
         return new PoolPicture(
                 Metadata.nameOf(pool),
                 status.map(VGPUPool.Status::gpuCount).orElse(0),
                 status.map(VGPUPool.Status::readyGpuCount).orElse(0),
-                pool.getSpec().vgpus().stream()
-                        .map(fixed -> fixed.count() + " x " + fixed.type())
-                        .toList(),
-                Optional.ofNullable(pool.getSpec().onDemand())
-                        .map(VGPUPool.OnDemand::types)
-                        .orElse(List.of()),
+                inWords(pool.getSpec().vgpus()),
+                typesOf(pool.getSpec().onDemand()),
                 ready.map(Condition::getReason).orElse(null),
-                ready.map(Condition::getMessage).orElse(null));
+                ready.map(Condition::getMessage).orElse(null),
+                inWords(spares.vgpus()),
+                typesOf(spares.onDemand()),
+                status.map(VGPUPool.Status::problems).orElse(List.of()),
+                status.map(VGPUPool.Status::warnings).orElse(List.of()));
+    }
+
+    private static List<String> inWords(List<VGPUPool.Fixed> vgpus) {
+        return vgpus.stream().map(fixed -> fixed.count() + " x " + fixed.type()).toList();
+    }
+
+    private static List<String> typesOf(VGPUPool.@Nullable OnDemand onDemand) {
+        return onDemand == null ? List.of() : onDemand.types();
     }
 }

@@ -8,6 +8,7 @@ import static java.util.stream.Collectors.toSet;
 
 import io.harvesterhci.vgpu.api.VGPUPool;
 import io.harvesterhci.vgpu.kube.Metadata;
+import io.harvesterhci.vgpu.kube.Store;
 import io.harvesterhci.vgpu.manager.Fleet;
 import io.harvesterhci.vgpu.manager.pool.Survey;
 import io.harvesterhci.vgpu.model.Finding;
@@ -69,6 +70,18 @@ public record PlanReport(List<PoolEntry> pools) {
         return of(
                 Survey.preview(fleet, pools, time -> !time.isAfter(now)),
                 pools.stream().map(Metadata::nameOf).collect(toSet()));
+    }
+
+    /** What the manager would do with a pool's cards if it were deleted. Another pool may take them. */
+    public static PoolEntry previewDeletion(Fleet fleet, String name, Instant now) {
+        Fleet without = fleet.withPools(Store.of(fleet.pooling().pools().list().stream()
+                .filter(pool -> !Metadata.nameOf(pool).equals(name))
+                .toList()));
+        List<Step> steps = Survey.preview(without, List.of(), time -> !time.isAfter(now)).cards().stream()
+                .filter(card -> name.equals(card.card().settings().pool()))
+                .flatMap(PlanReport::stepsOf)
+                .toList();
+        return new PoolEntry(name, steps, List.of(), List.of());
     }
 
     private static boolean isGivenUp(CardPlan card, Pool pool, Set<String> names) {

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Framebuffer sizes. */
 public final class Sizes {
-    private static final int MIB_PER_GIB = 1024;
+    static final int MIB_PER_GIB = 1024;
 
     private Sizes() {}
 

@@ -167,7 +167,7 @@ class FormsTest {
         assertThat(yaml(form.with(form.stored().put("logLevel", "warn"))
                         .at("/spec/valuesContent")
                         .asText()))
-                .isEqualTo(yaml("{reclaim: {enabled: true}, topology: {enabled: false}, logLevel: warn}"));
+                .isEqualTo(yaml("{reclaim: {enabled: yes}, topology: {enabled: Off}, logLevel: warn}"));
     }
 
     @Test
@@ -183,5 +183,47 @@ class FormsTest {
                 .singleElement()
                 .asString()
                 .contains("set to EqualSize");
+    }
+
+    @Test
+    void aMisspeltSettingIsShownAsItIsStored() throws IOException {
+        Form form = form(
+                new World("a2"),
+                FormSchema.VALUES,
+                yaml("spec: {valuesContent: '{logLevel: loud, manager: {replicas: two}}'}"));
+
+        assertThat(texts(form.schema().at("/properties/logLevel/enum"))).contains("loud");
+        assertThat(form.stored().at("/manager/replicas").asText()).isEqualTo("two");
+    }
+
+    @Test
+    void aTypeOfAVmStaysInOneOfItsTwoLists() throws IOException {
+        String q4 = "deviceName: " + Names.resource(Q4);
+        Form form = form(new World("a2"), FormSchema.VM, yaml("""
+                {kind: VirtualMachine, spec: {template: {spec: {domain: {devices: {
+                  gpus: [{name: a, deviceName: x/a, tag: one, virtualGPUOptions: {display: {}}}],
+                  hostDevices: [{name: b, %s}, {name: nic, deviceName: x/nic}]}}}}}}""".formatted(q4)));
+
+        assertThat(form.with(yaml("gpus: [{name: a, %s}, {name: b, %s}, {name: '', %s}]".formatted(q4, q4, q4)))
+                        .findValue("devices"))
+                .isEqualTo(yaml("""
+                        hostDevices: [{name: a, %s, tag: one}, {name: nic, deviceName: x/nic},
+                          {name: b, %s}, {name: gpu1, %s}]""".formatted(q4, q4, q4)));
+        assertThatThrownBy(() -> form.with(yaml("gpus: [{name: nic, deviceName: x/a}]")))
+                .hasMessageContaining("another device named nic");
+    }
+
+    @Test
+    void aPoolThatLendsOnlyFixedSparesPromisesNoneOnDemand() throws IOException {
+        Pools pools = new Pools("a2")
+                .apply("p", "reclaimed: {vgpus: [{type: A2-4Q, count: 2}]}")
+                .settle();
+
+        assertThat(texts(form(pools.world, FormSchema.VM, yaml("kind: VirtualMachine"))
+                        .schema()
+                        .at("/properties/gpus/items/properties/deviceName/options/enum_titles")))
+                .singleElement()
+                .asString()
+                .endsWith("2 free");
     }
 }

@@ -11,6 +11,7 @@ import static io.harvesterhci.vgpu.lab.e2e.SharedLab.Q8;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.harvesterhci.vgpu.lab.browser.Browser;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
@@ -27,7 +28,10 @@ import org.junit.jupiter.api.TestMethodOrder;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.openqa.selenium.Keys;
 
-/** One administrator's first day with the console. Each step goes on from the one before. */
+/**
+ * One administrator's first day with the console. Each step goes on from the one before. All that a form
+ * can do is tried without a lab, in the scenario tests.
+ */
 @ExtendWith(KeepLogsOfFailures.class)
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
@@ -67,11 +71,11 @@ class ConsoleIT {
     @Test
     @Order(1)
     void aGpuIsEnabledInAModeByTheKeyboardAlone() {
-        browser.focus("Enable: " + a2.gpu());
-        browser.type(Keys.ENTER);
+        browser.open(address, Browser.Device.KEYBOARD);
+        browser.press("Enable: " + a2.gpu());
         browser.awaitFocusOn("Share this GPU");
         assertThat(browser.optionsOf("Mode")).hasSize(2).noneMatch(mode -> mode.startsWith("MIG"));
-        for (String next : List.of("Mode", "YAML", "Cancel", "Apply")) {
+        for (String next : List.of("Mode", "If a VM uses it", "YAML", "Cancel", "Apply")) {
             browser.type(Keys.TAB);
             browser.awaitFocusOn(next);
             if (next.equals("Mode")) {
@@ -97,12 +101,20 @@ class ConsoleIT {
         browser.choose("Type", Q4 + " \u00b7 4 GiB \u00b7 room for 2");
         browser.press("YAML");
         browser.awaitText("dialog pre", "kind: \"VGPUDevice\"", Q4);
-        assertThat(browser.namelessControls()).isEmpty();
+        assertThat(browser.controls()).doesNotContain("").doesNotHaveDuplicates();
         browser.photograph("vgpu");
         browser.apply();
 
         browser.awaitCount(".share.free", 2);
         assertThat(a2.vgpus().values()).containsExactlyInAnyOrder(Q4, Q8);
+
+        browser.press("Add vGPU: " + a2.gpu());
+        browser.choose("Type", "NVIDIA A2-2Q");
+        browser.apply();
+        browser.press("NVIDIA A2-2Q, free");
+        browser.press("Keep a vGPU here");
+        browser.apply();
+        eventually(() -> assertThat(a2.vgpus().values()).containsExactlyInAnyOrder(Q4, Q8));
     }
 
     @Test
@@ -114,20 +126,22 @@ class ConsoleIT {
         assertThat(browser.all("dialog .error")).isEmpty();
         browser.press("Show plan");
         browser.awaitCount("dialog .error", 1);
+        browser.fill("Name", "de..sign" + Keys.ENTER);
+        browser.awaitText("dialog [role=alert]", "Name: \"de..sign\"");
         browser.fill("Name", "design");
         browser.pressSlowly("Add a row to Fixed vGPUs");
-        browser.fill("Type, row 1", "L40S-12Q");
-        browser.fill("Per GPU, row 1", "2");
+        browser.fill("Type, row 1 of Fixed vGPUs", "L40S-12Q");
+        browser.fill("Per GPU, row 1 of Fixed vGPUs", "2");
         browser.press("GPUs");
         browser.fill("Models", "L40S");
         browser.press("Show plan");
 
         browser.awaitText("[aria-label=Plan]", "enable", "2 \u00d7 L40S-12Q", l40s.gpu());
         assertThat(get("vgpupools").path("items")).isEmpty();
-        assertThat(browser.namelessControls()).isEmpty();
+        assertThat(browser.controls()).doesNotContain("").doesNotHaveDuplicates();
         browser.photograph("pool");
 
-        browser.fill("Per GPU, row 1", "3");
+        browser.fill("Per GPU, row 1 of Fixed vGPUs", "3");
         browser.press("Show plan");
         browser.awaitText("[aria-label=Plan]", "3 \u00d7 L40S-12Q");
         browser.apply();
@@ -143,7 +157,7 @@ class ConsoleIT {
         browser.press("Virtual machines");
         browser.press("Edit vGPUs: default/desk");
         browser.press("Add a row to vGPUs");
-        browser.choose("Type, row 1", Q8 + " \u00b7 8 GiB \u00b7 1 free");
+        browser.choose("Type, row 1 of vGPUs", Q8 + " \u00b7 8 GiB \u00b7 1 free");
         browser.apply();
         vm.setRunStrategy("Always");
 
@@ -161,7 +175,7 @@ class ConsoleIT {
         browser.press("Share this GPU");
         browser.press("Apply");
 
-        browser.awaitText("dialog [role=alert]", "Cannot disable " + a2.gpu(), "Stop VM default/desk");
+        browser.awaitText("dialog [role=alert]", "Cannot disable " + a2.gpu(), "Stop VM default/desk", "or tick");
         browser.photograph("refusal");
         assertThat(get("sriovgpudevice", a2.gpu()).at("/spec/enabled").asBoolean())
                 .isTrue();
@@ -172,13 +186,14 @@ class ConsoleIT {
     void anEditMadeMeanwhileIsNotOverwrittenAndAPoolIsDeleted() {
         browser.press("Pools");
         browser.press("Edit: design");
-        browser.fill("Per GPU, row 1", "1");
+        browser.fill("Per GPU, row 1 of Fixed vGPUs", "1");
         patch("vgpupool/design", "{'spec': {'reclaimed': {'vgpus': [{'type': 'L40S-12Q', 'count': 1}]}}}");
         browser.press("Show plan");
 
         browser.awaitText("dialog [role=alert]", "Someone has changed this");
 
         browser.press("Delete");
+        browser.awaitText("[aria-label=Plan]", "remove", "L40S-12Q");
         browser.press("Really delete");
         browser.awaitText("main", "There is no pool yet");
         assertThat(get("vgpupools").path("items")).isEmpty();
@@ -191,18 +206,19 @@ class ConsoleIT {
         browser.apply();
         a100.awaitReason(a100.gpu(), "Ready");
         browser.press("MIG layout: " + a100.gpu());
+        browser.press("Put the GPU in MIG mode, and keep this layout");
         browser.press("Add a row to GPU instances");
-        browser.choose("Profile, row 1", "2g.10gb");
-        browser.fill("Count, row 1", "4");
+        browser.choose("Profile, row 1 of GPU instances", "2g.10gb");
+        browser.fill("Count, row 1 of GPU instances", "4");
         browser.press("Apply");
         browser.awaitText("dialog [role=alert]", "cannot hold 4 x 2g.10gb");
-        browser.fill("Count, row 1", "3");
+        browser.fill("Count, row 1 of GPU instances", "3");
         browser.apply();
 
         eventually(() -> assertThat(a100.sim("instances", a100.address()).lines())
                 .hasSize(3)
                 .allMatch(line -> line.startsWith("2g.10gb")));
-        browser.awaitText("[aria-label='GPU " + a100.gpu() + "']", "Ready", "MIG\n");
+        browser.awaitText("[aria-label='GPU " + a100.gpu() + "']", "Ready", "MIG\n", "2g.10gb");
         browser.photograph("overview");
     }
 
@@ -253,18 +269,24 @@ class ConsoleIT {
 
     @Test
     @Order(11)
-    void theAddonsValuesAreEdited() throws IOException {
+    void theAddonsValuesAreEditedAndHelmsRefusalIsShown() throws IOException {
         browser.press("Settings");
         browser.choose("Log level", "warn");
         browser.press("Agent");
         browser.fill("Fatal XIDs", "48, 79");
-        assertThat(browser.namelessControls()).isEmpty();
+        assertThat(browser.controls()).doesNotContain("").doesNotHaveDuplicates();
         browser.photograph("settings");
         browser.apply();
         ctl("await-addon", "harvester-vgpu");
 
         assertThat(get("daemonset", SYSTEM, "harvester-vgpu-agent").toString())
                 .contains("--log-level=warn", "--fatal-xids=48,79\"", "/run/gpu-host");
+
+        browser.press("Settings");
+        browser.press("Node labels");
+        browser.press("Add a NodeFeatureRule");
+        browser.press("Apply");
+        browser.awaitText("dialog [role=alert]", "Helm has refused its settings, so they are not in force");
     }
 
     /** The reports are copies, and no manager is left to clear them away. */
