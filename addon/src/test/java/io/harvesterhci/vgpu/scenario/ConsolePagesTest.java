@@ -1,0 +1,135 @@
+package io.harvesterhci.vgpu.scenario;
+
+import static io.harvesterhci.vgpu.scenario.World.GPU;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.harvesterhci.vgpu.lab.browser.Browser.Device;
+import java.io.IOException;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.openqa.selenium.Keys;
+
+/** What the pages show, and what all forms have in common. */
+class ConsolePagesTest extends InTheConsole {
+    private static final int PHONE = 390;
+
+    @ByMouseAndByKeyboard
+    void everyFormShowsItsYamlAndIsLeftWithoutAWrite(Device device) throws IOException {
+        Pools pools = new Pools("a100").apply("p", "vgpus: [{type: A100-10C, count: 1}]");
+        open(withVm(pools.world, "desk", "GRID A100-10C"), device);
+
+        for (List<String> form : List.of(
+                List.of("GPUs", "Edit: " + GPU, "SRIOVGPUDevice"),
+                List.of("GPUs", "Add vGPU: " + GPU, "VGPUDevice"),
+                List.of("GPUs", "MIG layout: " + GPU, "MigConfiguration"),
+                List.of("Pools", "Edit: p", "VGPUPool"),
+                List.of("Virtual machines", "Edit vGPUs: default/desk", "VirtualMachine"),
+                List.of("GPUs", "Settings", "{}"))) {
+            browser.press(form.get(0));
+            browser.press(form.get(1));
+            browser.press("YAML");
+            browser.awaitText("dialog pre", form.get(2));
+            browser.press("Copy");
+            browser.awaitText("dialog", "Copied");
+            browser.press("YAML");
+            browser.awaitCount("dialog pre", 0);
+            if (device == Device.KEYBOARD) {
+                browser.type(Keys.ESCAPE);
+            } else {
+                browser.press(form.contains("Settings") ? "Close" : "Cancel");
+            }
+            browser.awaitNoForm();
+            browser.awaitFocusOn(form.get(1));
+        }
+        assertThat(cluster.writes).isEmpty();
+    }
+
+    @ByMouseAndByKeyboard
+    void aDoublePressThatOpensAFormDoesNotApplyIt(Device device) throws IOException {
+        open(new World("a2"), device);
+
+        browser.pressTwice("Enable: " + GPU, "Apply");
+        browser.press("YAML");
+
+        browser.awaitText("dialog pre", "enabled: true");
+        assertThat(cluster.writes).isEmpty();
+    }
+
+    @Test
+    void backClosesTheFormAndKeepsThePage() throws IOException {
+        open(new World("a2"), Device.MOUSE);
+        browser.press("Pools");
+        browser.press("New pool");
+        browser.awaitFocusOn("Name");
+
+        browser.goBack();
+        browser.awaitNoForm();
+        assertThat(browser.textOf("[aria-current]")).isEqualTo("Pools");
+
+        browser.press("New pool");
+        browser.press("Cancel");
+        browser.awaitNoForm();
+        browser.goBack();
+        browser.awaitText("[aria-current]", "GPUs");
+    }
+
+    @Test
+    void aMigCardShowsItsInstancesAndTheVgpusInThem() throws IOException {
+        World shown = World.withGpuEnabled("a100")
+                .layOut("1 3g.20gb", "1 2g.10gb", "1 1g.5gb")
+                .settle();
+        open(shown.ask("GRID A100-2-10C", 0), Device.MOUSE);
+
+        browser.awaitText(CARD, "3g.20gb", "2g.10gb", "1g.5gb");
+        assertThat(browser.textOf("[aria-label='GPU instance 2g.10gb']")).contains("10C", "free");
+        assertThat(browser.textOf("[aria-label='GPU instance 3g.20gb']")).contains("20 GiB", "empty");
+        assertThat(browser.textOf("[aria-label^=Framebuffer] > .uncut")).isEqualTo("5 GiB\nuncut");
+        browser.photograph("mig");
+    }
+
+    @Test
+    void thePoolsPageShowsSparesAndWarnings() throws IOException {
+        Pools pools = new Pools("a2")
+                .apply(
+                        "p",
+                        "vgpus: [{type: A2-4Q, count: 1}], onDemand: {types: [A2-8Q]},"
+                                + " reclaimed: {vgpus: [{type: A2-4Q, count: 2}], onDemand: {types: [A2-4C]}}");
+        open(pools.world, Device.MOUSE);
+        List<String> warnings = pools.status("p")
+                .path("warnings")
+                .valueStream()
+                .map(JsonNode::asText)
+                .toList();
+
+        browser.press("Pools");
+
+        assertThat(warnings).isNotEmpty();
+        browser.awaitText("main tbody", "2 x A2-4Q", "A2-4C on demand", warnings.get(0));
+        browser.photograph("pools");
+    }
+
+    @Test
+    void onAPhoneASmallVgpusHolderAndACountCanBeRead() throws IOException {
+        String vm = "accounting-desktop-017";
+        Pools pools = new Pools("a2").apply("p", "vgpus: [{type: A2-1Q, count: 16}]");
+        open(withVm(pools.world, vm, "NVIDIA A2-1Q"), Device.MOUSE);
+        browser.setWidth(PHONE);
+
+        browser.awaitText(CARD, vm);
+        browser.photograph("phone-gpus");
+        assertThat(browser.overflowing("html, .holders *")).isEmpty();
+        browser.press("Virtual machines");
+        browser.awaitText("main tbody", vm);
+        browser.photograph("phone-vms");
+        assertThat(browser.overflowing("html, .box")).isEmpty();
+        browser.press("Pools");
+        browser.awaitText("main tbody", "A2-1Q");
+        browser.photograph("phone-pools");
+        assertThat(browser.overflowing("html, .box")).isEmpty();
+        browser.press("Edit: p");
+        browser.fill("Per GPU, row 1 of Fixed vGPUs", "100");
+        browser.photograph("phone-pool");
+        assertThat(browser.overflowing("dialog :is(.body, input)")).isEmpty();
+    }
+}

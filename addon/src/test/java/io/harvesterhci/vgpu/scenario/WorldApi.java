@@ -1,0 +1,259 @@
+package io.harvesterhci.vgpu.scenario;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.toMap;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.sun.net.httpserver.HttpExchange;
+import com.sun.net.httpserver.HttpServer;
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.Node;
+import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.api.model.apps.DaemonSet;
+import io.fabric8.kubernetes.api.model.apps.Deployment;
+import io.harvesterhci.vgpu.api.MigConfiguration;
+import io.harvesterhci.vgpu.api.SRIOVGPUDevice;
+import io.harvesterhci.vgpu.api.VGPUCapacity;
+import io.harvesterhci.vgpu.api.VGPUDevice;
+import io.harvesterhci.vgpu.api.VGPUNode;
+import io.harvesterhci.vgpu.api.VGPUPool;
+import io.harvesterhci.vgpu.kube.Patches;
+import io.harvesterhci.vgpu.model.Selector;
+import io.harvesterhci.vgpu.view.Addon;
+import io.kubevirt.v1.KubeVirt;
+import io.kubevirt.v1.VirtualMachine;
+import io.kubevirt.v1.VirtualMachineInstance;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.net.URLDecoder;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** A {@link World}'s objects and webhooks over HTTP, for a real client. The world comes to rest after each write. */
+final class WorldApi implements AutoCloseable {
+    private static final Pattern PATH =
+            Pattern.compile("/(?:api|apis/[^/]+)/[^/]+(?:/namespaces/[^/]+)?/([a-z]+)/?(.*)");
+    private static final Map<String, Class<?>> KINDS = Stream.<Class<?>>of(
+                    SRIOVGPUDevice.class,
+                    VGPUDevice.class,
+                    MigConfiguration.class,
+                    VGPUNode.class,
+                    VGPUPool.class,
+                    VGPUCapacity.class,
+                    KubeVirt.class,
+                    VirtualMachine.class,
+                    VirtualMachineInstance.class,
+                    Node.class,
+                    Pod.class,
+                    DaemonSet.class,
+                    Deployment.class,
+                    Addon.class)
+            .collect(toMap(HasMetadata::getPlural, kind -> kind));
+
+    /** An open watch, and the objects as it has last told them. */
+    private record Watch(HttpExchange exchange, String plural, Map<String, JsonNode> told) {}
+
+    /** "METHOD name" of each write that was no dry run. */
+    final List<String> writes = new CopyOnWriteArrayList<>();
+
+    private final World world;
+    private final HttpServer server = HttpServer.create(new InetSocketAddress("127.0.0.1", 0), 0);
+    private final List<Watch> watches = new ArrayList<>();
+
+    WorldApi(World world) throws IOException {
+        this.world = world;
+        server.createContext("/", this::serve);
+        server.start();
+    }
+
+    String kubeconfig() {
+        return """
+                apiVersion: v1
+                kind: Config
+                current-context: lab
+                contexts: [{name: lab, context: {cluster: lab, user: admin}}]
+                clusters: [{name: lab, cluster: {server: "http://127.0.0.1:%d"}}]
+                users: [{name: admin, user: {token: unused}}]
+                """.formatted(server.getAddress().getPort());
+    }
+
+    /** Does something to the world, lets it settle, and tells the watches. */
+    synchronized void change(Runnable act) {
+        act.run();
+        world.settle();
+        // As the kubelet's status does.
+        ObjectNode node = Patches.empty();
+        world.kubelet.resources.forEach((name, resource) -> node.withObject("/status/allocatable")
+                .put(
+                        name,
+                        String.valueOf(resource.devices().stream()
+                                .filter(device -> device.healthy())
+                                .count())));
+        world.api.edit(Node.class, World.NODE, node);
+        world.settle();
+        watches.removeIf(watch -> !tell(watch));
+    }
+
+    @Override
+    public void close() {
+        server.stop(0);
+    }
+
+    private synchronized void serve(HttpExchange exchange) throws IOException {
+        Matcher path = PATH.matcher(exchange.getRequestURI().getPath());
+        String method = exchange.getRequestMethod();
+        if (!path.matches() || path.group(1).equals("selfsubjectaccessreviews")) {
+            answer(exchange, 200, FakeApiServer.yaml("status: {allowed: true}"));
+        } else if (!method.equals("GET")) {
+            write(exchange, KINDS.get(path.group(1)), path.group(2));
+        } else if (!path.group(2).isEmpty()) {
+            JsonNode object = world.api.json(KINDS.get(path.group(1)), path.group(2));
+            answer(
+                    exchange,
+                    object.isObject() ? 200 : 404,
+                    object.isObject() ? object : status("NotFound", "not found"));
+        } else if (exchange.getRequestHeaders().containsKey("Sec-WebSocket-Key")) {
+            // The client then watches over plain HTTP.
+            answer(exchange, 503, status("ServiceUnavailable", "no WebSockets"));
+        } else if (parameter(exchange, "watch").equals("true")) {
+            exchange.sendResponseHeaders(200, 0);
+            watches.add(new Watch(exchange, path.group(1), new HashMap<>()));
+            watches.removeIf(watch -> !tell(watch));
+        } else {
+            ObjectNode list = (ObjectNode) FakeApiServer.yaml("metadata: {resourceVersion: '1'}");
+            list.putArray("items").addAll(selected(exchange, path.group(1)).values());
+            answer(exchange, 200, list);
+        }
+    }
+
+    private void write(HttpExchange exchange, Class<?> kind, String nameInPath) throws IOException {
+        String method = exchange.getRequestMethod();
+        JsonNode after = method.equals("DELETE") ? null : new ObjectMapper().readTree(exchange.getRequestBody());
+        String name = after == null ? nameInPath : after.at("/metadata/name").asText();
+        JsonNode before = world.api.json(kind, name);
+        if (method.equals("POST") && before.isObject()) {
+            String message = "%s.%s \"%s\" already exists";
+            answer(
+                    exchange,
+                    409,
+                    status(
+                            "AlreadyExists",
+                            message.formatted(HasMetadata.getPlural(kind), HasMetadata.getGroup(kind), name)));
+            return;
+        }
+        String[] verdict = world.harvester
+                .judge(HasMetadata.getKind(kind), name, before, after)
+                .split(": ", 2);
+        if (verdict[0].equals("refused")) {
+            answer(exchange, 403, status("Forbidden", "admission webhook \"vgpu\" denied the request: " + verdict[1]));
+            return;
+        }
+        if (verdict.length > 1) {
+            exchange.getResponseHeaders()
+                    .add("Warning", "299 - " + Patches.empty().textNode(verdict[1]));
+        }
+        if (parameter(exchange, "dryRun").isEmpty()) {
+            writes.add(method + " " + name);
+            change(
+                    after == null
+                            ? () -> world.api.remove(kind, name)
+                            : () -> world.api.edit(kind, name, replacing(before, after)));
+        }
+        answer(exchange, 200, after == null ? before : after);
+    }
+
+    /** The merge patch that makes one of the other. */
+    private static JsonNode replacing(JsonNode before, JsonNode after) {
+        if (!before.isObject() || !after.isObject()) {
+            return after;
+        }
+        ObjectNode patch = Patches.empty();
+        before.forEachEntry((name, value) -> patch.putNull(name));
+        after.forEachEntry((name, value) -> patch.set(name, replacing(before.path(name), value)));
+        return patch;
+    }
+
+    /** False once its client has gone. */
+    private boolean tell(Watch watch) {
+        Map<String, JsonNode> now = selected(watch.exchange(), watch.plural());
+        StringBuilder events = new StringBuilder();
+        String event = "{\"type\": \"%s\", \"object\": %s}\n";
+        now.forEach((name, object) -> {
+            if (!object.equals(watch.told().put(name, object))) {
+                events.append(event.formatted("MODIFIED", object));
+            }
+        });
+        for (String name : List.copyOf(watch.told().keySet())) {
+            if (!now.containsKey(name)) {
+                events.append(event.formatted("DELETED", watch.told().remove(name)));
+            }
+        }
+        try {
+            watch.exchange().getResponseBody().write(events.toString().getBytes(UTF_8));
+            watch.exchange().getResponseBody().flush();
+            return true;
+        } catch (IOException e) {
+            return false;
+        }
+    }
+
+    /** By name. A field selector is a single {@code key=value}. */
+    private Map<String, JsonNode> selected(HttpExchange exchange, String plural) {
+        String labels = parameter(exchange, "labelSelector");
+        String[] field = parameter(exchange, "fieldSelector").split("=", 2);
+        Map<String, JsonNode> found = new TreeMap<>();
+        if (KINDS.containsKey(plural)) {
+            for (JsonNode object : world.api.list(HasMetadata.getKind(KINDS.get(plural)))) {
+                String name = object.at("/metadata/name").asText();
+                Map<String, String> has = object.at("/metadata/labels")
+                        .propertyStream()
+                        .collect(toMap(
+                                Map.Entry::getKey, label -> label.getValue().asText()));
+                if ((labels.isEmpty() || Selector.parse(labels).matches(has))
+                        && (field.length < 2
+                                || object.at("/" + field[0].replace('.', '/'))
+                                        .asText()
+                                        .equals(field[1]))) {
+                    found.put(name, object);
+                }
+            }
+        }
+        return found;
+    }
+
+    private static String parameter(HttpExchange exchange, String name) {
+        return Arrays.stream(
+                        String.valueOf(exchange.getRequestURI().getRawQuery()).split("&"))
+                .filter(pair -> pair.startsWith(name + "="))
+                .map(pair -> URLDecoder.decode(pair.substring(name.length() + 1), UTF_8))
+                .findFirst()
+                .orElse("");
+    }
+
+    private static JsonNode status(String reason, String message) {
+        return Patches.empty()
+                .put("kind", "Status")
+                .put("apiVersion", "v1")
+                .put("reason", reason)
+                .put("message", message);
+    }
+
+    private static void answer(HttpExchange exchange, int status, JsonNode body) throws IOException {
+        try (exchange) {
+            byte[] bytes = body.toString().getBytes(UTF_8);
+            exchange.getResponseHeaders().set("Content-Type", "application/json");
+            exchange.sendResponseHeaders(status, bytes.length);
+            exchange.getResponseBody().write(bytes);
+        }
+    }
+}
