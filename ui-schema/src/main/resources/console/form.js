@@ -206,7 +206,7 @@ class OpenForm {
         <pre>${yaml}</pre>
       </section>`;
     return html`
-      ${refusal ? message("bad", refusal) : nothing} ${applied ? message("good", "Applied, with a warning.") : nothing}
+      ${refusal ? message("bad", refusal) : nothing} ${applied ? message("good", "Saved, with a warning.") : nothing}
       ${awaited ? message("accent", "Saved, and not in force yet. Waiting for Helm. You may close this form.") : nothing}
       ${deleting ? message("warn", "Deleting the pool removes the vGPUs that it made, each once it is idle.") : nothing}
       ${warnings.map((text) => message("warn", text))} ${plan ? planView(plan) : nothing} ${yaml ? yamlView : nothing}`;

@@ -78,7 +78,7 @@ abstract class InTheConsole {
     /** For a write that the webhooks warn of. */
     void applyDespite(String warning) {
         browser.press("Apply");
-        browser.awaitText("dialog", "Applied, with a warning", warning);
+        browser.awaitText("dialog", "Saved, with a warning", warning);
         browser.press("Close");
         browser.awaitNoForm();
     }
