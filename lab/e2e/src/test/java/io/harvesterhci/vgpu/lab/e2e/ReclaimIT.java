@@ -114,6 +114,7 @@ class ReclaimIT {
     @Order(3)
     void oneMakesWayForARegularVmAndWaits() {
         String spared = small.runningInstance();
+        large.setRunStrategy("RerunOnFailure");
 
         Vm big = Vm.wishing("big", "share-gpu", Q8);
 
@@ -128,6 +129,33 @@ class ReclaimIT {
                         .at("/status/waiting/0/name")
                         .asText())
                 .isEqualTo("large");
+    }
+
+    @Test
+    @Order(4)
+    void nobodyMakesWayForAGatedVmWhoseClaimIsMissing() {
+        String spared = small.runningInstance();
+        pool.set("mode: MixedSize, vgpus: [{type: A2-4Q, count: 1}], onDemand: {types: [A2-4Q]},"
+                        + " reclaimed: {vgpus: [{type: A2-8Q, count: 1}], onDemand: {types: [A2-4Q]}}")
+                .awaitReady();
+        kubectl("create", "priorityclass", "urgent", "--value=1000");
+
+        Lab.apply(Vm.manifest("diskless", "Always", "gpus: [{name: a, deviceName: " + GpuNode.resourceOf(Q4) + "}]")
+                .replace(
+                        "{domain:",
+                        "{priorityClassName: urgent,"
+                                + " volumes: [{name: root, persistentVolumeClaim: {claimName: disk}}], domain:"));
+
+        eventually(() -> assertThat(SharedLab.eventsOf("diskless"))
+                .anyMatch(event -> event.contains("Its PersistentVolumeClaim disk does not exist")));
+        assertThat(get(
+                                "pod",
+                                Lab.pods("--selector=vm.kubevirt.io/name=diskless")
+                                        .replace("pod/", ""))
+                        .at("/spec/schedulingGates"))
+                .hasSize(1);
+        assertThat(evictions()).hasSize(3);
+        assertThat(small.runningInstance()).isEqualTo(spared);
     }
 
     private JsonNode awaitSharing(String reason) {

@@ -63,6 +63,11 @@ final class LauncherPod {
                 .put("name", "sys")
                 .putObject("hostPath")
                 .put("path", StandIn.NODE_SYSFS);
+        for (JsonNode volume : instance.at("/spec/volumes")) {
+            if (volume.has("persistentVolumeClaim")) {
+                spec.withArray("volumes").add(volume.deepCopy());
+            }
+        }
         spec.putArray("containers").add(compute(instance));
         return pod;
     }

@@ -93,10 +93,15 @@ final class VmController {
         boolean failed = instance != null && Json.phase(instance).equals("Failed");
         if (strategy.equals(RERUN) && (failed || (chosen && instance == null))) {
             status.putArray(REQUESTS).addObject().put("action", "Start");
-        } else if (chosen || (instance != null && !Json.isFinished(instance))) {
+        } else if (chosen || (instance != null && !Json.isFinished(instance) && !isToStop(status, instance))) {
             status.remove(REQUESTS);
         }
         status.put("runStrategy", strategy);
+    }
+
+    /** A restart's requests stay for as long as the instance that the first of them names. */
+    private static boolean isToStop(ObjectNode status, ObjectNode instance) {
+        return status.path(REQUESTS).path(0).path("uid").asText().equals(Json.uid(instance));
     }
 
     private void noteFailure(ObjectNode status, String strategy, @Nullable ObjectNode instance) {
