@@ -46,7 +46,7 @@
       reason: Forbidden
       messageExpression: "'The agent of ' + variables.node + ' may not label an object for another node.'"
 ---
-{{- $prefix := .Values.driver.podPrefix | default (eq (toString .Values.driver.selector) "app=nvidia-driver-daemonset" | ternary "nvidia-driver-" "") | toString }}
+{{- $prefix := include "vgpu.driverPodPrefix" . }}
 {{- $commands := .Files.Get "files/driver-commands.txt" | trim | replace "ADDRESS" "[0-9a-f]{4,8}:[0-9a-f]{2}:[01][0-9a-f][.][0-7]" | replace "\n" "|" }}
 {{ include "vgpu.policy" (list . "agent-commands") }}
   matchConstraints:

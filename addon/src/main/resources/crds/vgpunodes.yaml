@@ -186,6 +186,8 @@ spec:
                           properties:
                             code: {type: integer}
                             count: {type: integer}
+                            stamp: {type: string}
+                            text: {type: string}
                       mig:
                         description: Its GPU instances, and the condition of its MigConfiguration.
                         type: object

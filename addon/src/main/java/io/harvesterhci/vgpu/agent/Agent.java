@@ -10,11 +10,13 @@ import io.harvesterhci.vgpu.host.RdmaHost;
 import io.harvesterhci.vgpu.host.VfioUsers;
 import io.harvesterhci.vgpu.kube.Events;
 import io.harvesterhci.vgpu.kube.Pass;
+import io.harvesterhci.vgpu.kube.Reports;
 import io.harvesterhci.vgpu.kube.StatusPublisher;
 import io.harvesterhci.vgpu.model.Names;
 import io.harvesterhci.vgpu.model.PciAddress;
 import io.harvesterhci.vgpu.model.Reason;
 import io.harvesterhci.vgpu.model.Role;
+import io.harvesterhci.vgpu.model.Xids;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.ArrayList;
@@ -156,6 +158,7 @@ public final class Agent {
     }
 
     private CardReconciler newCard(PciAddress address) {
+        inheritFatalXid(address);
         CardStatus status = new CardStatus(newPublisher(), events, () -> storedEntryOf(address), entry -> {
             if (cards.note(address, entry)) {
                 wakeUps.node();
@@ -181,6 +184,24 @@ public final class Agent {
         figures.forget(card);
         losses.forget(card);
         objects.forget(card);
+    }
+
+    private void inheritFatalXid(PciAddress address) {
+        Optional<String> boot =
+                cluster.neighbours().node().get(settings.nodeName()).flatMap(Reports::bootOf);
+        Optional<String> reported = cluster.reports()
+                .get(settings.nodeName())
+                .map(VGPUNode::getStatus)
+                .map(VGPUNode.Status::bootId);
+        if (boot.isEmpty() || !boot.equals(reported)) {
+            return;
+        }
+        for (VGPUNode.XidEntry xid :
+                storedEntryOf(address).map(VGPUNode.GpuEntry::xids).orElse(List.of())) {
+            if (xid.stamp() != null && xid.text() != null) {
+                machine.xids().inherit(address, new Xids.Fatal(xid.code(), xid.stamp(), xid.text()));
+            }
+        }
     }
 
     private Optional<VGPUNode.GpuEntry> storedEntryOf(PciAddress address) {

@@ -26,9 +26,11 @@ import io.harvesterhci.vgpu.model.Situation;
 import io.harvesterhci.vgpu.model.Slot;
 import io.harvesterhci.vgpu.model.SlotAddress;
 import io.harvesterhci.vgpu.model.Surroundings;
+import io.harvesterhci.vgpu.model.Text;
 import io.harvesterhci.vgpu.model.Usage;
 import io.harvesterhci.vgpu.model.Vgpu;
 import io.harvesterhci.vgpu.model.VgpuType;
+import io.harvesterhci.vgpu.model.Xids;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -103,7 +105,8 @@ final class CardEntries {
                 typeNamesOf(gpu),
                 roomOn(view.situation()),
                 view.xids().counts().entrySet().stream()
-                        .map(xid -> new XidEntry(xid.getKey(), xid.getValue()))
+                        .map(xid -> xidEntry(
+                                xid.getKey(), xid.getValue(), view.xids().lastFatal()))
                         .toList(),
                 layout.map(ready -> new MigEntry(
                                 driver.known().map(CardEntries::instancesOf).orElse(List.of()), ready))
@@ -195,6 +198,12 @@ final class CardEntries {
             }
         }
         return room;
+    }
+
+    private static XidEntry xidEntry(int code, int count, Xids.@Nullable Fatal last) {
+        return last != null && last.code() == code
+                ? new XidEntry(code, count, last.stamp(), Text.line(last.text()))
+                : new XidEntry(code, count, null, null);
     }
 
     private static List<InstanceEntry> instancesOf(DriverReport report) {

@@ -202,9 +202,18 @@ public final class VGPUNode extends CustomResource<Void, VGPUNode.Status> {
     @ApiRecord
     public record RoomEntry(String type, int count) {}
 
-    /** How often the driver has logged an error for a card. */
+    /**
+     * How often the driver has logged an error for a card.
+     *
+     * @param stamp of the card's last fatal one, if that had this code; the kernel's log may lose it
+     * @param text of the same
+     */
     @ApiRecord
-    public record XidEntry(int code, int count) {}
+    public record XidEntry(
+            int code,
+            int count,
+            @Nullable String stamp,
+            @Nullable String text) {}
 
     /** A card's GPU instances, and the condition of its MigConfiguration. */
     @ApiRecord

@@ -1,7 +1,10 @@
 package io.harvesterhci.vgpu.host;
 
+import static java.util.Objects.requireNonNull;
+
 import io.harvesterhci.vgpu.model.PciAddress;
 import io.harvesterhci.vgpu.model.Xids;
+import java.math.BigInteger;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -29,11 +32,14 @@ public final class XidLog {
             Pattern.compile("NVRM: Xid \\((?:PCI:)?" + BUS_AND_DEVICE + "[^)]*\\): *([0-9]{1,3})\\b.*");
     private static final Pattern CARD =
             Pattern.compile("NVRM: (?:The NVIDIA )?GPU (?:at )?" + BUS_AND_DEVICE + "\\.[0-7].*");
+    private static final Pattern STAMP = Pattern.compile("[0-9]{1,19}");
     private static final Pattern LOADING = Pattern.compile("NVRM: loading NVIDIA .*");
 
     private final Set<Integer> fatalCodes;
     private final Runnable onHealthChange;
     private final Map<PciAddress, Xids> byCard = new ConcurrentHashMap<>();
+    private final Map<PciAddress, Xids.Fatal> inherited = new ConcurrentHashMap<>();
+    private volatile BigInteger loadedAt = BigInteger.ZERO;
     private Optional<PciAddress> lastNamed = Optional.empty();
 
     public XidLog(Set<Integer> fatalCodes, Runnable onHealthChange) {
@@ -42,7 +48,19 @@ public final class XidLog {
     }
 
     public Xids of(PciAddress card) {
-        return byCard.getOrDefault(card, Xids.NONE);
+        Xids logged = byCard.getOrDefault(card, Xids.NONE);
+        Xids.Fatal earlier = inherited.get(card);
+        boolean stands = earlier != null
+                && logged.lastFatal() == null
+                && new BigInteger(earlier.stamp()).compareTo(loadedAt) > 0;
+        return stands ? logged.plus(requireNonNull(earlier).code(), earlier) : logged;
+    }
+
+    /** Takes a fatal error that an earlier agent saw in this boot. The kernel's log may have lost it since. */
+    public void inherit(PciAddress card, Xids.Fatal fatal) {
+        if (STAMP.matcher(fatal.stamp()).matches() && isFatal(fatal.code(), fatal.text())) {
+            inherited.put(card, fatal);
+        }
     }
 
     /** Takes the log's records in their order, from one thread. Those that are not the driver's are passed over. */
@@ -62,20 +80,30 @@ public final class XidLog {
         } else if (text.contains("fallen off the bus")) {
             // That message can span three records, of which the first names the card.
             lastNamed.ifPresent(address -> add(address, FALLEN_OFF_THE_BUS, record.group(1), text));
-        } else if (LOADING.matcher(text).matches() && !byCard.isEmpty()) {
+        } else if (LOADING.matcher(text).matches()) {
+            boolean hadErrors = !byCard.isEmpty() || !inherited.isEmpty();
+            loadedAt = new BigInteger(record.group(1));
             byCard.clear();
-            onHealthChange.run();
+            if (hadErrors) {
+                onHealthChange.run();
+            }
         }
     }
 
     private void add(PciAddress card, int code, String stamp, String text) {
-        boolean fatal = code == RECOVERY_ACTION_CHANGED
-                ? !fatalCodes.isEmpty() && RECOVERY_WANTED.matcher(text).find()
-                : fatalCodes.contains(code);
-        byCard.put(card, of(card).plus(code, fatal ? new Xids.Fatal(code, stamp, text) : null));
+        boolean fatal = isFatal(code, text);
+        byCard.put(
+                card,
+                byCard.getOrDefault(card, Xids.NONE).plus(code, fatal ? new Xids.Fatal(code, stamp, text) : null));
         if (fatal) {
             onHealthChange.run();
         }
+    }
+
+    private boolean isFatal(int code, String text) {
+        return code == RECOVERY_ACTION_CHANGED
+                ? !fatalCodes.isEmpty() && RECOVERY_WANTED.matcher(text).find()
+                : fatalCodes.contains(code);
     }
 
     /** The driver leaves out the function, which for a card is 0. */

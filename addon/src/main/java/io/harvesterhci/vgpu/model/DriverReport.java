@@ -1,9 +1,6 @@
 package io.harvesterhci.vgpu.model;
 
-import java.util.Collections;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
@@ -49,18 +46,7 @@ public record DriverReport(
 
     /** The fewest instances that hold vGPUs of these types. */
     public MigLayout layoutFor(List<String> typeNames) {
-        Map<MigProfile, Integer> counts = new HashMap<>();
-        for (String name : Set.copyOf(typeNames)) {
-            VgpuType type = detail(VgpuType.named("", name));
-            profiles.stream()
-                    .filter(type::runsIn)
-                    .findFirst()
-                    .ifPresent(profile -> counts.merge(
-                            profile,
-                            (Collections.frequency(typeNames, name) - 1) / type.countIn(profile) + 1,
-                            Integer::sum));
-        }
-        return new MigLayout(counts);
+        return MigFilling.layoutFor(this, List.of(), typeNames);
     }
 
     public Optional<MigProfile> profileOf(MigInstance instance) {

@@ -53,6 +53,10 @@ final class Caches {
         api.onChange.accept(HasMetadata.getKind(type));
     }
 
+    boolean isAnyFrozen() {
+        return !frozen.isEmpty();
+    }
+
     boolean isFrozen(Class<?> type) {
         return frozen.containsKey(type);
     }

@@ -62,10 +62,7 @@ class LostVgpuTest {
                             "spec: {configuration: {permittedHostDevices: {mediatedDevices: []}}}");
                     world.host.removeAsOutsider(id);
                 }),
-                cause("Rebooted", "rebooted", (world, id) -> {
-                    world.api.edit(Node.class, NODE, "status: {nodeInfo: {bootID: second}}");
-                    world.reboot();
-                }),
+                cause("Rebooted", "rebooted", (world, id) -> world.reboot()),
                 cause("Removed", "Something other than the add-on", (world, id) -> {
                     world.host.removeAsOutsider(id);
                     world.stopVm("desktop");
@@ -162,11 +159,27 @@ class LostVgpuTest {
 
     @Test
     void aReportIsNotCurrentAfterARebootUntilEveryCardHasBeenLookedAt() {
-        world.api.edit(Node.class, NODE, "status: {nodeInfo: {bootID: second}}");
+
         world.reboot().agent.reconcileNode(world.api.store(Node.class).get(NODE).orElseThrow());
         assertThat(world.harvester.fleet.isCurrent(NODE)).isFalse();
 
         assertThat(world.settle().harvester.fleet.isCurrent(NODE)).isTrue();
+    }
+
+    @Test
+    void aFailedCardStaysFailedForAnAgentThatFindsTheLogOverwrittenUntilTheDriverIsLoadedAgain() {
+        world.host.xid(CARD, 79);
+        world.settle().overwrittenRecords = world.host.kernelLog().size();
+        for (int start = 0; start < 2; start++) {
+            world.restartAgent();
+            assertThat(world.settle().state(GPU)).startsWith("FatalXID");
+        }
+
+        world.host.setDriver(DriverState.STOPPED);
+        world.host.setDriver(DriverState.READY);
+        world.restartAgent();
+
+        assertThat(world.settle().state(GPU)).startsWith("Ready");
     }
 
     @Test

@@ -141,6 +141,8 @@ final class Mishaps {
             world.api.collectGarbage();
             return stage::registerNode;
         });
+        kinds.put("list synced", () -> once(stage::syncTheList));
+        kinds.put("driver pod deleted", () -> stage.mayDeleteDriverPod() ? stopDriver() : OVER);
         kinds.put("list overwritten", () -> once(stage::overwriteTheList));
         kinds.put("object deleted", () -> once(vandal::deleteAnObject));
         kinds.put("object malformed", () -> vandal.malformAnObject().orElse(OVER));

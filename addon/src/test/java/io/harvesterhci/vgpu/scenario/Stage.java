@@ -7,6 +7,11 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.Node;
+import io.fabric8.kubernetes.api.model.Pod;
+import io.harvesterhci.vgpu.admission.Admission;
+import io.harvesterhci.vgpu.admission.DriverAdmission;
+import io.harvesterhci.vgpu.admission.DriverObjects;
+import io.harvesterhci.vgpu.api.Keys;
 import io.harvesterhci.vgpu.api.MigConfiguration;
 import io.harvesterhci.vgpu.api.SRIOVGPUDevice;
 import io.harvesterhci.vgpu.api.VGPUCapacity;
@@ -16,6 +21,7 @@ import io.harvesterhci.vgpu.api.VGPUPool;
 import io.harvesterhci.vgpu.deviceplugin.Device;
 import io.harvesterhci.vgpu.deviceplugin.Resource;
 import io.harvesterhci.vgpu.kube.Patches;
+import io.harvesterhci.vgpu.kube.Store;
 import io.harvesterhci.vgpu.lab.faults.Broken;
 import io.harvesterhci.vgpu.lab.faults.Checker;
 import io.harvesterhci.vgpu.lab.faults.Dice;
@@ -111,6 +117,55 @@ final class Stage implements Site {
         neighbour.overwriteTheList();
     }
 
+    /** A guard that is up, and has been told of a vGPU, has no excuse for letting its entry go. */
+    void syncTheList() {
+        List<String> before = world.permitted();
+        neighbour.syncTheList();
+        List<String> guarded = guardsAreCurrent() ? reportedTypes() : List.of();
+        before.stream().filter(type -> !guarded.contains(type)).forEach(overwritten::add);
+    }
+
+    /** Says whether the guard lets the driver pod go, which it must not under a holder that it has been told of. */
+    boolean mayDeleteDriverPod() {
+        FakeApiServer namespace = new FakeApiServer(kind -> {});
+        namespace.edit(
+                Pod.class,
+                "driver",
+                "{spec: {nodeName: node1}, status: {phase: Running, containerStatuses: [{state: {running: {}}}]}}");
+        DriverObjects driver =
+                new DriverObjects(namespace.store(Pod.class), Store.of(List.of()), Store.of(List.of()), "driver");
+        DriverAdmission guard = new DriverAdmission(world.harvester.fleet, driver, path -> Patches.empty());
+        if (guardsAreUp()
+                && Review.of(guard::validate, "kind: {kind: Pod}", namespace.json(Pod.class, "driver"), null)
+                        .verdict()
+                        .startsWith("refused")) {
+            tell("refused");
+            return false;
+        }
+        List<String> holders = world.report().path("gpus").findValuesAsText("virtualMachine");
+        if (guardsAreCurrent()
+                && world.harvester.fleet.isCurrent(World.NODE)
+                && !list("Node").isEmpty()
+                && crowd.running().stream().anyMatch(holders::contains)) {
+            throw new Broken(1, "the driver pod may be deleted under " + crowd.running());
+        }
+        return true;
+    }
+
+    private boolean guardsAreUp() {
+        return world.managerUp && world.harvester.caches.isFilled();
+    }
+
+    private boolean guardsAreCurrent() {
+        return guardsAreUp() && !world.harvester.caches.isAnyFrozen();
+    }
+
+    private List<String> reportedTypes() {
+        return world.report().findValues("vgpu").stream()
+                .map(vgpu -> vgpu.path("type").asText())
+                .toList();
+    }
+
     /** One step of everything but the product. */
     void advance() {
         sweep();
@@ -145,7 +200,21 @@ final class Stage implements Site {
 
     @Override
     public boolean patch(String kind, String name, JsonNode mergePatch) {
-        return api.json(KINDS.get(kind), name).isObject() && create(kind, name, mergePatch);
+        JsonNode stored = api.json(KINDS.get(kind), name);
+        return stored.isObject()
+                && create(kind, name, kind.equals("KubeVirt") ? admitted(stored, mergePatch) : mergePatch);
+    }
+
+    /** The patch as the guard amends it. Its override lasts for one write. */
+    private JsonNode admitted(JsonNode kubeVirt, JsonNode mergePatch) {
+        ObjectNode patch = mergePatch.deepCopy();
+        if (guardsAreUp()) {
+            JsonNode amended = Review.ofPatch(new Admission(world.harvester.fleet)::mutate, kubeVirt, patch.toString())
+                    .stored();
+            patch.set("spec", amended.path("spec"));
+        }
+        Patches.annotations(patch).remove(Keys.ALLOW_LOSS_ANNOTATION);
+        return patch;
     }
 
     @Override

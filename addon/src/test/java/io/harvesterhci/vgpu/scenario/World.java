@@ -67,6 +67,7 @@ final class World implements WakeUps {
     private final Map<String, Runnable> openVgpus = new HashMap<>();
 
     private XidLog xids;
+    private int boots;
 
     final FakeApiServer api = new FakeApiServer(kind -> timeline.wake(pass -> Watches.wake(pass, kind)));
     final Caches caches = new Caches(api);
@@ -82,6 +83,9 @@ final class World implements WakeUps {
     Agent agent;
     AgentSettings.Features features = new AgentSettings.Features(NodeResources.parse("*"), true, true);
     LabelSink labels = LabelSink.NONE;
+    /** How many of the kernel log's oldest records its ring buffer has lost. */
+    int overwrittenRecords;
+
     boolean managerUp = true;
     boolean agentUp = true;
 
@@ -99,7 +103,10 @@ final class World implements WakeUps {
     }
 
     void registerNode() {
-        api.edit(Node.class, NODE, "status: {conditions: [{type: Ready, status: 'True'}], nodeInfo: {bootID: first}}");
+        api.edit(
+                Node.class,
+                NODE,
+                "status: {conditions: [{type: Ready, status: 'True'}], nodeInfo: {bootID: boot-" + boots + "}}");
     }
 
     /** A world whose first card is on. */
@@ -123,6 +130,10 @@ final class World implements WakeUps {
 
     World reboot() {
         List.copyOf(openVgpus.keySet()).forEach(this::stopVm);
+        if (api.json(Node.class, NODE).isObject()) {
+            api.edit(Node.class, NODE, "status: {nodeInfo: {bootID: boot-" + (boots + 1) + "}}");
+        }
+        boots++;
         boot(host.reboot());
         return this;
     }
@@ -219,7 +230,7 @@ final class World implements WakeUps {
                 new Machine(files, driver, driver, xids, kubelet, kubelet, labels),
                 this,
                 timeline::now);
-        host.kernelLog().forEach(xids::accept);
+        host.kernelLog().stream().skip(overwrittenRecords).forEach(xids::accept);
         timeline.wake(pass -> true);
     }
 

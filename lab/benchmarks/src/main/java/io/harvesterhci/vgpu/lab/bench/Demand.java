@@ -18,8 +18,8 @@ final class Demand {
     private static final String WAITING = "NVIDIA A2-1B";
     private static final int STARTS = 9;
 
-    /** The kubelet's. The starts are spread evenly over it, or all could meet it in one phase. */
-    private static final Duration STATUS_PERIOD = Duration.ofSeconds(1);
+    /** The kubelet's default. The starts are spread evenly over it, or all could meet it in one phase. */
+    private static final Duration STATUS_PERIOD = Duration.ofSeconds(10);
 
     private final Lab lab;
 
@@ -39,7 +39,7 @@ final class Demand {
         Timings waiting = new Timings();
         for (int index = 0; index < STARTS; index++) {
             Duration pause =
-                    STATUS_PERIOD.plus(STATUS_PERIOD.multipliedBy(index).dividedBy(STARTS));
+                    Duration.ofSeconds(1).plus(STATUS_PERIOD.multipliedBy(index).dividedBy(STARTS));
             Waits.pause(pause);
             made.add(start("made-" + index, MADE));
             Waits.pause(pause);

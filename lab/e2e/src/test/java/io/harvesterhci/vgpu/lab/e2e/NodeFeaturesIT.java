@@ -89,19 +89,19 @@ class NodeFeaturesIT {
 
     @Test
     @Order(3)
-    void anUnhealthyNicLeavesAllocatableAndWhatTheKubeletResetsComesBack() {
+    void anUnhealthyNicLeavesTheNodeAndWhatTheKubeletResetsComesBack() {
         awaitAmounts(CAPACITY, "rdma=200");
         awaitAmounts(ALLOCATABLE, "rdma=200");
         assertThat(node.report().at("/nics/0/vfs")).hasSize(4);
 
         node.sim("link", FIRST_NIC, "off");
         awaitAmounts(ALLOCATABLE, "rdma=100");
-        awaitAmounts(CAPACITY, "rdma=200");
+        awaitAmounts(CAPACITY, "rdma=100");
         assertThat(node.report().path("numaNodes").findValues("allocatable"))
                 .map(amounts -> amounts.path("vgpu.harvesterhci.io/rdma").asInt())
                 .containsExactly(0, 100);
 
-        // The kubelet has been resetting the allocatable all along. This is what it does on a node that was made anew.
+        // This is what the kubelet does on a node that was made anew.
         String zero = "{'vgpu.harvesterhci.io/rdma': '0', 'vgpu.harvesterhci.io/gpu-core': null}";
         kubectl(
                 "patch",
@@ -109,7 +109,7 @@ class NodeFeaturesIT {
                 "--subresource=status",
                 "--type=merge",
                 "--patch=" + Lab.json("{'status': {'capacity': " + zero + "}}"));
-        awaitAmounts(CAPACITY, "rdma=200");
+        awaitAmounts(CAPACITY, "rdma=100");
         awaitAmounts(ALLOCATABLE, "rdma=100");
     }
 

@@ -116,6 +116,9 @@ class PrivilegesIT extends SharedLab {
                 .with(manager)
                 .isRefused("only the caBundle");
         toPatch(node.agent(), LABEL).with(manager).isRefused("may only set its own annotations");
+        new Attempt("", List.of("delete", SYSTEM, node.agent()))
+                .with(manager)
+                .isRefused("only a launcher pod that cannot start");
         new Attempt("", List.of("set", "image", SYSTEM, node.agent(), "agent=other"))
                 .with(manager)
                 .isRefused("may only set its own annotations");
@@ -164,7 +167,7 @@ class PrivilegesIT extends SharedLab {
                         + " 'readOnlyRootFilesystem': true, 'capabilities': {'drop': ['ALL']}}"));
         assertThat(chart).contains("\"runAsNonRoot\":true");
         assertThat(roles.findValues("rules"))
-                .hasSize(10)
+                .hasSize(11)
                 .allSatisfy(rules -> assertThat(rules.toString()).doesNotContain("*"));
     }
 

@@ -45,14 +45,20 @@ public final class Neighbour {
                 List.of(keys, status).forEach(patch -> ledger.note("Node", node, patch));
             }
         } else {
-            write(true);
+            write(true, false);
         }
     }
 
-    /** As a chart does that owns the list: the add-on's entries go. */
+    /** As a chart does that owns the list: it leaves the add-on's entries out. */
+    public boolean syncTheList() {
+        edits++;
+        return write(false, false);
+    }
+
+    /** The same with the override, so that they go whatever needs them. */
     public boolean overwriteTheList() {
         edits++;
-        return write(false);
+        return write(false, true);
     }
 
     /** How its entries in the permit list differ from what it wrote. */
@@ -77,7 +83,7 @@ public final class Neighbour {
         return resource.startsWith("nvidia.com/") && !LOOKALIKES.contains(resource);
     }
 
-    private boolean write(boolean keepsTheAddons) {
+    private boolean write(boolean keepsTheAddons, boolean overrides) {
         JsonNode kubeVirt = site.list("KubeVirt").get(0);
         ObjectNode next = (ObjectNode) Json.parse("""
                 {mediatedDevices: [{mdevNameSelector: 'i915-GVTg_V5_%d', resourceName: 'intel.com/gvt'},
@@ -91,6 +97,9 @@ public final class Neighbour {
         JsonNode setting = Json.parse("{spec: {configuration: {machineType: 'q35-" + edits + "'}}}");
         ObjectNode patch = setting.deepCopy();
         patch.withObject("/metadata").set("resourceVersion", kubeVirt.at("/metadata/resourceVersion"));
+        if (overrides) {
+            patch.withObject("/metadata/annotations").put(Json.OURS + "allow-vgpu-loss", "true");
+        }
         ObjectNode list = patch.withObject(LIST).setAll(next.deepCopy());
         for (String field : List.of(MDEVS, FUNCTIONS)) {
             kubeVirt.at(LIST)

@@ -34,6 +34,7 @@ final class Api implements AutoCloseable {
             Map.entry("Addon", "/apis/harvesterhci.io/v1beta1" + SYSTEM + "addons"),
             Map.entry("Lease", "/apis/coordination.k8s.io/v1" + SYSTEM + "leases"),
             Map.entry("Node", "/api/v1/nodes"),
+            Map.entry("CustomResourceDefinition", "/apis/apiextensions.k8s.io/v1/customresourcedefinitions"),
             Map.entry("Event", "/api/v1/namespaces/default/events"),
             Map.entry("Pod", "/api/v1/namespaces/default/pods"),
             Map.entry("SystemPod", "/api/v1" + SYSTEM + "pods"));

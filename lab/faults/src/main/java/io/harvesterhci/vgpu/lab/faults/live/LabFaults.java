@@ -16,6 +16,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
@@ -24,6 +25,20 @@ import java.util.function.Supplier;
 final class LabFaults {
     static final String LIST_OVERWRITTEN = "permit list overwritten";
 
+    static final String LIST_SYNCED = "permit list synced";
+
+    /** Those that can take the manager away, or keep a report from it. */
+    static final Set<String> AGAINST_THE_GUARDS = Set.of(
+            "manager killed",
+            "leader change",
+            "agent killed",
+            "reboot",
+            "expired watches",
+            "Node deleted",
+            "CRD deleted",
+            "object deleted");
+
+    private static final String DRIVER = "nvidia-driver-runtime";
     private static final String AGENT = "harvester-vgpu-agent";
     private static final String STOCK = "pcidevices-controller";
 
@@ -39,7 +54,19 @@ final class LabFaults {
         kinds.put("agent killed", () -> kill(dice.any(site.pods(AGENT))));
         kinds.put("manager killed", () -> kill(site.leader()));
         kinds.put("leader change", () -> replace(site.leader()));
-        kinds.put("driver pod replaced", () -> replace(dice.any(site.pods("nvidia-driver-runtime"))));
+        kinds.put(
+                "driver pod replaced", () -> replace(dice.any(site.pods(DRIVER)).filter(this::allowLoss)));
+        // The guard may refuse it, which is as good a strike.
+        kinds.put(
+                "driver pod deleted",
+                () -> dice.any(site.pods(DRIVER)).map(pod -> {
+                    site.delete("SystemPod", Json.name(pod));
+                    return () -> {};
+                }));
+        kinds.put("driver's Addon edited", this::rollDriver);
+        kinds.put("Node deleted", () -> deleteNode(vandal));
+        kinds.put("CRD deleted", () -> once(site.delete("CustomResourceDefinition", "vgpunodes.vgpu.harvesterhci.io")));
+        kinds.put(LIST_SYNCED, () -> once(neighbour.syncTheList()));
         kinds.put("kubelet restart", () -> once(dice.pick(site.nodes).restartKubelet()));
         kinds.put("reboot", this::reboot);
         kinds.put("API server outage", () -> Optional.of(() -> restartApiServer(dice.upTo(Duration.ofSeconds(8)))));
@@ -80,6 +107,30 @@ final class LabFaults {
     private Optional<Runnable> replace(Optional<JsonNode> pod) {
         return once(
                 pod.filter(found -> site.delete("SystemPod", Json.name(found))).isPresent());
+    }
+
+    private boolean allowLoss(JsonNode pod) {
+        return site.patch(
+                "SystemPod",
+                Json.name(pod),
+                Json.parse("{metadata: {annotations: {'" + Json.OURS + "allow-vgpu-loss': 'true'}}}"));
+    }
+
+    private Optional<Runnable> rollDriver() {
+        String values = "driverLocation: v" + dice.below(1_000_000);
+        return once(
+                site.patch("Addon", "nvidia-driver-toolkit", Json.parse("{spec: {valuesContent: '" + values + "'}}")));
+    }
+
+    /** A kubelet registers only when it starts. */
+    private Optional<Runnable> deleteNode(Vandal vandal) {
+        LabNode node = dice.pick(site.nodes);
+        if (!vandal.deleteNode(node.name())) {
+            return Optional.empty();
+        }
+        Waits.until("the kubelet to restart", node::restartKubelet);
+        Waits.until("the Node", () -> site.list("Node").stream().map(Json::name).anyMatch(node.name()::equals));
+        return once(true);
     }
 
     private Optional<Runnable> reboot() {

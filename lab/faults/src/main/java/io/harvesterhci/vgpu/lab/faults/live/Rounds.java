@@ -76,7 +76,7 @@ final class Rounds {
         for (int round = 1; round <= rounds; round++) {
             site.tell("ROUND " + round);
             List<String> names = strike();
-            recoveries.add(recover(names.contains(LabFaults.LIST_OVERWRITTEN)));
+            recoveries.add(recover(mayLosePermits(names)));
             out.printf(
                     "Round %d: %s; all matched after %d s%n",
                     round, String.join(", ", names), recoveries.get(round - 1).toSeconds());
@@ -88,6 +88,13 @@ final class Rounds {
             }
         }
         report();
+    }
+
+    /** The guard fails open, and goes by the agents' reports. */
+    private static boolean mayLosePermits(List<String> faults) {
+        return faults.contains(LabFaults.LIST_OVERWRITTEN)
+                || (faults.contains(LabFaults.LIST_SYNCED)
+                        && !Collections.disjoint(faults, LabFaults.AGAINST_THE_GUARDS));
     }
 
     private List<String> strike() {
