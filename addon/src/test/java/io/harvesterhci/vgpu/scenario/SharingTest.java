@@ -139,7 +139,10 @@ class SharingTest {
         guests.api.edit(VirtualMachine.class, "small", "spec: {runStrategy: Manual}");
 
         assertThat(guests.run(60).evicted).containsExactly("large", "small");
-        assertThat(guests.pools.eventsOf("small").get(0))
+        assertThat(guests.pools.eventsOf("small"))
+                .filteredOn(event -> event.startsWith("Warning Evicted"))
+                .singleElement()
+                .asString()
                 .contains("its GPU is unhealthy")
                 .endsWith("Its run strategy Manual leaves it off.");
     }

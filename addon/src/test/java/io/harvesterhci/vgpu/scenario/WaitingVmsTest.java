@@ -258,6 +258,18 @@ class WaitingVmsTest {
     }
 
     @Test
+    void aNodeThatAnEarlierVmFillsInTheSamePassIsCalledFull() {
+        Pools pools = with(ON_DEMAND);
+        pools.park("huge", "overhead: {cpu: 99}", Q8, Q8)
+                .park("first", "", Q8, Q8)
+                .park("desk", "", Q8, Q8);
+
+        assertThat(pools.world.harvester.plan(List.of()).outcomes())
+                .extracting(outcome -> outcome.why().reason().code())
+                .containsExactly("NodeShort", "MakingVGPU", "NoRoom");
+    }
+
+    @Test
     void aTenantGetsTheReasonAndTheStepFromTheEvent() {
         Pools pools =
                 with(ON_DEMAND).launch("small", Q4).settle().launch("desk", Q8).settle();

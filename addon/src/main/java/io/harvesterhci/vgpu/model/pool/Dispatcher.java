@@ -45,7 +45,7 @@ final class Dispatcher {
     private final Map<String, Set<Request>> hopeless = new HashMap<>();
 
     /** By node and request, why not. Many VMs may wait for the same. */
-    private final Map<Map.Entry<String, Request>, Optional<Obstacle>> causes = new HashMap<>();
+    private final Map<String, Map<Request, Optional<Obstacle>>> causes = new HashMap<>();
 
     /** Takes the way to each card's standing with its pool. */
     Dispatcher(SortedMap<String, NodeDraft> nodes, Demand demand, Function<Draft, Finding> standingOf) {
@@ -176,6 +176,7 @@ final class Dispatcher {
             why = WaitReason.MAKING_WAY.because(due + ", once reclaimed VMs have stopped.");
         }
         nodes.replace(node, served);
+        causes.remove(node);
         demand.nodes().assume(request, node);
         outcomes.put(request.key(), new Outcome(request, node, why, false));
     }
@@ -188,17 +189,22 @@ final class Dispatcher {
             return;
         }
         SortedMap<String, List<Obstacle>> byNode = new TreeMap<>();
-        nodes.forEach((name, node) -> {
-            if (node.knows(request)) {
-                byNode.put(name, obstaclesOn(name, request));
+        for (String name : nodes.keySet()) {
+            if (!nodeCalled(name).knows(request)) {
+                continue;
             }
-        });
-        boolean unexplained = byNode.values().removeIf(List::isEmpty);
-        boolean outOfReach = !unexplained
-                && !byNode.isEmpty()
+            List<Obstacle> obstacles = obstaclesOn(name, request);
+            if (!obstacles.isEmpty()) {
+                byNode.put(name, obstacles);
+            } else if (veto != null) {
+                outcomes.put(request.key(), new Outcome(request, null, veto, false));
+                return;
+            }
+        }
+        boolean outOfReach = !byNode.isEmpty()
                 && byNode.values().stream()
                         .allMatch(all -> BEYOND_PREEMPTION.contains(all.get(0).reason()));
-        Wait why = veto != null && (unexplained || (!outOfReach && veto.reason() == WaitReason.UNSCHEDULABLE))
+        Wait why = veto != null && !outOfReach && veto.reason() == WaitReason.UNSCHEDULABLE
                 ? veto
                 : Wait.of(request.types(), byNode);
         outcomes.put(request.key(), new Outcome(request, null, why, outOfReach));
@@ -215,8 +221,8 @@ final class Dispatcher {
         if (closed != null && (closed.rulesTheNodeOut() || closed.reason() == WaitReason.AGENT_DOWN)) {
             return List.of(closed);
         }
-        Optional<Obstacle> onCards = causes.computeIfAbsent(
-                Map.entry(name, request.shape()), key -> new NodeObstacles(node, standingOf).to(request));
+        Optional<Obstacle> onCards = causes.computeIfAbsent(name, key -> new HashMap<>())
+                .computeIfAbsent(request.shape(), key -> new NodeObstacles(node, standingOf).to(request));
         return Stream.concat(Stream.ofNullable(closed), onCards.stream()).toList();
     }
 
