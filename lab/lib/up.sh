@@ -139,6 +139,7 @@ kubectl_quietly() { in_lab kubectl "$@" >/dev/null; }
 # What the add-on expects to find in a cluster.
 install_surroundings() {
   local kind kinds=(kubevirt virtualmachine virtualmachineinstance) crds=() kubevirt_namespace=kubevirt
+  kinds+=(virtualmachineinstancetype virtualmachineclusterinstancetype)
   if $harvester; then
     kinds+=(addon setting upgrade)
     kubevirt_namespace=$NAMESPACE

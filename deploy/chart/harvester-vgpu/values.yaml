@@ -85,7 +85,8 @@ agent:
   # The longest time between two looks at sysfs, in s or m.
   rescanInterval: 10s
   # The XID errors in the kernel log that make a GPU's vGPUs unhealthy. Others are only counted.
-  fatalXids: [48, 62, 64, 79, 95, 119, 120, 140]
+  # Unless the list is empty, so does an XID 154 that asks for a recovery.
+  fatalXids: [48, 62, 64, 79, 95, 110, 119, 120, 136, 140, 143, 155, 156, 158]
   nodeSelector: {}
   affinity: {}
   # A tainted node's VMs need their vGPUs too.

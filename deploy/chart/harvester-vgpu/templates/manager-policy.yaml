@@ -15,11 +15,16 @@
   validations:
     - expression: >-
         request.resource.resource != 'pods' || request.operation != 'DELETE'
-        || (oldObject.metadata.name.startsWith({{ include "vgpu.driverPodPrefix" . | toJson }})
+        || (dyn(oldObject).metadata.?ownerReferences.orValue([]).exists(owner, owner.kind == 'VirtualMachineInstance')
+          && dyn(oldObject).?status.?phase.orValue('') == 'Pending'
+          && dyn(oldObject).status.?containerStatuses.orValue([]).exists(c,
+            c.?state.?waiting.?reason.orValue('') == 'CreateContainerError' && c.state.waiting.?message.orValue('').contains('/dev/vfio/')))
+        || (request.namespace == {{ toString .Values.driver.namespace | toJson }}
+          && oldObject.metadata.name.startsWith({{ include "vgpu.driverPodPrefix" . | toJson }})
           && dyn(oldObject).spec.containers.exists(c, c.name == {{ toString .Values.driver.container | toJson }})
           && dyn(oldObject).metadata.?ownerReferences.orValue([]).exists(owner, owner.kind == 'DaemonSet'))
       reason: Forbidden
-      message: The manager may delete only a driver pod that a DaemonSet replaces.
+      message: The manager may delete only a launcher pod that cannot start for want of its vGPU, or a driver pod that a DaemonSet replaces.
     - expression: >-
         request.resource.resource != 'pods' || request.operation != 'UPDATE'
         || (['labels', 'finalizers', 'ownerReferences'].all(k, dyn(object).metadata[?k] == dyn(oldObject).metadata[?k])

@@ -30,8 +30,18 @@
     resources: [pcidevices/status, pcideviceclaims/status]
     verbs: [get, update, patch]
   - apiGroups: [vgpu.harvesterhci.io]
-    resources: [vgpunodes, vgpupools]
+    resources: [vgpunodes]
+    verbs: [get, list, watch, patch, delete]
+  - apiGroups: [vgpu.harvesterhci.io]
+    resources: [vgpupools]
     verbs: [list, watch]
+  # While there is no permit list, to see the devices of stopped VMs.
+  - apiGroups: [instancetype.kubevirt.io]
+    resources: [virtualmachineinstancetypes, virtualmachineclusterinstancetypes]
+    verbs: [get]
+  - apiGroups: [apps]
+    resources: [controllerrevisions]
+    verbs: [get]
   - apiGroups: [vgpu.harvesterhci.io]
     resources: [vgpucapacities]
     verbs: [list, watch, create, delete]
@@ -70,10 +80,10 @@
     resourceNames: [upgrade-config]
     verbs: [get]
   {{- end }}
-  # The patch is for its own scheduling gate and annotations, and only a policy can limit it to those.
+  # For its own scheduling gate and annotations, and for stuck launchers. Only a policy can limit it to those.
   - apiGroups: [""]
     resources: [pods]
-    verbs: [list, watch{{ if include "vgpu.isOn" (list . "policies") }}, get, patch{{ end }}]
+    verbs: [list, watch{{ if include "vgpu.isOn" (list . "policies") }}, get, patch, delete{{ end }}]
   # No vGPU is made, and no VM evicted, for a VM that its volumes keep off the node.
   - apiGroups: [""]
     resources: [persistentvolumeclaims, persistentvolumes]

@@ -77,6 +77,19 @@ webhooks:
   - {{ include "vgpu.webhook" (list $ $name) | indent 4 | trim }}
     {{- include $match $ | nindent 4 }}
   {{- end }}
+  - {{ include "vgpu.webhook" (list . "restore-objects") | indent 4 | trim }}
+    rules:
+      - apiGroups: [devices.harvesterhci.io]
+        apiVersions: [v1beta1]
+        resources: [sriovgpudevices, vgpudevices, migconfigurations]
+        operations: [CREATE, UPDATE]
+      - {apiGroups: [vgpu.harvesterhci.io], apiVersions: [v1alpha1], resources: [vgpunodes], operations: [CREATE, UPDATE]}
+    matchConditions:
+      - name: belongs-to-a-node
+        expression: object.metadata.?ownerReferences.orValue([]).exists(owner, owner.kind == 'Node')
+  - {{ include "vgpu.webhook" (list . "restore-nodes") | indent 4 | trim }}
+    rules:
+      - {apiGroups: [""], apiVersions: [v1], resources: [nodes], operations: [CREATE]}
   - {{ include "vgpu.webhook" (list . "permits") | indent 4 | trim }}
     rules:
       - {apiGroups: [kubevirt.io], apiVersions: [v1], resources: [kubevirts], operations: [UPDATE]}

@@ -80,6 +80,13 @@ public final class Admission {
                 .orElse(Verdict.ADMIT));
     }
 
+    /** For what comes back after a deletion. It refuses nothing, so it may see the writes of agents and kubelets. */
+    public ObjectNode restore(JsonNode review) {
+        Request request = Request.in(review);
+        return request.answer(
+                request.kind().equals("Node") ? RestoreRules.relabel(fleet, request) : RestoreRules.disown(request));
+    }
+
     private Verdict keepStockOff(Request request) {
         if (fleet.nodes().list().stream().noneMatch(Stock::isKeptOff)) {
             return Verdict.ADMIT;

@@ -9,10 +9,14 @@ public enum Route {
     VALIDATE,
     MUTATE,
     GATE,
+    RESTORE,
     DRIVER;
 
     /** The chart leaves the paths out, or each of its upgrades would put them back without the secret. */
     static Route of(HasMetadata configuration, String webhook) {
+        if (webhook.startsWith("restore-")) {
+            return RESTORE;
+        }
         if (configuration instanceof MutatingWebhookConfiguration) {
             return webhook.startsWith("preemption.") ? GATE : MUTATE;
         }

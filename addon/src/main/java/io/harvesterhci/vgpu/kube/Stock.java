@@ -27,6 +27,9 @@ public record Stock(DaemonSet daemonSet) {
     /** The value of {@link Keys#OWNED_LABEL} that asks a node's agent to stop, so that stock can be let in. */
     public static final String HANDING_BACK = "handing-back";
 
+    /** Its value on a Node that has registered again, and so may have lost the label by which it was chosen. */
+    public static final String RETURNED = "returned";
+
     /** Tags 0.3 and 0.4 went with Harvester 1.3 and 1.4. */
     private static final Pattern TAG_BEFORE_1_8 = Pattern.compile(":v?(0\\.[0-9]+|1\\.[0-7])(?![0-9])[^/]*$");
 

@@ -112,6 +112,18 @@ final class Handover {
         if (!Stock.isKeptOff(node)) {
             return null;
         }
+        if (Stock.RETURNED.equals(node.getMetadata().getLabels().get(Keys.OWNED_LABEL))
+                && fleet.gpusOn(Metadata.nameOf(node)).stream()
+                        .flatMap(VGPUNode.GpuEntry::vgpus)
+                        .anyMatch(VGPUNode.VgpuEntry::used)) {
+            warn(
+                    pass,
+                    node,
+                    "HandBackBlocked",
+                    "This node has registered again, and ownedNodes does not select it now. Put its labels back, or"
+                            + " it goes to pcidevices-controller once none of its vGPUs is in use.");
+            return Stock.RETURNED;
+        }
         Optional<String> harm = PendingDisables.on(fleet, Set.of(Metadata.nameOf(node)))
                 .map(slots -> "remove " + slots + ". Stop the VMs, or undo the disable.")
                 .or(() -> harmToReclaimedOn(Metadata.nameOf(node)))

@@ -89,6 +89,8 @@ final class Webhooks {
                         withSecondLook(admission::mutate),
                         Route.DRIVER,
                         withSecondLook(new DriverAdmission(fleet, driver, this::readHarvesters)::validate),
+                        Route.RESTORE,
+                        admission::restore,
                         Route.GATE,
                         admission::gate));
     }

@@ -113,7 +113,7 @@ abstract class GuardScenarios extends SharedLab {
     private void theManagerMayDeleteOnlyADriverPod(String idlePod) {
         String manager = "--as=system:serviceaccount:harvester-system:harvester-vgpu-manager";
         assertThat(toDelete(idlePod).with(manager).isAdmitted()).contains("deleted");
-        toDelete(node.agent()).with(manager).isRefused("may delete only a driver pod");
+        toDelete(node.agent()).with(manager).isRefused("or a driver pod that a DaemonSet replaces");
     }
 
     /** Nothing here waits for the driver's rollout, as nothing in Harvester's upgrade does. */

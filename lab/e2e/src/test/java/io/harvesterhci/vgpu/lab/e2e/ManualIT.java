@@ -58,6 +58,7 @@ class ManualIT {
             "troubleshooting.md",
             "plugin.md",
             "pools.md",
+            "backup.md",
             "api.md",
             "console.md",
             "admission.md",

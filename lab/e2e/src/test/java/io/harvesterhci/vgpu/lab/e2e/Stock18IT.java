@@ -149,6 +149,7 @@ class Stock18IT extends StockScenarios {
         toDelete("vgpudevice/" + node.slot(3)).isRefused("VM default/returned");
 
         kubectl("delete", "node", node.name(), "--timeout=3m");
+        kubectl("delete", "vgpunode", node.name());
 
         eventually(() -> assertThat(kubectl("get", kinds, "--output=name"))
                 .doesNotContain("/node1")
