@@ -52,7 +52,6 @@ class ConsoleFindingsTest extends InTheConsole {
 
         cluster.change(() -> {
             world.agentUp = false;
-            world.api.edit(VGPUNode.class, World.NODE, "status: {bootId: first}");
             world.api.edit(Node.class, World.NODE, "status: {nodeInfo: {bootID: second}}");
         });
         browser.awaitText(CARD, "NodeRebooted");
