@@ -107,17 +107,25 @@ record StatusText(Ink ink) {
                                 + (share.holder() == null ? "" : ": " + share.holder())),
                         LinkedHashMap::new,
                         counting()));
-        return "  " + title + "\n    " + bar(card) + "\n"
+        return "  " + title + "\n    " + bar(card) + "\n" + instances(card)
                 + groups.entrySet().stream()
                         .map(same -> "    " + same.getValue() + " x " + same.getKey() + "\n")
                         .collect(joining());
+    }
+
+    private static String instances(CardPicture card) {
+        return card.instances().isEmpty()
+                ? ""
+                : card.instances().stream()
+                        .map(instance -> Text.line(instance.profile()))
+                        .collect(joining(", ", "    GPU instances: ", "\n"));
     }
 
     private String bar(CardPicture card) {
         int cut = card.vgpus().stream()
                 .mapToInt(share -> requireNonNullElse(share.sizeMib(), 0))
                 .sum();
-        long total = Math.max(1, cut + requireNonNullElse(card.uncutMib(), 0));
+        long total = Math.max(1, Math.max(cut, requireNonNullElse(card.framebufferMib(), 0)));
         StringBuilder bar = new StringBuilder("[");
         long mib = 0;
         int drawn = 0;
@@ -144,13 +152,17 @@ record StatusText(Ink ink) {
 
     private static String pools(List<Overview.PoolPicture> pools) {
         return Table.align(
-                List.of("NAME", "GPUS", "PER GPU", "ON DEMAND", "STATE"),
+                List.of("NAME", "GPUS", "PER GPU", "ON DEMAND", "LENDS", "STATE"),
                 pools.stream()
                         .map(pool -> Table.row(
                                 pool.name(),
                                 pool.readyGpuCount() + "/" + pool.gpuCount(),
                                 listed(pool.fixed()),
                                 listed(pool.onDemand()),
+                                listed(Stream.concat(
+                                                pool.spares().stream(),
+                                                pool.sparesOnDemand().stream().map(type -> type + " on demand"))
+                                        .toList()),
                                 pool.reason())));
     }
 

@@ -7,6 +7,7 @@ import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.admissionregistration.v1.ValidatingWebhookConfiguration;
 import io.fabric8.kubernetes.api.model.apps.DaemonSet;
 import io.fabric8.kubernetes.api.model.apps.Deployment;
+import io.harvesterhci.vgpu.api.MigConfiguration;
 import io.harvesterhci.vgpu.kubevirt.Launchers;
 import io.harvesterhci.vgpu.view.Addon;
 import io.harvesterhci.vgpu.view.Installation;
@@ -33,7 +34,7 @@ record Query(Class<? extends HasMetadata> kind, String labels, String fields) {
 
     /** What the findings read beside the overview's kinds and the VMs. */
     static final List<Query> SURROUNDINGS = Stream.concat(
-                    Stream.of(all(Node.class), all(KubeVirt.class)), INSTALLATION.stream())
+                    Stream.of(all(Node.class), all(KubeVirt.class), all(MigConfiguration.class)), INSTALLATION.stream())
             .toList();
 
     /** What tells of VMs. A tenant may ask for it in a namespace. */

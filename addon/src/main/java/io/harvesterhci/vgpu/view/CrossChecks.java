@@ -1,16 +1,21 @@
 package io.harvesterhci.vgpu.view;
 
+import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.counting;
 import static java.util.stream.Collectors.groupingBy;
 
 import io.fabric8.kubernetes.api.model.Condition;
+import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.Node;
+import io.harvesterhci.vgpu.api.MigConfiguration;
+import io.harvesterhci.vgpu.api.SRIOVGPUDevice;
 import io.harvesterhci.vgpu.api.VGPUNode;
 import io.harvesterhci.vgpu.api.VGPUNode.GpuEntry;
 import io.harvesterhci.vgpu.kube.Amounts;
 import io.harvesterhci.vgpu.kube.Metadata;
 import io.harvesterhci.vgpu.kube.ObjectName;
 import io.harvesterhci.vgpu.manager.Fleet;
+import io.harvesterhci.vgpu.model.Names;
 import io.harvesterhci.vgpu.model.Reason;
 import io.harvesterhci.vgpu.model.Text;
 import java.time.Duration;
@@ -56,6 +61,25 @@ final class CrossChecks {
                         "No agent reports a GPU that can be shared.",
                         "See " + reader.choose("kubectl vgpu status", "the overview")
                                 + " for the cards that were found, and check agent.hostRoot."));
+    }
+
+    /** An object that stands for no card is in no report. */
+    static Stream<Problem> strays(Fleet fleet) {
+        Stream<SRIOVGPUDevice> gpus = Overview.sorted(fleet.gpus())
+                .filter(gpu -> Names.addressOf(requireNonNullElse(gpu.getSpec().nodeName(), ""), Metadata.nameOf(gpu))
+                                .isEmpty()
+                        && fleet.reportedGpus()
+                                .noneMatch(card -> Metadata.nameOf(gpu).equals(card.name())));
+        Stream<MigConfiguration> layouts = Overview.sorted(fleet.layouts())
+                .filter(layout -> layout.getSpec().enabled()
+                        && fleet.gpus().get(Metadata.nameOf(layout)).isEmpty());
+        return Stream.<HasMetadata>concat(gpus, layouts)
+                .map(object -> Link.GPUS.fault(
+                        object.getKind() + " " + Metadata.nameOf(object),
+                        Reason.INVALID_SPEC.code(),
+                        "Its name is that of no GPU, so it has no effect.",
+                        "Edit the object that is named after the GPU, and run kubectl delete " + object.getPlural()
+                                + " " + Metadata.nameOf(object)));
     }
 
     static Stream<Problem> permits(Fleet fleet) {

@@ -159,7 +159,15 @@ final class Explainer {
                         Stream.concat(vms.keySet().stream(), instances.keySet().stream())
                                 .sorted(comparing(ObjectName::toString)))
                 .distinct()
-                .map(this::factsOf);
+                .map(this::factsOf)
+                .filter(vm -> vm.object().isPresent() || !seesAllVms());
+    }
+
+    /** A manager that is down goes on listing VMs that have been deleted. */
+    private boolean seesAllVms() {
+        return sight.onlyNamespace().isEmpty()
+                && sight.gapAmong(List.of(VirtualMachine.class, VirtualMachineInstance.class))
+                        .isEmpty();
     }
 
     private VmFacts factsOf(ObjectName name) {
@@ -224,7 +232,11 @@ final class Explainer {
             return ofNone(vm);
         }
         if (!holds) {
-            return waits.of(vm);
+            VmStatus wait = waits.of(vm);
+            return vm.vm()
+                    .flatMap(Eviction::of)
+                    .map(eviction -> wait.and(eviction.message()))
+                    .orElse(wait);
         }
         Optional<String> node = Lifecycle.nodeOf(instance);
         VmStatus status = VmStatus.plain(
@@ -265,8 +277,7 @@ final class Explainer {
         String strategy = Lifecycle.runStrategy(vm);
         Optional<Eviction> eviction = strategy.equals("Halted") ? Optional.empty() : Eviction.of(vm);
         if (eviction.isPresent()) {
-            return new VmStatus(
-                    State.EVICTED, eviction.get().message(), eviction.get().nextStep(), "Evicted", null);
+            return VmStatus.evicted(eviction.get());
         }
         String message = stands + ", and its run strategy is " + strategy + ". A VM gets its vGPUs when it starts.";
         Optional<String> misspelling = waits.misspelling(facts);

@@ -149,7 +149,7 @@ public final class Findings {
             case WEBHOOKS -> installed.flatMap(Installation::ofWebhooks);
             case STOCK -> Handovers.in(sight);
             case AGENTS -> installed.flatMap(parts -> parts.ofAgents(fleet));
-            case GPUS -> CrossChecks.anyGpu(fleet, reader);
+            case GPUS -> Stream.concat(CrossChecks.anyGpu(fleet, reader), CrossChecks.strays(fleet));
             case PERMITS -> CrossChecks.permits(fleet);
             case KUBELET -> CrossChecks.allocatable(sight, now);
             case VMS -> explainer.findings();

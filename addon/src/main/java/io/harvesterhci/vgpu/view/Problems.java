@@ -33,7 +33,8 @@ public final class Problems {
                 sight.installed().map(Installation::hasReadyManager).orElse(false);
         return Stream.concat(
                         Overview.sorted(fleet.reports()).flatMap(report -> on(sight, report, reader)),
-                        Overview.sorted(fleet.pooling().pools()).flatMap(pool -> of(pool, reader)))
+                        Overview.sorted(fleet.pooling().pools())
+                                .flatMap(pool -> Stream.concat(of(pool, reader), warningsOf(pool))))
                 // Each new type waits a second for its entry, and a manager that cannot add it gives a fault.
                 .map(found -> managerRuns && found.has(Reason.WAITING_FOR_PERMIT) ? found.asNote() : found);
     }
@@ -140,6 +141,18 @@ public final class Problems {
                     // The card that it waits for has a finding of its own, if anything is wrong.
                     return (found.has(Reason.GPU_NOT_READY) ? found.asNote() : found).under(Link.POOLS);
                 });
+    }
+
+    private static Stream<Problem> warningsOf(VGPUPool pool) {
+        return Stream.ofNullable(pool.getStatus())
+                .filter(status -> status.gpuCount() > 0)
+                .flatMap(status -> status.warnings().stream())
+                .map(warning -> Link.POOLS.finding(
+                        Problem.Severity.NOTE,
+                        "Pool " + Metadata.nameOf(pool),
+                        "Warning",
+                        warning,
+                        "Edit the pool, unless that is what you want."));
     }
 
     /** NVIDIA's file has a config for every model and size, and a cluster uses few of them. */

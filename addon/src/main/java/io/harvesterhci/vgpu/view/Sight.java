@@ -3,9 +3,8 @@ package io.harvesterhci.vgpu.view;
 import io.fabric8.kubernetes.api.model.Event;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.Pod;
-import io.harvesterhci.vgpu.api.Keys;
 import io.harvesterhci.vgpu.api.VGPUNode;
-import io.harvesterhci.vgpu.kube.Metadata;
+import io.harvesterhci.vgpu.manager.DeletedNodes;
 import io.harvesterhci.vgpu.manager.Fleet;
 import java.time.Instant;
 import java.util.Collection;
@@ -63,17 +62,14 @@ public record Sight(
     Optional<Problem> outageOf(String node) {
         String subject = "Node " + node;
         if (fleet.nodes().get(node).isEmpty()) {
-            Optional<String> since = fleet.reports()
-                    .get(node)
-                    .flatMap(report -> Metadata.annotation(report, Keys.NODE_ABSENT_SINCE_ANNOTATION));
-            return since.isEmpty() && fleet.nodes().list().isEmpty()
+            Optional<Instant> until = fleet.reports().get(node).flatMap(DeletedNodes::keptUntil);
+            return until.isEmpty() && fleet.nodes().list().isEmpty()
                     ? Optional.empty()
                     : Optional.of(Link.KUBELET.fault(
                             subject,
                             "NodeGone",
-                            "The Node was deleted"
-                                    + since.map(time -> " at " + time).orElse("")
-                                    + ". The settings of its GPUs are kept for 7 days.",
+                            "The Node was deleted. The settings of its GPUs are kept"
+                                    + until.map(time -> " until " + time).orElse("") + ".",
                             "Let it join again under its name. If it is gone for good: kubectl delete vgpunode "
                                     + node));
         }

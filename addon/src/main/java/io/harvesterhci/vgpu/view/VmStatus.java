@@ -1,5 +1,6 @@
 package io.harvesterhci.vgpu.view;
 
+import io.harvesterhci.vgpu.manager.pool.Eviction;
 import io.harvesterhci.vgpu.model.Text;
 import io.harvesterhci.vgpu.view.Explanation.State;
 import org.jspecify.annotations.Nullable;
@@ -25,6 +26,11 @@ record VmStatus(
 
     static VmStatus fault(State state, String reason, String message, String nextStep) {
         return new VmStatus(state, message, nextStep, reason, Problem.Severity.FAULT);
+    }
+
+    /** That is what a reclaimed VM has agreed to, and so no finding. */
+    static VmStatus evicted(Eviction eviction) {
+        return new VmStatus(State.EVICTED, eviction.message(), eviction.nextStep(), "Evicted", null);
     }
 
     boolean isProblem() {

@@ -101,10 +101,13 @@ record VmWaits(Catalogue catalogue, VmAdvice advice, Instant now) {
     }
 
     private VmStatus told(VmFacts vm, Wait wait) {
-        boolean lasts = vm.startTime() != null && !Ages.isWithin(vm.startTime(), PATIENCE, now);
+        // A reclaimed VM may have waited for days before its vGPU is made.
+        boolean lasts = vm.resources().stream().noneMatch(Reclaimed::is)
+                && vm.startTime() != null
+                && !Ages.isWithin(vm.startTime(), PATIENCE, now);
         Severity severity = switch (wait.reason().severity()) {
             case SETTLED -> Severity.NOTE;
-            case WAITING -> lasts && !isOnItsWay(wait, vm) ? Severity.WAITING : Severity.NOTE;
+            case WAITING -> lasts ? Severity.WAITING : Severity.NOTE;
             case FAULT -> Severity.FAULT;
         };
         return new VmStatus(
@@ -113,12 +116,6 @@ record VmWaits(Catalogue catalogue, VmAdvice advice, Instant now) {
                 advice.after(wait),
                 wait.reason().code(),
                 severity);
-    }
-
-    /** A reclaimed VM may have waited for days before its vGPU is made. */
-    private static boolean isOnItsWay(Wait wait, VmFacts vm) {
-        return wait.reason() == WaitReason.MAKING_VGPU
-                && vm.resources().stream().anyMatch(Reclaimed::is);
     }
 
     private VmStatus byKubeVirt(VmFacts vm, String words) {

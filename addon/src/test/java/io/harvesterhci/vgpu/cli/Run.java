@@ -4,8 +4,8 @@ import java.io.PrintWriter;
 import java.io.StringWriter;
 
 /** One run of the command line. */
-record Run(int exitCode, String output, String errors) {
-    static Run of(String... arguments) {
+public record Run(int exitCode, String output, String errors) {
+    public static Run of(String... arguments) {
         StringWriter output = new StringWriter();
         StringWriter errors = new StringWriter();
         int exitCode = Main.commandLine()

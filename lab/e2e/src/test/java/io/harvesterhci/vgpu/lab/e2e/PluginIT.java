@@ -12,6 +12,7 @@ import static io.harvesterhci.vgpu.lab.e2e.SharedLab.Q8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.MethodOrderer;
@@ -80,7 +81,9 @@ class PluginIT {
         assertThat(enabled.errors()).contains("[0/1] " + node.gpu());
         assertThat(node.vfCount()).isEqualTo(16);
 
-        vgpu("enable", "--type", "a2-4q", "--count", "3").succeeded();
+        CompletableFuture<Command> other = CompletableFuture.supplyAsync(() -> vgpu("enable", "--type", Q4));
+        vgpu("enable", "--type", "a2-4q", "--count", "2").succeeded();
+        other.join().succeeded();
         assertThat(node.vgpus().values()).containsExactly(Q4, Q4, Q4);
         assertFails(vgpu("enable", "--type", Q4, "--count", "2"), "room for 1 more");
 
@@ -145,6 +148,12 @@ class PluginIT {
         String tenant = "--kubeconfig=" + Lab.userWith("tenant");
 
         eventually(() -> assertThat(vgpu("why", "greedy", tenant).succeeded()).contains("too few " + Q4 + " are free"));
+        kubectl("create", "quota", "vgpus", "--hard=requests." + GpuNode.resourceOf(Q4) + "=1");
+        eventually(() ->
+                assertThat(get("resourcequota", "vgpus").at("/status/used")).isNotEmpty());
+        Vm.create("over", "Always", "gpus", GpuNode.resourceOf(Q4));
+        eventually(() -> assertThat(vgpu("why", "over", tenant).succeeded())
+                .contains("The ResourceQuota vgpus of its namespace allows 1 of", "have your administrator raise"));
         assertFails(vgpu("status", tenant), "you may not list vgpunodes");
         assertFails(vgpu("status", "--context", "other"), "no context other");
         assertThat(kubectl("__complete", "vgpu", "blockers", "no")).startsWith("node1\n");
@@ -159,6 +168,7 @@ class PluginIT {
     @Order(5)
     void aSoundClusterHasNoFindingAndItsBundleIsReadByInspect() {
         kubectl("delete", "vm", "--all");
+        kubectl("delete", "resourcequota", "vgpus");
         String bundle = Lab.STATE.resolve("bundle.json").toString();
         eventually(() -> assertThat(vgpu("doctor").succeeded()).endsWith("No findings.\n"));
         vgpu("doctor", "--bundle", bundle).succeeded();
@@ -223,7 +233,10 @@ class PluginIT {
         node.disable(node.slot(5));
 
         node.sim("unplug", second.address());
-        awaitFinding("GPUs", "GPUMissing", second.gpu(), "Put the card back");
+        awaitFinding("GPUs", "GPUMissing", second.gpu(), "Put the card back", "kubectl vgpu disable " + second.gpu());
+        vgpu("disable", second.gpu()).succeeded();
+        eventually(() -> assertThat(kubectl("get", "sriovgpudevices,vgpudevices", "-o", "name"))
+                .doesNotContain("node1-000018"));
     }
 
     @Test
@@ -235,7 +248,7 @@ class PluginIT {
         SharedLab.scaleManager(0);
         awaitFinding("Manager", "ManagerDown", "Scale it");
 
-        SharedLab.setPermitList(
+        SharedLab.overwritePermitList(
                 "{'mediatedDevices': [{'mdevNameSelector': '%s', 'resourceName': 'example.com/mine'}]}".formatted(Q4));
         awaitFinding("Permit list", "PermitConflict", "externalResourceProvider");
 
@@ -254,6 +267,8 @@ class PluginIT {
         kubectl("delete", SYSTEM, SharedLab.KUBEVIRT);
         awaitFinding("KubeVirt", "NoKubeVirt", "Install KubeVirt");
 
+        patch(Addon.OURS.object(), "{'spec': {'valuesContent': 'ownedNodes: node1 node2'}}");
+        awaitFinding("Add-on", "AddonFailed", "ownedNodes", "off and on again");
         Addon.OURS.forceOff();
         awaitFinding("Add-on", "NotInstalled", "Switch the harvester-vgpu add-on on");
     }
