@@ -110,6 +110,17 @@ class ConsolePagesTest extends InTheConsole {
     }
 
     @Test
+    void thePoolsPageListsTheProblemOfEachGpu() throws IOException {
+        open(new Pools("a2", "a2").apply("p", "vgpus: [{type: A2-4Q, count: 5}]").world, Device.KEYBOARD);
+
+        browser.press("Pools");
+        browser.press("By GPU");
+
+        browser.awaitText("main details", GPU, "node1-000018000");
+        assertThat(browser.textOf("main")).doesNotContain("status.problems");
+    }
+
+    @Test
     void onAPhoneASmallVgpusHolderAndACountCanBeRead() throws IOException {
         String vm = "accounting-desktop-017";
         Pools pools = new Pools("a2").apply("p", "vgpus: [{type: A2-1Q, count: 16}]");
