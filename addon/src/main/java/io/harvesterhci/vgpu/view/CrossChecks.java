@@ -13,8 +13,10 @@ import io.harvesterhci.vgpu.api.VGPUNode;
 import io.harvesterhci.vgpu.api.VGPUNode.GpuEntry;
 import io.harvesterhci.vgpu.kube.Amounts;
 import io.harvesterhci.vgpu.kube.Metadata;
+import io.harvesterhci.vgpu.kube.NodeChoice;
 import io.harvesterhci.vgpu.kube.ObjectName;
 import io.harvesterhci.vgpu.manager.Fleet;
+import io.harvesterhci.vgpu.manager.Holding;
 import io.harvesterhci.vgpu.model.Names;
 import io.harvesterhci.vgpu.model.Reason;
 import io.harvesterhci.vgpu.model.Text;
@@ -108,6 +110,22 @@ final class CrossChecks {
                         .entrySet()
                         .stream()
                         .flatMap(served -> shortfall(node, served.getKey(), served.getValue()).stream()));
+    }
+
+    /** A cordon need not be for a drain, so this is a note. */
+    static Stream<Problem> drains(Fleet fleet) {
+        return Overview.sorted(fleet.nodes()).filter(NodeChoice::isCordoned).flatMap(node -> {
+            List<Holding> held = Holding.on(fleet, Metadata.nameOf(node));
+            return held.isEmpty()
+                    ? Stream.empty()
+                    : Stream.of(Link.VMS.finding(
+                            Problem.Severity.NOTE,
+                            "Node " + Metadata.nameOf(node),
+                            "PinnedByVMs",
+                            "It is cordoned, and these hold its vGPUs and cannot be moved: " + Holding.holdersOf(held)
+                                    + ".",
+                            "Stop them before it is drained or upgraded."));
+        });
     }
 
     private static Optional<Problem> shortfall(Node node, String resource, long served) {

@@ -152,7 +152,7 @@ public final class Findings {
             case GPUS -> Stream.concat(CrossChecks.anyGpu(fleet, reader), CrossChecks.strays(fleet));
             case PERMITS -> CrossChecks.permits(fleet);
             case KUBELET -> CrossChecks.allocatable(sight, now);
-            case VMS -> explainer.findings();
+            case VMS -> Stream.concat(explainer.findings(), CrossChecks.drains(fleet));
             case DRIVER, POOLS -> Stream.empty();
         };
     }

@@ -137,6 +137,16 @@ class ClusterDiagnosisTest extends DiagnosisCase {
     }
 
     @Test
+    void theVmsThatWouldHoldUpADrainAreANote() throws IOException {
+        world.ask(Q4, 0).settle();
+        run("desk", "Always", Q4);
+        world.api.edit(Node.class, World.NODE, "spec: {unschedulable: true}");
+
+        assertThat(terminal.vgpu("doctor").output()).contains("Note: Node node1", "cannot be moved: VM default/desk");
+        assertThat(findings()).isEmpty();
+    }
+
+    @Test
     void theCardsOfANodeThatHasJustRebootedAreNotReady() throws IOException {
         world.agentUp = false;
         world.api.edit(Node.class, World.NODE, "status: {nodeInfo: {bootID: second}}");

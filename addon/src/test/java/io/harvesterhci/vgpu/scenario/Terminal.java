@@ -231,6 +231,8 @@ final class Terminal implements AutoCloseable {
 
     private static void reply(HttpExchange exchange, int status, JsonNode body) throws IOException {
         exchange.getResponseHeaders().add("Content-Type", "application/json");
+        // On a connection that is kept, the JDK's server waits 40 ms for an acknowledgement before each body.
+        exchange.getResponseHeaders().add("Connection", "close");
         exchange.sendResponseHeaders(status, 0);
         try (var out = exchange.getResponseBody()) {
             new ObjectMapper().writeValue(out, body);
