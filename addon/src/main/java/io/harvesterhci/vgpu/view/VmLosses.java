@@ -26,17 +26,19 @@ record VmLosses(Sight sight, VmAdvice advice, Instant now) {
         if (loss == null) {
             return status;
         }
-        String message = status.message() + " " + describe(loss);
         if (status.isProblem()) {
             return status.and(describe(loss));
         }
         String own = status.nextStep() == null ? "Check the work that its guest was doing." : status.nextStep();
-        return VmStatus.fault(
+        // A reboot ends every guest, with or without a vGPU, and leaves nothing to mend once the VM is back.
+        boolean isOver = loss.reason().equals("Rebooted") && status.state() == State.HAS_VGPUS;
+        return new VmStatus(
                 status.state(),
-                LOST,
-                message,
+                status.message() + " " + describe(loss),
                 own + " This is shown until "
-                        + loss.time().plus(VgpuLoss.SHOWN_FOR).truncatedTo(ChronoUnit.SECONDS) + ".");
+                        + loss.time().plus(VgpuLoss.SHOWN_FOR).truncatedTo(ChronoUnit.SECONDS) + ".",
+                LOST,
+                isOver ? Problem.Severity.NOTE : Problem.Severity.FAULT);
     }
 
     private Optional<VmStatus> stuckLauncher(VmFacts vm) {

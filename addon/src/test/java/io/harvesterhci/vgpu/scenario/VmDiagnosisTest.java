@@ -40,9 +40,8 @@ class VmDiagnosisTest extends DiagnosisCase {
         addInstance("desk", type, "phase: Pending, conditions: [{type: Synchronized, message: '" + words + "'}]");
     }
 
-    private void noteLoss(Instant time) {
-        VgpuLoss loss =
-                new VgpuLoss(time, World.NODE, World.slot(3), "launcher-desk", "Removed", "Somebody removed it.");
+    private void noteLoss(Instant time, String reason) {
+        VgpuLoss loss = new VgpuLoss(time, World.NODE, World.slot(3), "launcher-desk", reason, "Somebody removed it.");
         world.api.edit(
                 VirtualMachine.class,
                 "desk",
@@ -192,7 +191,7 @@ class VmDiagnosisTest extends DiagnosisCase {
         world.ask(Q4, 0).settle();
         run("desk", "Always", Q4);
         Instant lost = world.harvester.clock.instant();
-        noteLoss(lost);
+        noteLoss(lost, "Removed");
         assertThat(why("desk"))
                 .contains(
                         "lost the use of vGPU " + World.slot(3),
@@ -213,10 +212,27 @@ class VmDiagnosisTest extends DiagnosisCase {
     }
 
     @Test
+    void aVmThatIsBackAfterARebootIsANoteAndOneThatStaysOffAFinding() throws IOException {
+        open(new Pools("a2"));
+        world.ask(Q4, 0).settle();
+        run("desk", "Manual", Q4);
+        Instant lost = world.harvester.clock.instant();
+        noteLoss(lost, "Rebooted");
+        world.api.edit(
+                VirtualMachineInstance.class, "desk", "metadata: {creationTimestamp: '" + lost.plusSeconds(9) + "'}");
+
+        assertThat(terminal.vgpu("doctor").output()).contains("Note: VM default/desk", "lost the use of vGPU");
+        assertThat(findings()).isEmpty();
+
+        world.api.remove(VirtualMachineInstance.class, "desk");
+        assertThat(findings()).containsExactly("VGPULost VM default/desk");
+    }
+
+    @Test
     void aVmThatRunsOnWithoutItsVgpuStaysAFindingAfterTheHour() throws IOException {
         open(new Pools("a2"));
         world.harvester.addVm("desk", "Always", Q4);
-        noteLoss(Instant.parse("2020-01-01T00:00:00Z"));
+        noteLoss(Instant.parse("2020-01-01T00:00:00Z"), "Removed");
 
         assertThat(findings()).containsExactly("VGPULost VM default/desk");
     }
