@@ -41,9 +41,12 @@ webhooks:
         expression: {{ printf "oldObject.spec.chart == 'harvester-vgpu' || request.name == %s" (include "vgpu.driverAddon" . | toJson) | quote }}
       - name: is-on-and-changes
         expression: oldObject.spec.enabled && (object == null || object.spec != oldObject.spec)
-  - {{ include "vgpu.webhook" (list . "layouts") | indent 4 | trim }}
+  - {{ include "vgpu.webhook" (list . "stock-deletions") | indent 4 | trim }}
     rules:
-      - {apiGroups: [devices.harvesterhci.io], apiVersions: [v1beta1], resources: [migconfigurations], operations: [DELETE]}
+      - apiGroups: [devices.harvesterhci.io]
+        apiVersions: [v1beta1]
+        resources: [sriovgpudevices, vgpudevices, migconfigurations]
+        operations: [DELETE]
     matchConditions:
       - name: from-harvesters-controller
         expression: request.userInfo.username == 'system:serviceaccount:harvester-system:harvester-pcidevices-controller'

@@ -36,13 +36,13 @@ public final class Admission {
     }
 
     private Verdict judge(Request request) {
+        if (request.user().equals(Stock.ACCOUNT) && !request.after().isObject()) {
+            return StockRules.judgeDeletion(fleet, request);
+        }
         return switch (request.kind()) {
             case "VGPUDevice" -> SlotRules.judge(fleet, request.as(VGPUDevice.class));
             case "SRIOVGPUDevice" -> GpuRules.judgeGpu(fleet, request.as(SRIOVGPUDevice.class));
-            case "MigConfiguration" ->
-                request.user().equals(Stock.ACCOUNT)
-                        ? GpuRules.judgeStocksLayout(fleet, request.as(MigConfiguration.class))
-                        : GpuRules.judgeLayout(fleet, request.as(MigConfiguration.class));
+            case "MigConfiguration" -> GpuRules.judgeLayout(fleet, request.as(MigConfiguration.class));
             case "PCIDeviceClaim" -> GpuRules.judgeClaim(fleet, request.as(PCIDeviceClaim.class));
             case "VirtualMachine", "VirtualMachineInstance" -> new VmRules(fleet, request).judge();
             case "VGPUPool" -> PoolRules.judge(fleet, request.as(VGPUPool.class));

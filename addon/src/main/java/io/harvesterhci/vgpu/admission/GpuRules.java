@@ -44,16 +44,6 @@ final class GpuRules {
                 .orElse(Verdict.ADMIT);
     }
 
-    /** From 1.7, any pod of Harvester's controller deletes the layout of a disabled GPU, whoever has that node. */
-    static Verdict judgeStocksLayout(Fleet fleet, Change<MigConfiguration> change) {
-        MigConfiguration.Spec spec = change.latest().getSpec();
-        boolean asksForAny = spec.enabled() || spec.profileSpec().stream().anyMatch(profile -> profile.requested() > 0);
-        return change.isDeletion() && asksForAny && fleet.is(spec.nodeName(), Role.OWNER)
-                ? Verdict.refuse("Node " + spec.nodeName() + " belongs to harvester-vgpu, which keeps this layout for"
-                        + " when its GPU is enabled.")
-                : Verdict.ADMIT;
-    }
-
     static Verdict judgeClaim(Fleet fleet, Change<PCIDeviceClaim> change) {
         PCIDeviceClaim.Spec spec = change.latest().getSpec();
         Optional<PciAddress> function = PciAddress.parse(spec.address());

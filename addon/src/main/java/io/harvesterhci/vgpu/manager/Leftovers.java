@@ -53,10 +53,15 @@ final class Leftovers {
                 release(pass, claim, CLAIM_FINALIZER);
             }
         }
-        if (fleet.stock().daemonSets().list().stream().map(Stock::new).noneMatch(Stock::hasPods)) {
+        boolean hasPods =
+                fleet.stock().daemonSets().list().stream().map(Stock::new).anyMatch(Stock::hasPods);
+        if (!hasPods) {
             fleet.instances().list().forEach(instance -> release(pass, instance, INSTANCE_FINALIZER));
-            fleet.nodes().list().forEach(node -> release(pass, node, NODE_FINALIZER));
         }
+        // It is not let delete our nodes' objects, and so would never take its finalizer off those nodes.
+        fleet.nodes().list().stream()
+                .filter(node -> !hasPods || fleet.is(Metadata.nameOf(node), Role.OWNER))
+                .forEach(node -> release(pass, node, NODE_FINALIZER));
     }
 
     /** {@link DeletedNodes} keeps a node's report for as long as its intent. */

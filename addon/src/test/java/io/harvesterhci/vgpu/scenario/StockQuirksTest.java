@@ -11,8 +11,10 @@ import io.harvesterhci.vgpu.admission.Admission;
 import io.harvesterhci.vgpu.api.Keys;
 import io.harvesterhci.vgpu.api.MigConfiguration;
 import io.harvesterhci.vgpu.api.PCIDevice;
+import io.harvesterhci.vgpu.api.SRIOVGPUDevice;
 import io.harvesterhci.vgpu.api.VGPUDevice;
 import io.harvesterhci.vgpu.kube.Metadata;
+import io.harvesterhci.vgpu.kube.Stock;
 import io.harvesterhci.vgpu.lab.simulator.Fault;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -103,6 +105,21 @@ class StockQuirksTest {
     }
 
     @Test
+    void aDeletedNodeOfOursKeepsItsObjectsFromItAndStillGoes() {
+        takeOverFrom("v1.7.1");
+        world.api.edit(
+                Node.class,
+                World.NODE,
+                "metadata: {finalizers: [wrangler.cattle.io/node-remove],"
+                        + " deletionTimestamp: '2030-01-01T00:00:00Z'}");
+
+        assertThat(deleteAs(Stock.ACCOUNT, SRIOVGPUDevice.class, World.GPU)).startsWith("refused");
+        assertThat(deleteAs(Stock.ACCOUNT, VGPUDevice.class, World.slot(0))).startsWith("refused");
+        assertThat(world.settle().api.json(Node.class, World.NODE).at("/metadata/finalizers"))
+                .isEmpty();
+    }
+
+    @Test
     void aNodeIsNotHandedBackWhileAChangeOfLayoutWaitsForAVm() {
         String type = "GRID A100-3-20C";
         world = World.withGpuEnabled("a100-small")
@@ -149,11 +166,12 @@ class StockQuirksTest {
     }
 
     private String deleteLayoutAs(String user) {
-        return Review.of(
-                        admission()::validate,
-                        "{kind: {kind: MigConfiguration}, userInfo: {username: '" + user + "'}}",
-                        world.api.json(MigConfiguration.class, World.GPU),
-                        null)
+        return deleteAs(user, MigConfiguration.class, World.GPU);
+    }
+
+    private String deleteAs(String user, Class<?> kind, String name) {
+        String fields = "{kind: {kind: %s}, userInfo: {username: '%s'}}".formatted(kind.getSimpleName(), user);
+        return Review.of(admission()::validate, fields, world.api.json(kind, name), null)
                 .verdict();
     }
 

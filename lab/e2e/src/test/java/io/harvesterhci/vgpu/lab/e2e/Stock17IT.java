@@ -129,9 +129,18 @@ class Stock17IT extends StockScenarios {
                 spec: {nodeName: node1, gpuAddress: "%s", profileSpec: [{name: MIG 1g.5gb, id: 19, requested: 1}]}
                 """.formatted(t4.gpu(), t4.address()));
 
-        eventually(
-                () -> assertThat(kubectl("logs", SYSTEM, other.pod(STOCK_PODS))).contains("keeps this layout"));
+        eventually(() ->
+                assertThat(kubectl("logs", SYSTEM, other.pod(STOCK_PODS))).contains("keeps this MigConfiguration"));
         patch("migconfiguration/" + t4.gpu(), "{'spec': {'profileSpec': []}}");
         eventually(() -> assertThat(get("migconfigurations").path("items")).isEmpty());
+    }
+
+    @Test
+    @Order(8)
+    void ourNodeCanBeDeletedAndKeepsWhatWasAskedOfIt() {
+        kubectl("delete", "node", node.name(), "--timeout=3m");
+
+        assertThat(get("sriovgpudevice", node.gpu()).at("/spec/enabled").asBoolean())
+                .isTrue();
     }
 }
