@@ -57,6 +57,15 @@ spec:
                   items: {type: string}
                 driverVersion: {type: string, description: That of the loaded nvidia module.}
                 bootId: {type: string, description: The boot of the node that this report describes.}
+                problems:
+                  description: What is wrong on the node and belongs to no card.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      subject: {type: string}
+                      reason: {type: string}
+                      message: {type: string}
                 losses:
                   description: The latest vGPUs that vanished, or whose card failed, while a pod held them.
                   type: array

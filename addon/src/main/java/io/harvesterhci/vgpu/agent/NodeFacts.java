@@ -8,6 +8,8 @@ import io.harvesterhci.vgpu.host.GpuHost;
 import io.harvesterhci.vgpu.host.LabelSink;
 import io.harvesterhci.vgpu.kube.Events;
 import io.harvesterhci.vgpu.kube.Pass;
+import io.harvesterhci.vgpu.model.Finding;
+import io.harvesterhci.vgpu.model.Reason;
 import io.harvesterhci.vgpu.model.Role;
 import java.io.IOException;
 import java.time.Duration;
@@ -59,12 +61,13 @@ final class NodeFacts {
                 topology.entries(),
                 List.of(),
                 bootId,
-                losses.reportedWith(gpus));
-        return status.with(List.of(), features.resources().byNumaNode(status));
+                losses.reportedWith(gpus),
+                List.of());
+        return status.with(List.of(), features.resources().byNumaNode(status), List.of());
     }
 
-    /** It needs no API server, so the labels do not expire while that is away. */
-    void keepLabels(Pass pass, Node node, VGPUNode.Status status) {
+    /** It needs no API server, so the labels do not expire while that is away. Returns why it failed. */
+    Optional<Finding> keepLabels(Pass pass, Node node, VGPUNode.Status status) {
         pass.comeBackIn(LABEL_CHECK);
         try {
             labels.keep(NodeLabels.of(status), pass.now());
@@ -73,10 +76,11 @@ final class NodeFacts {
             String failure = "Cannot write the feature file for Node Feature Discovery (" + e
                     + "). Check the chart's nodeLabels.featureDir.";
             if (!lastFailure.equals(Optional.of(failure))) {
-                events.warning(node, "LabelsNotWritten", failure);
+                events.warning(node, Reason.LABELS_NOT_WRITTEN.code(), failure);
             }
             lastFailure = Optional.of(failure);
         }
+        return lastFailure.map(Reason.LABELS_NOT_WRITTEN::because);
     }
 
     private List<String> featuresAs(Role role) {

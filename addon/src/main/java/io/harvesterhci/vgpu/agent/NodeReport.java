@@ -7,10 +7,12 @@ import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.api.model.ObjectMetaBuilder;
 import io.harvesterhci.vgpu.api.HasConditions;
+import io.harvesterhci.vgpu.api.VGPUDevice;
 import io.harvesterhci.vgpu.api.VGPUNode;
 import io.harvesterhci.vgpu.api.VGPUNode.GpuEntry;
 import io.harvesterhci.vgpu.host.DriverCommands;
 import io.harvesterhci.vgpu.kube.Events;
+import io.harvesterhci.vgpu.kube.Metadata;
 import io.harvesterhci.vgpu.kube.Pass;
 import io.harvesterhci.vgpu.kube.Reports;
 import io.harvesterhci.vgpu.kube.StatusPublisher;
@@ -21,11 +23,15 @@ import io.harvesterhci.vgpu.model.Role;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
 /** Writes the node's VGPUNode. */
 final class NodeReport {
+    private static final int MOST_PROBLEMS = 20;
+
     private final Cluster cluster;
     private final StatusPublisher publisher;
     private final Events events;
@@ -63,12 +69,20 @@ final class NodeReport {
         Role role = whyCompanion.isPresent() ? Role.COMPANION : Role.OWNER;
         List<String> warnings = role == Role.OWNER ? List.of() : stockWarnings.about(gpus);
         VGPUNode.Status known = facts.statusOf(gpus, role, warnings, boot.orElse(null));
-        facts.keepLabels(pass, node, known);
-        Function<List<Condition>, VGPUNode.Status> status = conditions -> known.with(conditions, known.numaNodes());
-        List<HasMetadata> written = new ArrayList<>(
-                cluster.neighbours().isOwner()
-                        ? strays.flag(pass, node.getMetadata().getName(), gpus)
-                        : List.of());
+        Map<HasMetadata, Finding> flagged = cluster.neighbours().isOwner()
+                ? strays.flag(pass, node.getMetadata().getName(), gpus)
+                : Map.of();
+        List<VGPUNode.ProblemEntry> problems = Stream.concat(
+                        facts.keepLabels(pass, node, known).map(failure -> problemOf(node, failure)).stream(),
+                        flagged.entrySet().stream()
+                                .filter(stray -> stray.getKey() instanceof VGPUDevice)
+                                .map(stray -> problemOf(stray.getKey(), stray.getValue()))
+                                .sorted(Comparator.comparing(VGPUNode.ProblemEntry::subject)))
+                .limit(MOST_PROBLEMS)
+                .toList();
+        Function<List<Condition>, VGPUNode.Status> status =
+                conditions -> known.with(conditions, known.numaNodes(), problems);
+        List<HasMetadata> written = new ArrayList<>(flagged.keySet());
         stored(node).or(() -> create(pass, node)).ifPresent(object -> {
             written.add(object);
             List<Condition> conditions = publisher.publish(pass, object, finding, status);
@@ -77,6 +91,13 @@ final class NodeReport {
             }
         });
         publisher.retain(written);
+    }
+
+    private static VGPUNode.ProblemEntry problemOf(HasMetadata object, Finding finding) {
+        return new VGPUNode.ProblemEntry(
+                object.getKind() + " " + Metadata.nameOf(object),
+                finding.reason().code(),
+                finding.message());
     }
 
     /** The manager lets stock in on this word, so it is not given while a driver command of ours still runs. */

@@ -14,7 +14,7 @@ import io.harvesterhci.vgpu.model.Finding;
 import io.harvesterhci.vgpu.model.Names;
 import io.harvesterhci.vgpu.model.PciAddress;
 import io.harvesterhci.vgpu.model.Reason;
-import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -30,17 +30,17 @@ final class Strays {
         this.publisher = publisher;
     }
 
-    /** Returns the objects that it has told. */
-    List<HasMetadata> flag(Pass pass, String node, List<VGPUNode.GpuEntry> cards) {
+    /** Returns the objects that it has told, and what. */
+    Map<HasMetadata, Finding> flag(Pass pass, String node, List<VGPUNode.GpuEntry> cards) {
         Set<String> parents = cards.stream()
                 .flatMap(card -> PciAddress.parse(card.address()).stream())
                 .map(address -> Names.labelValue(Names.object(node, address)))
                 .collect(toSet());
-        List<HasMetadata> flagged = new ArrayList<>();
+        Map<HasMetadata, Finding> flagged = new LinkedHashMap<>();
         for (SRIOVGPUDevice gpu : cluster.gpus().list()) {
             misnamed(node, Names.addressOf(node, gpu.getMetadata().getName())).ifPresent(finding -> {
                 publisher.publish(pass, gpu, finding, ready -> new SRIOVGPUDevice.Status(List.of(), List.of(), ready));
-                flagged.add(gpu);
+                flagged.put(gpu, finding);
             });
         }
         for (VGPUDevice slot : cluster.slots().list()) {
@@ -49,7 +49,7 @@ final class Strays {
                     .ifPresent(finding -> {
                         publisher.publish(
                                 pass, slot, finding, ready -> new VGPUDevice.Status(null, null, null, Map.of(), ready));
-                        flagged.add(slot);
+                        flagged.put(slot, finding);
                     });
         }
         for (MigConfiguration layout : cluster.layouts().list()) {
@@ -60,7 +60,7 @@ final class Strays {
                         finding,
                         ready -> new MigConfiguration.Status(
                                 MigConfiguration.OUT_OF_SYNC, finding.message(), List.of(), ready));
-                flagged.add(layout);
+                flagged.put(layout, finding);
             });
         }
         return flagged;

@@ -32,6 +32,7 @@ public final class VGPUNode extends CustomResource<Void, VGPUNode.Status> {
      * @param warnings on a companion's node, what Harvester's own controller will get wrong
      * @param bootId the boot in which all of its cards were last looked at
      * @param losses the latest, oldest first
+     * @param problems those that belong to no card
      */
     @ApiRecord
     public record Status(
@@ -47,7 +48,8 @@ public final class VGPUNode extends CustomResource<Void, VGPUNode.Status> {
             List<NicEntry> nics,
             List<NumaAmounts> numaNodes,
             @Nullable String bootId,
-            List<LossEntry> losses)
+            List<LossEntry> losses,
+            List<ProblemEntry> problems)
             implements HasConditions {
         public Status {
             types = Absent.asEmpty(types);
@@ -58,9 +60,10 @@ public final class VGPUNode extends CustomResource<Void, VGPUNode.Status> {
             nics = Absent.asEmpty(nics);
             numaNodes = Absent.asEmpty(numaNodes);
             losses = Absent.asEmpty(losses);
+            problems = Absent.asEmpty(problems);
         }
 
-        public Status with(List<Condition> newConditions, List<NumaAmounts> amounts) {
+        public Status with(List<Condition> newConditions, List<NumaAmounts> amounts, List<ProblemEntry> others) {
             return new Status(
                     gpuCount,
                     vgpus,
@@ -74,9 +77,14 @@ public final class VGPUNode extends CustomResource<Void, VGPUNode.Status> {
                     nics,
                     amounts,
                     bootId,
-                    losses);
+                    losses,
+                    others);
         }
     }
+
+    /** Something that is wrong with a node or with one of its objects. */
+    @ApiRecord
+    public record ProblemEntry(String subject, String reason, String message) {}
 
     /** A vGPU that vanished, or whose card failed, while a pod held it. */
     @ApiRecord

@@ -63,6 +63,7 @@ public enum Reason {
     REMOVE_FAILED("RemoveFailed", Severity.FAULT),
     UNREADABLE("Unreadable", Severity.FAULT),
     LOOKUP_FAILED("LookupFailed", Severity.FAULT),
+    LABELS_NOT_WRITTEN("LabelsNotWritten", Severity.FAULT),
     NO_GPUS("NoGPUs", Severity.FAULT),
     OVERLAP("Overlap", Severity.FAULT),
     ADDS_ONLY("AddsOnly", Severity.FAULT),

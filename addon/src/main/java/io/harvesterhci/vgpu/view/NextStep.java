@@ -41,6 +41,7 @@ record NextStep(Link link, String text, String inConsole, Set<Reason> reasons) {
                     "Choose a type from kubectl vgpu types, or make room on the GPU.",
                     "Open it and choose one of the types that are offered, or remove another vGPU of the GPU.",
                     Set.of(Reason.UNKNOWN_TYPE, Reason.NO_ROOM)),
+            new NextStep(Link.GPUS, "Correct the add-on's nodeLabels.featureDir.", Reason.LABELS_NOT_WRITTEN),
             new NextStep(Link.KUBEVIRT, "Check the add-on's kubevirt values.", Reason.NO_KUBEVIRT),
             new NextStep(
                     Link.PERMITS, "Add those VMs' devices to KubeVirt's permittedHostDevices.", Reason.PERMIT_BLOCKED),

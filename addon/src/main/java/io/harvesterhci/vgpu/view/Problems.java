@@ -102,6 +102,11 @@ public final class Problems {
         if (outage.isPresent()) {
             return report.reportedGpus().isEmpty() ? Stream.empty() : outage.stream();
         }
+        Stream<Problem> others = report.getStatus().problems().stream()
+                .flatMap(entry -> Problem.of(entry.subject(), entry.reason(), entry.message(), reader).stream())
+                .map(problem -> problem.has(Reason.LABELS_NOT_WRITTEN)
+                        ? problem
+                        : problem.withNextStep("Run kubectl delete " + problem.subject()));
         List<Problem> cards = report.reportedGpus().stream()
                 .flatMap(gpu -> on(gpu, reader).stream()
                         .map(problem ->
@@ -109,7 +114,7 @@ public final class Problems {
                 .toList();
         return Stream.concat(
                 Stream.concat(
-                        cards.stream(),
+                        Stream.concat(cards.stream(), others),
                         Problem.of("Node " + node, report.getStatus(), reader).stream()
                                 .filter(own -> cards.isEmpty() || isBeyond(own, report))),
                 report.getStatus().warnings().stream()

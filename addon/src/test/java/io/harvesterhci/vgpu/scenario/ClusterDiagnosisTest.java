@@ -9,6 +9,7 @@ import io.fabric8.kubernetes.api.model.Pod;
 import io.harvesterhci.vgpu.api.Keys;
 import io.harvesterhci.vgpu.api.MigConfiguration;
 import io.harvesterhci.vgpu.api.SRIOVGPUDevice;
+import io.harvesterhci.vgpu.api.VGPUDevice;
 import io.harvesterhci.vgpu.api.VGPUNode;
 import io.harvesterhci.vgpu.api.VGPUPool;
 import io.harvesterhci.vgpu.cli.Run;
@@ -63,6 +64,19 @@ class ClusterDiagnosisTest extends DiagnosisCase {
         assertThat(pools.asked()).isEmpty();
         assertThat(terminal.vgpu("disable --wait=false " + GPU).errors())
                 .contains("no effect for now", "ImagePullBackOff");
+    }
+
+    @Test
+    void aSlotThatNoCardAnswersForAndLabelsThatCannotBeWrittenAreFindings() throws IOException {
+        world.api.edit(VGPUDevice.class, "mine", "{metadata: {labels: {nodename: node1}}, spec: {nodeName: node1}}");
+        world.labels = (labels, now) -> {
+            throw new IOException("read-only file system");
+        };
+        world.restartAgent();
+        world.settle();
+
+        assertThat(findings()).containsExactlyInAnyOrder("InvalidSpec VGPUDevice mine", "LabelsNotWritten Node node1");
+        assertThat(terminal.vgpu("doctor").output()).contains("kubectl delete VGPUDevice mine");
     }
 
     @Test
