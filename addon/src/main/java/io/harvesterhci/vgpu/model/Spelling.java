@@ -3,16 +3,20 @@ package io.harvesterhci.vgpu.model;
 import static java.util.stream.Collectors.toSet;
 
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
 /** Finds the type that a person meant. */
 public final class Spelling {
     private static final Pattern NOT_ALPHANUMERIC = Pattern.compile("[^a-z0-9]+");
+    private static final Pattern NOT_DIGITS = Pattern.compile("[^0-9]+");
+
     /** The size and series, after the slices of a MIG-backed type, as they are written or mistyped. */
     private static final Pattern SIZE =
             Pattern.compile("([-_ ][0-9])?[-_ ][a-z]?[0-9]{1,3}[a-z0-9]{0,5}$", Pattern.CASE_INSENSITIVE);
@@ -29,7 +33,7 @@ public final class Spelling {
         Set<String> endings = endingsOf(text);
         return typeNames.stream()
                 .filter(type -> endings.contains(letters(type)) || endings.contains(letters(withoutBrand(type))))
-                .findFirst();
+                .min(Comparator.comparing(type -> !numbersOf(type).equals(numbersOf(text))));
     }
 
     /** The types of the model that a resource names, for one that has a size that the model lacks. */
@@ -43,6 +47,12 @@ public final class Spelling {
                 .filter(type ->
                         model.equals(letters(modelOf(type))) || model.equals(letters(withoutBrand(modelOf(type)))))
                 .toList();
+    }
+
+    /** The slices and the size, whose break alone tells DC-1-6Q from DC-16Q. */
+    private static String numbersOf(String name) {
+        Matcher size = SIZE.matcher(name);
+        return size.find() ? NOT_DIGITS.matcher(size.group()).replaceAll("-") : "";
     }
 
     private static String modelOf(String name) {
