@@ -10,6 +10,7 @@ import static io.harvesterhci.vgpu.lab.e2e.Lab.kubectl;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.List;
+import java.util.Locale;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIf;
@@ -103,6 +104,8 @@ class Stock18IT extends StockScenarios {
                 .isRefused("Disable SRIOVGPUDevice " + node.gpu());
 
         apply(passthroughClaim(other.gpu(), other.name(), other.address()));
+        addObject("USBDeviceClaim", "node2-0424-2660-003002", "{userName: admin}");
+        addObject("SRIOVNetworkDevice", "node2-eno2", "{nodeName: node2, numVFs: 4}");
         // Stock deletes the object of a claimed GPU at its next scan, so it may have to be created.
         toApply("""
                     apiVersion: devices.harvesterhci.io/v1beta1
@@ -113,7 +116,8 @@ class Stock18IT extends StockScenarios {
 
         kubectl("label", "node", other.name(), "gpus=ours");
         eventually(() -> assertThat(SharedLab.eventsOf(other.name()))
-                .anyMatch(event -> event.startsWith("Warning PassthroughInUse")));
+                .anyMatch(event ->
+                        event.matches("Warning PassthroughInUse: .*PCIDeviceClaim.*node2-eno2, USBDeviceClaim.*")));
         assertThat(other.report().path("role").asText()).isEqualTo("Companion");
         kubectl("label", "node", other.name(), "gpus-");
     }
@@ -154,6 +158,30 @@ class Stock18IT extends StockScenarios {
         eventually(() -> assertThat(kubectl("get", kinds, "--output=name"))
                 .doesNotContain("/node1")
                 .contains("/node2"));
+    }
+
+    /** With its kind, which the stand-in lacks. */
+    private static void addObject(String kind, String name, String spec) {
+        apply("""
+                apiVersion: apiextensions.k8s.io/v1
+                kind: CustomResourceDefinition
+                metadata: {name: %2$ss.devices.harvesterhci.io}
+                spec:
+                  group: devices.harvesterhci.io
+                  scope: Cluster
+                  names: {kind: %1$s, plural: %2$ss}
+                  versions:
+                    - name: v1beta1
+                      served: true
+                      storage: true
+                      schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}
+                """.formatted(kind, kind.toLowerCase(Locale.ROOT)));
+        eventually(() -> apply("""
+                apiVersion: devices.harvesterhci.io/v1beta1
+                kind: %s
+                metadata: {name: %s}
+                spec: %s
+                """.formatted(kind, name, spec)));
     }
 
     private List<String> claims() {
