@@ -7,10 +7,13 @@ import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
 import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientBuilder;
 import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.fabric8.kubernetes.client.dsl.base.PatchContext;
+import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import io.fabric8.kubernetes.client.dsl.base.ResourceDefinitionContext;
 import io.fabric8.kubernetes.client.informers.ResourceEventHandler;
 import io.fabric8.kubernetes.client.informers.SharedIndexInformer;
@@ -43,6 +46,8 @@ public final class StandIn implements Api {
     private final SharedIndexInformer<GenericKubernetesResource> instances = watch("VirtualMachineInstance");
     private final SharedIndexInformer<Pod> pods =
             client.pods().inAnyNamespace().withLabel(LauncherPod.CREATED_BY).inform(wakeUp());
+
+    private final SharedIndexInformer<Node> nodeObjects = client.nodes().inform();
 
     private StandIn() {}
 
@@ -91,6 +96,7 @@ public final class StandIn implements Api {
                 swept = settings;
                 nextHeartbeat = clock.instant().plus(HEARTBEAT);
             }
+            nodeObjects.getStore().list().forEach(node -> attempt(() -> offerDevices(node)));
             Map<String, ObjectNode> byName = all(instances).collect(toMap(StandIn::key, instance -> instance));
             Map<String, ObjectNode> podsByOwner = all(pods)
                     .collect(toMap(
@@ -106,6 +112,16 @@ public final class StandIn implements Api {
             if (changes.tryAcquire(TICK.toMillis(), TimeUnit.MILLISECONDS)) {
                 changes.drainPermits();
             }
+        }
+    }
+
+    /** A Node that has registered again has lost what virt-handler's plugins and a real disk would give it. */
+    private void offerDevices(Node node) {
+        if (!node.getStatus().getCapacity().containsKey("devices.kubevirt.io/kvm")) {
+            client.resource(node).subresource("status").patch(PatchContext.of(PatchType.JSON_MERGE), """
+            {"status": {"capacity": {"devices.kubevirt.io/kvm": "1k", "devices.kubevirt.io/tun": "1k",
+             "devices.kubevirt.io/vhost-net": "1k", "ephemeral-storage": "100Gi"}}}
+            """);
         }
     }
 
