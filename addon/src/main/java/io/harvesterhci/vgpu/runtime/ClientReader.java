@@ -10,7 +10,9 @@ import org.jspecify.annotations.Nullable;
 record ClientReader(KubernetesClient client) implements ApiReader {
     @Override
     public <T extends HasMetadata> Optional<T> read(Class<T> kind, @Nullable String namespace, String name) {
-        return Optional.ofNullable(
-                client.resources(kind).inNamespace(namespace).withName(name).get());
+        var objects = namespace == null
+                ? client.resources(kind)
+                : client.resources(kind).inNamespace(namespace);
+        return Optional.ofNullable(objects.withName(name).get());
     }
 }
