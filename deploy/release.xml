@@ -15,6 +15,7 @@
       <outputDirectory>.</outputDirectory>
       <includes>
         <include>README.md</include>
+        <include>CHANGELOG.md</include>
         <include>docs/*</include>
         <include>deploy/addon.yaml</include>
         <include>deploy/examples/*</include>

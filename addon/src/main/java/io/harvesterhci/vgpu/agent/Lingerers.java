@@ -1,5 +1,7 @@
 package io.harvesterhci.vgpu.agent;
 
+import static java.util.stream.Collectors.toMap;
+
 import io.harvesterhci.vgpu.host.VfioUsers;
 import io.harvesterhci.vgpu.model.Usage;
 import io.harvesterhci.vgpu.model.Vgpu;
@@ -28,7 +30,7 @@ final class Lingerers {
     private final InstantSource clock;
     private final Set<String> closed = new HashSet<>();
     private final Map<String, Instant> grantedAt = new HashMap<>();
-    private final Map<String, String> found = new HashMap<>();
+    private final Set<String> found = new HashSet<>();
 
     Lingerers(VfioUsers processes, InstantSource clock) {
         this.processes = processes;
@@ -36,7 +38,7 @@ final class Lingerers {
     }
 
     /**
-     * Adds who has each open. The last word stands where the kubelet's list may be short, or the search fails. Those
+     * Adds who has each open. The last word stands where the kubelet's list may be short. Those
      * that are about to be removed are always searched for, since anyone on the node may have opened one.
      */
     synchronized Usage among(List<Vgpu> vgpus, List<Vgpu> unwanted, Usage usage) {
@@ -48,7 +50,7 @@ final class Lingerers {
             if (usage.holderOf(vgpu).isPresent()) {
                 closed.remove(id);
                 found.remove(id);
-            } else if (found.containsKey(id) || usage.isSurelyUnassigned(vgpu)) {
+            } else if (found.contains(id) || usage.isSurelyUnassigned(vgpu)) {
                 unlisted.add(vgpu);
             }
         }
@@ -56,8 +58,9 @@ final class Lingerers {
         try {
             users = usersOf(unlisted);
         } catch (IOException e) {
-            return usage.withLingering(
-                    lastKnownUsersOf(unlisted), "cannot read the node's processes: " + e.getMessage());
+            users = possibleUsersOf(unlisted);
+            found.addAll(users.keySet());
+            return usage.withLingering(users, "cannot read the node's processes: " + e.getMessage());
         }
         for (Vgpu vgpu : unlisted) {
             String id = vgpu.deviceId();
@@ -68,7 +71,7 @@ final class Lingerers {
                 closed.add(id);
             }
         }
-        found.putAll(users);
+        found.addAll(users.keySet());
         return usage.withLingering(users, null);
     }
 
@@ -78,8 +81,7 @@ final class Lingerers {
         try {
             users = usersOf(List.of(vgpu));
         } catch (IOException e) {
-            // The kernel lets only one VM open a vGPU, so a wrong guess here takes nothing from the first.
-            users = lastKnownUsersOf(List.of(vgpu));
+            users = possibleUsersOf(List.of(vgpu));
         }
         closed.remove(vgpu.deviceId());
         grantedAt.put(vgpu.deviceId(), clock.instant());
@@ -89,18 +91,14 @@ final class Lingerers {
     /** Forgets all other vGPUs. */
     synchronized void retain(Set<String> deviceIds) {
         closed.retainAll(deviceIds);
-        found.keySet().retainAll(deviceIds);
+        found.retainAll(deviceIds);
     }
 
-    private Map<String, String> lastKnownUsersOf(List<Vgpu> vgpus) {
-        Map<String, String> users = new HashMap<>();
-        for (Vgpu vgpu : vgpus) {
-            String user = vgpu.user() == null ? found.get(vgpu.deviceId()) : "VM " + vgpu.user();
-            if (user != null) {
-                users.put(vgpu.deviceId(), user);
-            }
-        }
-        return users;
+    /** Without a search, any vGPU that may have been opened since the last counts as open. */
+    private Map<String, String> possibleUsersOf(List<Vgpu> vgpus) {
+        return vgpus.stream()
+                .filter(vgpu -> vgpu.user() != null || !closed.contains(vgpu.deviceId()))
+                .collect(toMap(Vgpu::deviceId, vgpu -> "some process, for all that can be seen", (one, other) -> one));
     }
 
     private Map<String, String> usersOf(List<Vgpu> vgpus) throws IOException {

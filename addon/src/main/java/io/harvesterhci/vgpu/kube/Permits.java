@@ -12,7 +12,8 @@ import java.util.stream.Stream;
 
 /** How a vGPU type appears in KubeVirt, which depends on the interface of its card. */
 public final class Permits {
-    private static final Pattern PUNCTUATION = Pattern.compile("[^A-Za-z0-9]");
+    private static final Pattern PUNCTUATION = Pattern.compile("[^A-Za-z0-9]+");
+    private static final Pattern NOT_BETWEEN_DIGITS = Pattern.compile("(?<![0-9])-|-(?![0-9])");
 
     private Permits() {}
 
@@ -58,7 +59,10 @@ public final class Permits {
                 : lettersOf(name.substring(name.indexOf('/') + 1)).equalsIgnoreCase(lettersOf(typeName));
     }
 
+    /** A break between digits stays, since DC-1-6Q and DC-16Q are two types of one card. */
     private static String lettersOf(String name) {
-        return PUNCTUATION.matcher(name).replaceAll("");
+        return NOT_BETWEEN_DIGITS
+                .matcher(PUNCTUATION.matcher(name).replaceAll("-"))
+                .replaceAll("");
     }
 }

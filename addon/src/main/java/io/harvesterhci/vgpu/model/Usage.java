@@ -57,8 +57,13 @@ public record Usage(
     /** Why no new VM may have a vGPU that the kubelet takes for free. */
     public Optional<Finding> stillOpen(Vgpu vgpu) {
         return Optional.ofNullable(lingering.get(vgpu.deviceId()))
-                .map(user -> Reason.STILL_OPEN.because("No pod has it, but " + user
-                        + " has it open, so no new VM gets it. If this lasts, end that process on the node."));
+                .map(user -> Reason.STILL_OPEN.because(
+                        unsearchedBecause == null
+                                ? "No pod has it, but " + user
+                                        + " has it open, so no new VM gets it. If this lasts, end that process on the node."
+                                : "No new VM gets it: an earlier one may still have it open, and the agent "
+                                        + unsearchedBecause
+                                        + ". Check the chart's agent.hostRoot."));
     }
 
     public Optional<Holder> holderOf(Vgpu vgpu) {
@@ -123,8 +128,8 @@ public record Usage(
                 .map(holder -> "held by " + holder)
                 .or(() -> Optional.ofNullable(unknownBecause).map(cause -> "possibly held (" + cause + ")"))
                 .or(() -> Optional.ofNullable(vgpu.user()).map(user -> "open in VM " + user + ", says the driver"))
-                .or(() -> Optional.ofNullable(lingering.get(vgpu.deviceId())).map(user -> "open in " + user))
                 .or(() -> Optional.ofNullable(unsearchedBecause).map(cause -> "possibly open in a VM (" + cause + ")"))
+                .or(() -> Optional.ofNullable(lingering.get(vgpu.deviceId())).map(user -> "open in " + user))
                 .or(() -> anyArrivingFor(vgpu).map(holder -> "kept for " + holder + ", which is starting"))
                 .or(() -> Optional.of("just given to a pod").filter(hold -> justAllocated.contains(vgpu.deviceId())));
     }

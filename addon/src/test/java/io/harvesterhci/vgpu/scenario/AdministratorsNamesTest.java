@@ -55,6 +55,15 @@ class AdministratorsNamesTest {
     }
 
     @Test
+    void aNameThatDiffersByABreakBetweenDigitsIsAnotherTypes() {
+        World world =
+                permitting("l40s", "pciHostDevices", "pciVendorSelector: 10DE:26B9", "nvidia.com/NVIDIA_L40S-1-2Q");
+
+        assertThat(world.ask("NVIDIA L40S-12Q", 0).settle().kubelet.resources)
+                .containsOnlyKeys("nvidia.com/NVIDIA_L40S-12Q");
+    }
+
+    @Test
     void aVgpuIsKeptForAStartingPodThatAsksForThatName() {
         World world = withT4().ask(T4, 0).settle();
         world.api.edit(

@@ -137,7 +137,9 @@ final class Mishaps {
 
     private void addPeoplesFaults(Administrator administrator) {
         kinds.put("Node deleted", () -> {
-            vandal.deleteNode(World.NODE);
+            if (!vandal.deleteNode(World.NODE)) {
+                return OVER;
+            }
             world.api.collectGarbage();
             return stage::registerNode;
         });

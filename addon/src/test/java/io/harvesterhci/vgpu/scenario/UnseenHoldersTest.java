@@ -7,6 +7,7 @@ import static io.harvesterhci.vgpu.scenario.World.NODE;
 import static io.harvesterhci.vgpu.scenario.World.Q4;
 import static io.harvesterhci.vgpu.scenario.World.slot;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.fabric8.kubernetes.api.model.Node;
 import io.harvesterhci.vgpu.api.SRIOVGPUDevice;
@@ -113,14 +114,16 @@ class UnseenHoldersTest {
     }
 
     @Test
-    void aVgpuThatWasSeenOpenGoesToNoOtherVmOnceProcCannotBeRead() throws Errno {
-        World world = World.withGpuEnabled("l40s").ask(Q12, 0).settle();
-        world.host.open(FUNCTION, "lingering");
-        world.restartAgent();
+    void aVgpuThatAVmHasHadGoesToNoOtherWhileProcCannotBeReadAndOneThatNoneHasHadDoes() {
+        World world = World.withGpuEnabled("l40s").ask(Q12, 0, 1).settle();
+        world.startVm("desktop", Q12, FUNCTION);
         world.settle().files.broken = path -> path.startsWith("proc");
 
-        assertThat(world.settle().state(slot(0))).startsWith("StillOpen");
-        assertThat(world.kubelet.healthy(Q12)).isEmpty();
+        world.stopVm("desktop");
+
+        assertThatThrownBy(() -> world.kubelet.allocate(Q12, FUNCTION)).hasMessageContaining("still open");
+        assertThat(world.settle().state(slot(0))).startsWith("StillOpen").contains("/proc");
+        assertThat(world.kubelet.healthy(Q12)).containsExactly("0000:08:00.5");
     }
 
     @Test

@@ -3,7 +3,6 @@ package io.harvesterhci.vgpu.lab.e2e;
 import static io.harvesterhci.vgpu.lab.e2e.Attempt.toDisable;
 import static io.harvesterhci.vgpu.lab.e2e.Lab.SYSTEM;
 import static io.harvesterhci.vgpu.lab.e2e.Lab.apply;
-import static io.harvesterhci.vgpu.lab.e2e.Lab.ctl;
 import static io.harvesterhci.vgpu.lab.e2e.Lab.eventually;
 import static io.harvesterhci.vgpu.lab.e2e.Lab.get;
 import static io.harvesterhci.vgpu.lab.e2e.Lab.json;
@@ -12,6 +11,7 @@ import static io.harvesterhci.vgpu.lab.e2e.Lab.patch;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -185,9 +185,17 @@ class RecoveryIT extends SharedLab {
                 .noneMatch(write -> write.contains(frozen) && !write.contains("customresourcedefinitions"));
     }
 
+    /** With the kubelet's labels alone. A restarted one would fail the VM, for want of the disk that the lab fakes. */
     private void registerAgain() {
+        ObjectNode registration = ((ObjectNode) get("node", node.name())).retain("apiVersion", "kind", "metadata");
+        ObjectNode labels =
+                registration.withObject("/metadata").retain("name", "labels").withObject("/labels");
+        labels.remove(labels.propertyStream()
+                .map(Map.Entry::getKey)
+                .filter(key -> key.contains("harvesterhci.io/"))
+                .toList());
         kubectl("delete", "node", node.name());
-        ctl("restart-kubelet", node.name());
+        apply(registration.toString());
         eventually(() -> kubectl("wait", "node/" + node.name(), "--for=condition=Ready", "--timeout=0"));
     }
 
