@@ -38,7 +38,9 @@ final class PermitRules {
                 Text.some(dropped.stream().map(Permit::resourceName).distinct().toList());
         PermitEdit edit = new PermitEdit(request.before(), request.after());
         ObjectNode annotations = edit.annotationsKeepingRecord();
-        boolean overridden = Metadata.isSet(change.latest(), Keys.ALLOW_LOSS_ANNOTATION);
+        // One that an earlier write has left behind was not meant for this one.
+        boolean overridden = Metadata.isSet(change.latest(), Keys.ALLOW_LOSS_ANNOTATION)
+                && !Metadata.isSet(change.before().get(), Keys.ALLOW_LOSS_ANNOTATION);
         // It is good for one write, so that nobody leaves the guard off by oversight.
         annotations.remove(Keys.ALLOW_LOSS_ANNOTATION);
         JsonNode written = request.after().at("/metadata/annotations");

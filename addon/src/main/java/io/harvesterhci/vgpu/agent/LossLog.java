@@ -130,8 +130,9 @@ final class LossLog {
         String slot = Names.object(node, last.slot());
         if (holder == null
                 || losses.stream()
-                        .anyMatch(loss ->
-                                loss.holder().equals(holder) && loss.slot().equals(slot))) {
+                        .anyMatch(loss -> loss.holder().equals(holder)
+                                && loss.slot().equals(slot)
+                                && loss.reason().equals(cause.code()))) {
             return;
         }
         if (losses.size() >= MOST_LOSSES) {

@@ -17,6 +17,7 @@ import io.harvesterhci.vgpu.kube.Events;
 import io.harvesterhci.vgpu.kube.Metadata;
 import io.harvesterhci.vgpu.kube.Pass;
 import io.harvesterhci.vgpu.kube.Patches;
+import io.harvesterhci.vgpu.kube.SlotMarks;
 import io.harvesterhci.vgpu.model.DriverReport;
 import io.harvesterhci.vgpu.model.Finding;
 import io.harvesterhci.vgpu.model.Gpu;
@@ -107,7 +108,8 @@ final class ObjectUpkeep {
     /** A backup is applied in any order. A GPU's object that was never edited has not been disabled by anyone. */
     private boolean isAheadOfItsGpu(Pass pass, SRIOVGPUDevice gpu, VGPUDevice slot) {
         ObjectMeta metadata = slot.getMetadata();
-        if (!slot.getSpec().enabled() || slot.isMarkedForDeletion() || served.contains(metadata.getUid())) {
+        boolean asks = slot.getSpec().enabled() || SlotMarks.isOutOfService(slot);
+        if (!asks || slot.isMarkedForDeletion() || served.contains(metadata.getUid())) {
             return false;
         }
         return gpu.getMetadata().getGeneration() == 1

@@ -116,6 +116,9 @@ public final class Keys {
     /** On a VM, or on an instance that has none: when and why it last lost a vGPU. */
     public static final String VGPU_LOST_ANNOTATION = "vgpu.harvesterhci.io/vgpu-lost";
 
+    /** On VirtualMachine: the time of the last vGPU that vanished only because it was stopping. */
+    public static final String RELEASED_AT_ANNOTATION = "vgpu.harvesterhci.io/released-at";
+
     /** On VirtualMachine: the launcher pods that were deleted, because they could not start, since it last ran. */
     public static final String REPLACED_LAUNCHERS_ANNOTATION = "vgpu.harvesterhci.io/replaced-launchers";
 

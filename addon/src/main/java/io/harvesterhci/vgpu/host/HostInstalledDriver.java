@@ -28,19 +28,17 @@ public final class HostInstalledDriver implements DriverLocator {
         return isInstalled() ? Optional.of(this::runUnderHostRoot) : Optional.empty();
     }
 
-    /** Whether the node surely has no driver of its own: neither its tools, nor a running daemon. */
-    public boolean isSurelyAbsent() {
+    /** Whether the driver's daemon runs anywhere on the node, be it in a pod. Empty if that cannot be seen. */
+    public Optional<Boolean> daemonRuns() {
         try {
-            return !isInstalled()
-                    && new Processes(new HostDirectory(hostRoot))
-                            .running(DAEMON)
-                            .isEmpty();
+            return Optional.of(
+                    !new Processes(new HostDirectory(hostRoot)).running(DAEMON).isEmpty());
         } catch (IOException e) {
-            return false;
+            return Optional.empty();
         }
     }
 
-    private boolean isInstalled() {
+    public boolean isInstalled() {
         // An absolute link would be resolved against our root, and not the node's.
         return Files.exists(hostRoot.resolve(DriverCommands.SRIOV_MANAGE.substring(1)), LinkOption.NOFOLLOW_LINKS);
     }

@@ -26,8 +26,9 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BiPredicate;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** Tells each VM that has lost a vGPU, as its node's agent has reported: by an Event, an annotation and a counter. */
 final class LossReporter {
@@ -46,6 +47,7 @@ final class LossReporter {
     private final Map<HolderEntry, Instant> stopped = new HashMap<>();
 
     private final Map<String, Long> byNamespace = new ConcurrentHashMap<>();
+    private volatile Map<ObjectName, VgpuLoss> unnoted = Map.of();
 
     LossReporter(Fleet fleet, ApiWriter writer, Events events) {
         this.fleet = fleet;
@@ -57,16 +59,37 @@ final class LossReporter {
         return Map.copyOf(byNamespace);
     }
 
+    /** The losses that have had their Event, and whose VM does not have its annotation yet. */
+    Map<ObjectName, VgpuLoss> unnoted() {
+        return unnoted;
+    }
+
     void reconcile(Pass pass) {
         Map<ObjectName, VirtualMachineInstance> instances =
                 fleet.instances().list().stream().collect(toMap(ObjectName::of, instance -> instance));
         noteStops(pass, instances);
-        Map<ObjectName, VgpuLoss> latest = latestLosses(pass);
-        if (!latest.isEmpty()) {
+        Map<ObjectName, VgpuLoss> latest =
+                latestLosses(pass, holder -> !stopped.containsKey(holder), LossReporter::supersedes);
+        Map<ObjectName, VgpuLoss> released = latestLosses(
+                pass, stopped::containsKey, (next, first) -> next.time().isAfter(first.time()));
+        Map<ObjectName, VgpuLoss> told = new HashMap<>();
+        if (!latest.isEmpty() || !released.isEmpty()) {
             Map<ObjectName, HasMetadata> vms = new HashMap<>(instances);
             fleet.vms().list().forEach(vm -> vms.put(ObjectName.of(vm), vm));
-            latest.forEach((name, loss) -> tell(pass, name, vms.get(name), loss));
+            vms.forEach((name, vm) -> {
+                if (released.containsKey(name) && !isReleased(vm, released.get(name))) {
+                    annotate(
+                            pass,
+                            vm,
+                            Keys.RELEASED_AT_ANNOTATION,
+                            released.get(name).time().toString());
+                }
+                if (latest.containsKey(name) && tell(pass, vm, latest.get(name))) {
+                    told.put(name, latest.get(name));
+                }
+            });
         }
+        unnoted = Map.copyOf(told);
         patience.endPass();
         writes.endPass();
     }
@@ -91,53 +114,67 @@ final class LossReporter {
     }
 
     /** A VM that loses several vGPUs at once is told of the first. */
-    private Map<ObjectName, VgpuLoss> latestLosses(Pass pass) {
+    private Map<ObjectName, VgpuLoss> latestLosses(
+            Pass pass, Predicate<HolderEntry> holders, BiPredicate<VgpuLoss, VgpuLoss> isLater) {
         Map<ObjectName, VgpuLoss> latest = new HashMap<>();
         for (VGPUNode report : fleet.reports().list()) {
-            lossesIn(report)
-                    .filter(entry -> !stopped.containsKey(entry.holder()))
-                    .forEach(entry -> {
-                        VgpuLoss loss = new VgpuLoss(
-                                OffsetDateTime.parse(entry.time()).toInstant(),
-                                Metadata.nameOf(report),
-                                entry.slot(),
-                                entry.holder().pod(),
-                                entry.reason(),
-                                entry.message());
-                        if (loss.isShownAt(pass.now())) {
-                            vmOf(entry.holder())
-                                    .ifPresent(vm -> latest.merge(
-                                            vm, loss, (first, next) -> supersedes(next, first) ? next : first));
-                        }
-                    });
+            lossesIn(report).filter(entry -> holders.test(entry.holder())).forEach(entry -> {
+                VgpuLoss loss = new VgpuLoss(
+                        OffsetDateTime.parse(entry.time()).toInstant(),
+                        Metadata.nameOf(report),
+                        entry.slot(),
+                        entry.holder().pod(),
+                        entry.reason(),
+                        entry.message());
+                if (loss.isShownAt(pass.now())) {
+                    vmOf(entry.holder())
+                            .ifPresent(vm ->
+                                    latest.merge(vm, loss, (first, next) -> isLater.test(next, first) ? next : first));
+                }
+            });
         }
         return latest;
     }
 
-    private void tell(Pass pass, ObjectName name, @Nullable HasMetadata vm, VgpuLoss loss) {
-        String key = name + " " + loss.pod();
-        if (vm == null
-                || VgpuLoss.lastOf(vm).filter(told -> !supersedes(loss, told)).isPresent()
-                || !patience.hasLasted(pass, key, SHUTDOWN_NOTICE)) {
-            return;
+    /** Says whether the VM has had its Event, and lacks its annotation. */
+    private boolean tell(Pass pass, HasMetadata vm, VgpuLoss loss) {
+        String key = ObjectName.of(vm) + " " + loss.pod() + " " + loss.time();
+        boolean isKnown = isReleased(vm, loss)
+                || VgpuLoss.lastOf(vm).filter(told -> !supersedes(loss, told)).isPresent();
+        if (isKnown || !patience.hasLasted(pass, key, SHUTDOWN_NOTICE)) {
+            return false;
         }
         if (patience.isNew(pass, "told " + key)) {
-            byNamespace.merge(name.namespace(), 1L, Long::sum);
+            byNamespace.merge(vm.getMetadata().getNamespace(), 1L, Long::sum);
             events.warning(
                     vm,
                     "VGPULost",
                     "It has lost the vGPU " + loss.slot() + " on node " + loss.node() + ". " + loss.message()
                             + " If its guest still runs, it needs a restart to get a working one.");
         }
-        if (writes.isDue(pass, key)) {
+        annotate(pass, vm, Keys.VGPU_LOST_ANNOTATION, loss.text());
+        return true;
+    }
+
+    private void annotate(Pass pass, HasMetadata vm, String key, String value) {
+        if (writes.isDue(pass, ObjectName.of(vm) + " " + value)) {
             ObjectNode patch = Patches.empty();
-            Patches.annotations(patch).put(Keys.VGPU_LOST_ANNOTATION, loss.text());
-            pass.attempt("annotate VM " + name, () -> writer.patch(vm, patch));
+            Patches.annotations(patch).put(key, value);
+            pass.attempt("annotate VM " + ObjectName.of(vm), () -> writer.patch(vm, patch));
         }
     }
 
+    /** The next leader has not seen the VM stop, so that is noted on it. */
+    private static boolean isReleased(HasMetadata vm, VgpuLoss loss) {
+        return Metadata.time(vm, Keys.RELEASED_AT_ANNOTATION)
+                .filter(time -> !time.isBefore(loss.time()))
+                .isPresent();
+    }
+
+    /** One fault often shows in several ways, so a launcher is told once in an hour. */
     private static boolean supersedes(VgpuLoss next, VgpuLoss earlier) {
-        return !next.pod().equals(earlier.pod()) && next.time().isAfter(earlier.time());
+        return next.time()
+                .isAfter(next.pod().equals(earlier.pod()) ? earlier.time().plus(VgpuLoss.SHOWN_FOR) : earlier.time());
     }
 
     private static Stream<LossEntry> lossesIn(VGPUNode report) {

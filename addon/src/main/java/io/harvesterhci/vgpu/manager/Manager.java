@@ -4,7 +4,9 @@ import io.fabric8.kubernetes.api.model.Node;
 import io.harvesterhci.vgpu.kube.ApiReader;
 import io.harvesterhci.vgpu.kube.ApiWriter;
 import io.harvesterhci.vgpu.kube.Events;
+import io.harvesterhci.vgpu.kube.ObjectName;
 import io.harvesterhci.vgpu.kube.Pass;
+import io.harvesterhci.vgpu.kube.VgpuLoss;
 import io.harvesterhci.vgpu.kubevirt.PermitList;
 import io.harvesterhci.vgpu.manager.pool.PoolReconciler;
 import io.kubevirt.v1.KubeVirt;
@@ -105,5 +107,10 @@ public final class Manager {
     /** The VMs that this process has told of a lost vGPU. Any thread may ask. */
     public Map<String, Long> lossesByNamespace() {
         return losses.byNamespace();
+    }
+
+    /** The losses that no annotation shows yet, as while Harvester refuses edits of the VM. Any thread may ask. */
+    public Map<ObjectName, VgpuLoss> unnotedLosses() {
+        return losses.unnoted();
     }
 }

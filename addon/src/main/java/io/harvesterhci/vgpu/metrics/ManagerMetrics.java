@@ -2,7 +2,7 @@ package io.harvesterhci.vgpu.metrics;
 
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.harvesterhci.vgpu.api.VGPUCapacity;
-import io.harvesterhci.vgpu.kube.Metadata;
+import io.harvesterhci.vgpu.kube.ObjectName;
 import io.harvesterhci.vgpu.kube.Reports;
 import io.harvesterhci.vgpu.kube.VgpuLoss;
 import io.harvesterhci.vgpu.manager.Fleet;
@@ -13,7 +13,9 @@ import io.harvesterhci.vgpu.view.Capacity;
 import io.harvesterhci.vgpu.view.Overview;
 import java.time.Instant;
 import java.time.InstantSource;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
@@ -78,14 +80,15 @@ public final class ManagerMetrics {
                 "vgpu_vm_lost",
                 "1 for each VM that has lost a vGPU in the last hour.",
                 List.of("vm_namespace", "vm", "reason"),
-                ifLeading.apply(out -> cluster.losses(out, clock.instant())));
+                ifLeading.apply(out -> cluster.losses(out, manager.unnotedLosses(), clock.instant())));
     }
 
-    private void losses(Metrics.Samples out, Instant now) {
+    private void losses(Metrics.Samples out, Map<ObjectName, VgpuLoss> unnoted, Instant now) {
+        Map<ObjectName, VgpuLoss> losses = new HashMap<>();
         Stream.<HasMetadata>concat(fleet.vms().list().stream(), fleet.instances().list().stream())
-                .forEach(vm -> VgpuLoss.of(vm, now)
-                        .ifPresent(loss ->
-                                out.add(1, vm.getMetadata().getNamespace(), Metadata.nameOf(vm), loss.reason())));
+                .forEach(vm -> VgpuLoss.of(vm, now).ifPresent(loss -> losses.put(ObjectName.of(vm), loss)));
+        losses.putAll(unnoted);
+        losses.forEach((vm, loss) -> out.add(1, vm.namespace(), vm.name(), loss.reason()));
     }
 
     private void vgpus(Metrics.Samples out) {

@@ -59,8 +59,8 @@ public record Usage(
         return Optional.ofNullable(lingering.get(vgpu.deviceId()))
                 .map(user -> Reason.STILL_OPEN.because(
                         unsearchedBecause == null
-                                ? "No pod has it, but " + user
-                                        + " has it open, so no new VM gets it. If this lasts, end that process on the node."
+                                ? "No pod has it, but " + user + " has it open, so no new VM gets it."
+                                        + " If this lasts, end that process on the node."
                                 : "No new VM gets it: an earlier one may still have it open, and the agent "
                                         + unsearchedBecause
                                         + ". Check the chart's agent.hostRoot."));

@@ -91,8 +91,7 @@ public final class AgentService implements Service {
             awaitCluster();
             DriverPods driverPods = new DriverPods(controllers.client(), settings.nodeName(), driverPod);
             HostInstalledDriver hostDriver = new HostInstalledDriver(paths.hostRoot());
-            DriverPodHealth driverHealth =
-                    new DriverPodHealth(driverPod, driverPods::shellOf, hostDriver::isSurelyAbsent);
+            DriverPodHealth driverHealth = new DriverPodHealth(driverPod, driverPods::shellOf, hostDriver);
             // A change also starts every card's pass: a driver that restarts takes the VFs with it.
             Store<Pod> watchedDriverPods = gpuLoop.watch(
                     podsOfThisNode().in(driverPod.namespace()).labelled(driverPod.selector()),

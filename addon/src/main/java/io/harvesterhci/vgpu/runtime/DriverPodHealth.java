@@ -4,6 +4,7 @@ import io.fabric8.kubernetes.api.model.ContainerStatus;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.harvesterhci.vgpu.host.DriverHealth;
 import io.harvesterhci.vgpu.host.DriverShell;
+import io.harvesterhci.vgpu.host.HostInstalledDriver;
 import io.harvesterhci.vgpu.kube.Store;
 import io.harvesterhci.vgpu.model.Finding;
 import io.harvesterhci.vgpu.model.Reason;
@@ -13,7 +14,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
-import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 
 /** Follows the node's driver pod on a thread of its own, so that no pass waits for an exec to learn how it is. */
@@ -21,23 +21,26 @@ final class DriverPodHealth implements DriverHealth {
     /** The ready file sends no event. */
     private static final Duration WHILE_LOADING = Duration.ofSeconds(1);
 
-    /** Nor does a driver that is installed on the node. */
+    /** Nor does a daemon that ends. */
     private static final Duration OTHERWISE = Duration.ofSeconds(30);
 
     private final DriverPodSettings settings;
     private final Function<Pod, DriverShell> shells;
-    private final BooleanSupplier hostHasNoDriver;
+    private final HostInstalledDriver host;
     private final Semaphore changes = new Semaphore(0);
 
     /** The container in which the ready file was last seen. It is not asked for again. */
     private String loaded = "";
 
+    /** The container beside which the daemon was last seen. Only there does its absence prove anything. */
+    private String hadDaemon = "";
+
     private volatile Optional<Finding> outage = Optional.empty();
 
-    DriverPodHealth(DriverPodSettings settings, Function<Pod, DriverShell> shells, BooleanSupplier hostHasNoDriver) {
+    DriverPodHealth(DriverPodSettings settings, Function<Pod, DriverShell> shells, HostInstalledDriver host) {
         this.settings = settings;
         this.shells = shells;
-        this.hostHasNoDriver = hostHasNoDriver;
+        this.host = host;
     }
 
     @Override
@@ -70,15 +73,27 @@ final class DriverPodHealth implements DriverHealth {
     /** Returns how long the next check may wait. */
     Duration check(List<Pod> pods) throws InterruptedException {
         Pod pod = DriverPods.choose(pods).orElse(null);
+        Optional<Boolean> daemon = host.daemonRuns();
         if (pod == null) {
-            outage = hostHasNoDriver.getAsBoolean()
+            outage = !daemon.orElse(true) && !host.isInstalled()
                     ? Optional.of(Reason.DRIVER_NOT_READY.because("No driver pod runs on this node, so no VM can open"
                             + " its vGPUs. Enable the nvidia-driver-toolkit add-on, or see why its pod is not here."))
                     : Optional.empty();
             return OTHERWISE;
         }
+        return check(pod, daemon);
+    }
+
+    private Duration check(Pod pod, Optional<Boolean> daemon) throws InterruptedException {
         Optional<String> cause = DriverPods.whyNotRunning(pod, settings.container());
-        boolean probes = cause.isEmpty() && !containersOf(pod).equals(loaded);
+        if (daemon.orElse(false)) {
+            hadDaemon = containersOf(pod);
+        } else if (cause.isEmpty() && daemon.isPresent() && containersOf(pod).equals(hadDaemon)) {
+            // The ready file outlives it.
+            cause = Optional.of("its nvidia-vgpu-mgr has ended, and starts again only with the pod");
+        }
+        boolean probes =
+                cause.isEmpty() && !daemon.orElse(false) && !containersOf(pod).equals(loaded);
         if (probes) {
             try {
                 cause = DriverPods.whyNotLoaded(shells.apply(pod), settings);

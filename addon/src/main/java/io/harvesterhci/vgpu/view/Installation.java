@@ -151,14 +151,19 @@ public record Installation(
     Stream<Problem> ofWebhooks() {
         return webhooks.stream()
                 .filter(configuration -> configuration.getWebhooks().stream()
-                        .anyMatch(webhook -> requireNonNullElse(
-                                        webhook.getClientConfig().getCaBundle(), "")
-                                .isEmpty()))
+                        .anyMatch(webhook ->
+                                requireNonNullElse(webhook.getClientConfig().getCaBundle(), "")
+                                                .isEmpty()
+                                        || (webhook.getClientConfig().getService() != null
+                                                && webhook.getClientConfig()
+                                                                .getService()
+                                                                .getPath()
+                                                        == null)))
                 .map(configuration -> Link.WEBHOOKS.fault(
                         "ValidatingWebhookConfiguration " + Metadata.nameOf(configuration),
                         "NoCertificate",
-                        "It trusts no certificate, so every edit is admitted unchecked.",
-                        "The manager sets it. Read its log, and let no other tool own caBundle."));
+                        "It lacks its certificate or its path, so every edit is admitted unchecked.",
+                        "The manager sets both. Read its log, and let no other tool own clientConfig."));
     }
 
     /** The pods on a node that is down tell nothing. */

@@ -80,19 +80,14 @@ record VmLosses(Sight sight, VmAdvice advice, Instant now) {
         return Optional.empty();
     }
 
-    /** Past its hour, a loss stands for as long as the VM runs on and is seen to be short of a vGPU. */
+    /** A loss stands for as long as the VM runs on: a vGPU that comes back is not in its guest again. */
     private Optional<VmStatus> recordedLoss(VmFacts vm) {
         VgpuLoss loss = vm.object().flatMap(VgpuLoss::lastOf).orElse(null);
         String started = vm.startTime();
         if (loss == null || (started != null && !Instant.parse(started).isBefore(loss.time()))) {
             return Optional.empty();
         }
-        boolean isShort = !advice.isTenant()
-                && vm.held().size() < vm.resources().size()
-                && vm.held().stream().noneMatch(holding -> holding.slot().equals(loss.slot()));
-        return loss.isShownAt(now) || isShort
-                ? Optional.of(VmStatus.fault(State.FAILED, LOST, describe(loss), advice.restart(vm)))
-                : Optional.empty();
+        return Optional.of(VmStatus.fault(State.FAILED, LOST, describe(loss), advice.restart(vm)));
     }
 
     private static String describe(VgpuLoss loss) {

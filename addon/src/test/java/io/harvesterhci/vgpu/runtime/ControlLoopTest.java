@@ -54,6 +54,10 @@ class ControlLoopTest {
         assertThat(loop.overdueFor(aMinuteFromNow)).containsExactly("the node pass for node1 is overdue");
         nodes.remove("node1");
         assertThat(loop.overdueFor(aMinuteFromNow)).isEmpty();
+        nodes.put("node1", node("node1"));
+        assertThat(loop.overdueFor(aMinuteFromNow))
+                .as("nothing is kept of a deleted one")
+                .isEmpty();
     }
 
     private static Node node(String name) {

@@ -12,6 +12,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -20,8 +21,20 @@ class DriverPodHealthTest {
             new DriverPodSettings("system", "app=driver", "driver", "/tmp/ready");
 
     private DriverShell shell = exitingWith(0);
-    private boolean hostHasNoDriver = true;
-    private final DriverPodHealth health = new DriverPodHealth(SETTINGS, pod -> shell, () -> hostHasNoDriver);
+    private DriverPodHealth health;
+    private Path process;
+
+    @BeforeEach
+    void open(@TempDir Path root) throws IOException {
+        process = Files.createDirectories(root.resolve("proc/1"));
+        Files.writeString(process.resolve("cmdline"), "program");
+        run("systemd");
+        health = new DriverPodHealth(SETTINGS, pod -> shell, new HostInstalledDriver(root));
+    }
+
+    private void run(String program) throws IOException {
+        Files.writeString(process.resolve("comm"), program);
+    }
 
     private static DriverShell exitingWith(int code) {
         return (command, limit) -> new CommandResult(code, "");
@@ -53,13 +66,13 @@ class DriverPodHealthTest {
     }
 
     @Test
-    void aPodThatIsStoppingOrGoneIsAnOutageUnlessTheNodeHasADriverOfItsOwn() throws InterruptedException {
+    void aPodThatIsStoppingOrGoneIsAnOutageUnlessTheNodeHasADriverOfItsOwn() throws Exception {
         Pod stopping = pod("first");
         stopping.getMetadata().setDeletionTimestamp("2030-01-01T00:00:00Z");
         assertThat(outageWith(stopping)).contains("it is stopping");
         assertThat(outageWith()).startsWith("No driver pod");
 
-        hostHasNoDriver = false;
+        run("nvidia-vgpu-mgr");
         assertThat(outageWith()).isEqualTo("none");
     }
 
@@ -73,16 +86,14 @@ class DriverPodHealthTest {
     }
 
     @Test
-    void aNodeSurelyHasNoDriverOnlyIfItsProcessesCanBeReadAndShowNone(@TempDir Path root) throws IOException {
-        HostInstalledDriver driver = new HostInstalledDriver(root);
-        assertThat(driver.isSurelyAbsent()).isFalse();
+    void aDaemonThatIsSeenCountsForMoreThanTheReadyFile() throws Exception {
+        shell = exitingWith(1);
+        run("nvidia-vgpu-mgr");
+        assertThat(outageWith(pod("first"))).isEqualTo("none");
 
-        Path process = Files.createDirectories(root.resolve("proc/1"));
-        Files.writeString(process.resolve("cmdline"), "program");
-        Files.writeString(process.resolve("comm"), "systemd\n");
-        assertThat(driver.isSurelyAbsent()).isTrue();
-
-        Files.writeString(process.resolve("comm"), "nvidia-vgpu-mgr\n");
-        assertThat(driver.isSurelyAbsent()).isFalse();
+        shell = exitingWith(0);
+        run("sleep");
+        assertThat(outageWith(pod("first"))).contains("nvidia-vgpu-mgr has ended");
+        assertThat(outageWith(pod("restarted"))).isEqualTo("none");
     }
 }

@@ -1,12 +1,21 @@
 package io.harvesterhci.vgpu.scenario;
 
 import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.Pod;
+import io.harvesterhci.vgpu.agent.Cluster;
+import io.harvesterhci.vgpu.agent.Neighbours;
+import io.harvesterhci.vgpu.api.MigConfiguration;
+import io.harvesterhci.vgpu.api.SRIOVGPUDevice;
+import io.harvesterhci.vgpu.api.VGPUDevice;
+import io.harvesterhci.vgpu.api.VGPUNode;
 import io.harvesterhci.vgpu.kube.Store;
+import io.kubevirt.v1.KubeVirt;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 
 /** One process's watches on the {@link FakeApiServer}. That of a kind can fall behind, and never goes back. */
 final class Caches {
@@ -42,6 +51,26 @@ final class Caches {
                 return (Store<T>) frozen.getOrDefault(type, live);
             }
         };
+    }
+
+    /** Takes the tests of which objects and which pods are its node's. */
+    Cluster ofAgent(
+            Predicate<HasMetadata> own,
+            Predicate<Pod> bound,
+            Supplier<List<Pod>> podsNow,
+            Supplier<List<Pod>> podsQuickly,
+            Neighbours neighbours) {
+        return new Cluster(
+                store(SRIOVGPUDevice.class, own::test),
+                store(VGPUDevice.class, own::test),
+                store(MigConfiguration.class),
+                store(VGPUNode.class),
+                store(KubeVirt.class),
+                store(Pod.class, bound),
+                podsNow,
+                podsQuickly,
+                api,
+                neighbours);
     }
 
     void freeze(Class<? extends HasMetadata> type) {

@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.fabric8.kubernetes.api.model.Node;
+import io.harvesterhci.vgpu.api.Keys;
 import io.harvesterhci.vgpu.api.MigConfiguration;
 import io.harvesterhci.vgpu.api.SRIOVGPUDevice;
 import io.harvesterhci.vgpu.api.VGPUDevice;
@@ -122,6 +123,20 @@ class LastingIntentTest {
         world.run(Duration.ofSeconds(20)).setGpuEnabled(true);
 
         assertThat(world.settle().vgpus()).isEqualTo(vgpus);
+    }
+
+    @Test
+    void soIsOneThatIsOnlyOutOfService() {
+        JsonNode marked = world.annotate(VGPUDevice.class, slot(2), Keys.OUT_OF_SERVICE_ANNOTATION, "bent")
+                .api
+                .json(VGPUDevice.class, slot(2));
+        world.setGpuEnabled(false);
+        world.settle();
+
+        restore(VGPUDevice.class, marked);
+        world.run(Duration.ofSeconds(20)).setGpuEnabled(true);
+
+        assertThat(world.settle().state(slot(2))).startsWith("OutOfService");
     }
 
     @Test

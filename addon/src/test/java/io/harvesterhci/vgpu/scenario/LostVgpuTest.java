@@ -107,7 +107,20 @@ class LostVgpuTest {
         world.run(Duration.ofSeconds(1)).api.remove(VirtualMachineInstance.class, "desktop");
 
         assertThat(world.settle().report().path("losses")).hasSize(1);
+        world.harvester.restartManager();
+        world.settle();
         assertThat(told()).isEmpty();
+    }
+
+    @Test
+    void aLaterFaultUnderTheSameLauncherIsToldToo() {
+        world.driver.daemonRuns = false;
+        world.settle().driver.daemonRuns = true;
+        world.run(Duration.ofMinutes(61)).host.xid(CARD, 79);
+
+        world.settle();
+
+        assertThat(told()).hasSize(2).last().asString().contains("XID 79");
     }
 
     @Test
@@ -119,7 +132,7 @@ class LostVgpuTest {
     }
 
     @Test
-    void aVmThatCannotBeEditedStillGetsItsEventAndItsNoteLater() {
+    void aVmThatCannotBeEditedStillGetsItsEventAndItsAlertAndLaterItsNote() throws IOException {
         world.api.beforeWrite = write -> {
             if (write.startsWith("patch VirtualMachine")) {
                 throw FakeApiServer.error(400);
@@ -128,6 +141,7 @@ class LostVgpuTest {
         world.host.removeAsOutsider(id);
         world.settle().api.beforeWrite = write -> {};
         assertThat(told()).hasSize(1);
+        assertThat(metrics()).contains("vgpu_vm_lost{");
 
         world.run(Duration.ofMinutes(2));
 

@@ -112,6 +112,13 @@ class PermitGuardTest {
         assertThat(review.verdict()).startsWith("admitted: This write drops nvidia.com/NVIDIA_A2-4Q");
     }
 
+    @Test
+    void anOverrideThatAnEarlierWriteHasLeftCountsForNothing() {
+        world.annotate(KubeVirt.class, "kubevirt", Keys.ALLOW_LOSS_ANNOTATION, "true");
+
+        assertThat(write("spec: null").verdict()).startsWith("admitted: Kept permittedHostDevices");
+    }
+
     private void forgetThatItIsOurs() {
         world.api.edit(KubeVirt.class, "kubevirt", "metadata: {annotations: null}");
     }

@@ -13,6 +13,7 @@ import io.harvesterhci.vgpu.deviceplugin.Device;
 import io.harvesterhci.vgpu.model.Names;
 import io.kubevirt.v1.VirtualMachine;
 import io.kubevirt.v1.VirtualMachineInstance;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
@@ -166,5 +167,22 @@ class SharingTest {
         assertThat(guests.pools.eventsOf("small").get(0)).endsWith("It starts again when there is room.");
         assertThat(guests.api.json(VirtualMachine.class, "large").at("/status/stateChangeRequests"))
                 .hasSize(1);
+    }
+
+    @Test
+    void aRestartThatCannotBeRequestedAtFirstIsRequestedBeforeTheVmIsStopped() {
+        guests.api.edit(VirtualMachine.class, "small", "spec: {runStrategy: RerunOnFailure}");
+        AtomicInteger failures = new AtomicInteger(2);
+        guests.api.beforeWrite = write -> {
+            if (write.equals("patch VirtualMachine small")
+                    && guests.evicted.contains("large")
+                    && failures.getAndDecrement() > 0) {
+                throw FakeApiServer.error(500);
+            }
+        };
+
+        assertThat(guests.start("desk", "", Q4).run(60).evicted).contains("small");
+        assertThat(guests.api.json(VirtualMachine.class, "small").at("/status/stateChangeRequests"))
+                .hasSize(2);
     }
 }

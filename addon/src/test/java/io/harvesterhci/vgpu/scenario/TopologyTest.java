@@ -110,6 +110,10 @@ class TopologyTest {
         Guests guests = new Guests(
                 "vgpus: [{type: A2-4Q, count: 2}], reclaimed: {vgpus: [{type: A2-4Q, count: 2}]}", "a2", "a2");
 
+        guests.world.beforeWaitingForPods = () -> {
+            throw new AssertionError("the kubelet would wait for an API server that hangs");
+        };
+
         guests.start("spot", "", R4).start("open", SHARES, Q4).start("shy", "", Q4);
 
         assertThat(guests.cardsOf("open")).isEqualTo(guests.cardsOf("spot"));

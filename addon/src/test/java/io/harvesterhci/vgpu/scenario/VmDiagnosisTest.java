@@ -231,6 +231,8 @@ class VmDiagnosisTest extends DiagnosisCase {
     @Test
     void aVmThatRunsOnWithoutItsVgpuStaysAFindingAfterTheHour() throws IOException {
         open(new Pools("a2"));
+        world.enableGpu().ask(Q4, 0).settle().startVm("desk", Q4);
+        world.settle();
         world.harvester.addVm("desk", "Always", Q4);
         noteLoss(Instant.parse("2020-01-01T00:00:00Z"), "Removed");
 

@@ -206,7 +206,7 @@ class VmsTest {
                         .at("/metadata/annotations")
                         .fieldNames())
                 .toIterable()
-                .isSubsetOf(Keys.VGPU_LOST_ANNOTATION);
+                .containsExactly(phase.equals("Failed") ? Keys.VGPU_LOST_ANNOTATION : Keys.RELEASED_AT_ANNOTATION);
     }
 
     @Test

@@ -92,6 +92,9 @@ final class World implements WakeUps {
     /** Runs before the agent asks the API server itself for its pods, to fail that. */
     Runnable beforeListingPods = () -> {};
 
+    /** The same, for a question without a short time limit. */
+    Runnable beforeWaitingForPods = () -> {};
+
     World(String... models) {
         api.clock = timeline::now;
         registerNode();
@@ -198,21 +201,19 @@ final class World implements WakeUps {
         // An agent does not see the pods that wait for a node.
         Predicate<Pod> bound = pod -> pod.getMetadata().getCreationTimestamp() == null
                 || pod.getSpec().getNodeName() != null;
-        Supplier<List<Pod>> podsNow = () -> {
+        Supplier<List<Pod>> podsQuickly = () -> {
             beforeListingPods.run();
             return api.store(Pod.class, bound).list();
         };
         caches.refill();
-        Cluster cluster = new Cluster(
-                caches.store(SRIOVGPUDevice.class, own::test),
-                caches.store(VGPUDevice.class, own::test),
-                caches.store(MigConfiguration.class),
-                caches.store(VGPUNode.class),
-                caches.store(KubeVirt.class),
-                caches.store(Pod.class, bound),
-                podsNow,
-                podsNow,
-                api,
+        Cluster cluster = caches.ofAgent(
+                own,
+                bound,
+                () -> {
+                    beforeWaitingForPods.run();
+                    return podsQuickly.get();
+                },
+                podsQuickly,
                 harvester.neighbours());
         xids = new XidLog(FATAL_XIDS, () -> {
             agent.noticeXids();

@@ -39,6 +39,9 @@ import org.jspecify.annotations.Nullable;
 final class Evictions {
     private static final String MAKING_WAY = "a regular VM needs the room of its vGPU";
 
+    /** After that the VM is stopped all the same, since a regular one may be waiting. */
+    private static final Duration RESTART_ATTEMPTS = Duration.ofSeconds(10);
+
     private final Duration evictAfter;
     private final ApiWriter writer;
     private final Events events;
@@ -110,13 +113,24 @@ final class Evictions {
     private void evict(Pass pass, Guests guests, Holder holder, String cause) {
         VirtualMachineInstance instance =
                 guests.podOf(holder).flatMap(guests::instanceOf).orElse(null);
-        if (instance == null || !pass.delete(writer, instance)) {
+        if (instance == null) {
+            return;
+        }
+        Optional<VirtualMachine> vm = guests.vmOf(instance);
+        String uid = instance.getMetadata().getUid();
+        // The requests go first, so that no failure in between leaves the VM off. They stop it by themselves.
+        boolean needsRestart = vm.filter(Evictions::wouldStayOff).isPresent();
+        boolean restarts = needsRestart && restart(pass, vm.orElseThrow(), instance);
+        if (needsRestart && !restarts && !patience.hasLasted(pass, "unrequested " + uid, RESTART_ATTEMPTS)) {
+            return;
+        }
+        boolean stops = pass.delete(writer, instance) || restarts;
+        if (!stops || !patience.isNew(pass, "evicted " + uid)) {
             return;
         }
         byNamespace.merge(holder.namespace(), 1L, Long::sum);
-        Optional<VirtualMachine> vm = guests.vmOf(instance);
         vm.ifPresent(found -> note(pass, found, Eviction.noteOf(pass.now(), instance, cause)));
-        String sequel = vm.map(found -> Lifecycle.startsAgain(found, Optional.empty()) || restart(pass, found, instance)
+        String sequel = vm.map(found -> Lifecycle.startsAgain(found, Optional.empty()) || restarts
                         ? " It starts again when there is room."
                         : " Its run strategy " + Lifecycle.runStrategy(found) + " leaves it off.")
                 .orElse("");
@@ -126,17 +140,16 @@ final class Evictions {
                 "Stopping this reclaimed VM, because " + cause + "." + sequel);
     }
 
-    /**
-     * KubeVirt takes a clean shutdown under RerunOnFailure for the owner's wish. These are the requests that its own
-     * restart makes. Says whether they were made.
-     */
-    private boolean restart(Pass pass, VirtualMachine vm, VirtualMachineInstance stopped) {
+    /** KubeVirt takes a clean shutdown under RerunOnFailure for the owner's wish. */
+    private static boolean wouldStayOff(VirtualMachine vm) {
         boolean ownerHasAsked = Stream.ofNullable(vm.getStatus())
                 .flatMap(status -> Stream.ofNullable(status.getStateChangeRequests()))
                 .anyMatch(requests -> !requests.isEmpty());
-        if (ownerHasAsked || !Lifecycle.runStrategy(vm).equals("RerunOnFailure")) {
-            return false;
-        }
+        return !ownerHasAsked && Lifecycle.runStrategy(vm).equals("RerunOnFailure");
+    }
+
+    /** Makes the requests of KubeVirt's own restart, and says whether that worked. */
+    private boolean restart(Pass pass, VirtualMachine vm, VirtualMachineInstance stopped) {
         ObjectNode patch = Patches.empty();
         ArrayNode requests = patch.withArray("/status/stateChangeRequests");
         requests.addObject()

@@ -143,7 +143,7 @@ final class LabSite implements Site {
                 .map(entry -> String.join(
                         " ",
                         entry.path("verb").asText(),
-                        Api.kindOf(entry.at("/objectRef/resource").asText()),
+                        kindOf(entry.path("objectRef")),
                         entry.at("/objectRef/name").asText()))
                 .toList();
     }
@@ -170,6 +170,15 @@ final class LabSite implements Site {
     @Override
     public void tell(String line) {
         story.println(now().truncatedTo(ChronoUnit.MILLIS) + " " + line);
+    }
+
+    /** The manager replaces the outdated driver pods of idle nodes, which are no VM's. */
+    private static String kindOf(JsonNode object) {
+        String resource = object.path("resource").asText();
+        if (resource.equals("pods")) {
+            return object.path("namespace").asText().equals("harvester-system") ? "SystemPod" : "Pod";
+        }
+        return Api.kindOf(resource);
     }
 
     private boolean told(String what, Api.Answer answer) {
