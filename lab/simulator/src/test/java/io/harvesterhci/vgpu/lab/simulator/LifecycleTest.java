@@ -38,7 +38,7 @@ class LifecycleTest {
         bench.host.setDriver(DriverState.STARTING);
 
         assertThat(bench.sysfs().list(Bench.DEVICE)).doesNotContain("mdev_supported_types");
-        assertThat(bench.sysfs().list("module")).containsExactly("nvidia");
+        assertThat(bench.sysfs().list("module")).containsExactly("nvidia", "vfio_iommu_type1");
         assertThat(bench.smi("-q").exitCode()).isEqualTo(9);
     }
 
