@@ -16,10 +16,12 @@ import java.util.Optional;
  *
  * @param slot the name of the VGPUDevice
  * @param pod the launcher that held it
+ * @param instance the uid of that launcher's instance; empty if the pod had gone by then
  * @param reason the code of the cause
  * @param message the cause, in whole sentences
  */
-public record VgpuLoss(Instant time, String node, String slot, String pod, String reason, String message) {
+public record VgpuLoss(
+        Instant time, String node, String slot, String pod, String instance, String reason, String message) {
     /** How long people are shown a loss. */
     public static final Duration SHOWN_FOR = Duration.ofHours(1);
 
@@ -35,6 +37,10 @@ public record VgpuLoss(Instant time, String node, String slot, String pod, Strin
         return lastOf(vm).filter(loss -> loss.isShownAt(now));
     }
 
+    public VgpuLoss in(String instanceUid) {
+        return new VgpuLoss(time, node, slot, pod, instanceUid, reason, message);
+    }
+
     public boolean isShownAt(Instant now) {
         return time.isAfter(now.minus(SHOWN_FOR));
     }
@@ -46,6 +52,7 @@ public record VgpuLoss(Instant time, String node, String slot, String pod, Strin
                 .put("node", node)
                 .put("slot", slot)
                 .put("pod", pod)
+                .put("instance", instance)
                 .put("reason", reason)
                 .put("message", message)
                 .toString();
@@ -59,6 +66,7 @@ public record VgpuLoss(Instant time, String node, String slot, String pod, Strin
                     Text.line(fields.path("node").asText()),
                     Text.line(fields.path("slot").asText()),
                     Text.line(fields.path("pod").asText()),
+                    fields.path("instance").asText(),
                     Text.line(fields.path("reason").asText()),
                     Text.line(fields.path("message").asText())));
         } catch (JsonProcessingException | DateTimeParseException e) {

@@ -124,6 +124,7 @@ final class LossReporter {
                         Metadata.nameOf(report),
                         entry.slot(),
                         entry.holder().pod(),
+                        "",
                         entry.reason(),
                         entry.message());
                 if (loss.isShownAt(pass.now())) {
@@ -152,7 +153,11 @@ final class LossReporter {
                     "It has lost the vGPU " + loss.slot() + " on node " + loss.node() + ". " + loss.message()
                             + " If its guest still runs, it needs a restart to get a working one.");
         }
-        annotate(pass, vm, Keys.VGPU_LOST_ANNOTATION, loss.text());
+        annotate(
+                pass,
+                vm,
+                Keys.VGPU_LOST_ANNOTATION,
+                loss.in(instanceOf(vm, loss)).text());
         return true;
     }
 
@@ -162,6 +167,17 @@ final class LossReporter {
             Patches.annotations(patch).put(key, value);
             pass.attempt("annotate VM " + ObjectName.of(vm), () -> writer.patch(vm, patch));
         }
+    }
+
+    /** Not by its name: a VM may have started again before its node's agent could report. */
+    private String instanceOf(HasMetadata vm, VgpuLoss loss) {
+        ObjectName launcher = new ObjectName(vm.getMetadata().getNamespace(), loss.pod());
+        return fleet.pooling().pods().list().stream()
+                .filter(pod -> ObjectName.of(pod).equals(launcher))
+                .flatMap(pod -> pod.getMetadata().getOwnerReferences().stream())
+                .flatMap(owner -> Stream.ofNullable(owner.getUid()))
+                .findFirst()
+                .orElse("");
     }
 
     /** The next leader has not seen the VM stop, so that is noted on it. */

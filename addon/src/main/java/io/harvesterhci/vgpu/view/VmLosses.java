@@ -83,8 +83,8 @@ record VmLosses(Sight sight, VmAdvice advice, Instant now) {
     /** A loss stands for as long as the VM runs on: a vGPU that comes back is not in its guest again. */
     private Optional<VmStatus> recordedLoss(VmFacts vm) {
         VgpuLoss loss = vm.object().flatMap(VgpuLoss::lastOf).orElse(null);
-        String started = vm.startTime();
-        if (loss == null || (started != null && !Instant.parse(started).isBefore(loss.time()))) {
+        String run = vm.live().map(instance -> instance.getMetadata().getUid()).orElse(null);
+        if (loss == null || !loss.instance().equals(run)) {
             return Optional.empty();
         }
         return Optional.of(VmStatus.fault(State.FAILED, LOST, describe(loss), advice.restart(vm)));

@@ -122,7 +122,13 @@ class ConsoleFindingsTest extends InTheConsole {
     private void lost(String vm, Duration ago) {
         world.managerUp = false;
         VgpuLoss loss = new VgpuLoss(
-                Instant.now().minus(ago), World.NODE, World.slot(0), "pod", "GPUMissing", "Its card fell off the bus.");
+                Instant.now().minus(ago),
+                World.NODE,
+                World.slot(0),
+                "pod",
+                "",
+                "GPUMissing",
+                "Its card fell off the bus.");
         ObjectNode patch = Patches.empty();
         patch.putObject("metadata")
                 .put("namespace", "default")

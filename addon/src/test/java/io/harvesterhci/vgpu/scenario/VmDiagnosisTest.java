@@ -6,6 +6,7 @@ import static io.harvesterhci.vgpu.scenario.World.Q8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.api.model.Pod;
@@ -40,8 +41,17 @@ class VmDiagnosisTest extends DiagnosisCase {
         addInstance("desk", type, "phase: Pending, conditions: [{type: Synchronized, message: '" + words + "'}]");
     }
 
+    private void startAgain() {
+        world.api.edit(VirtualMachineInstance.class, "desk", "metadata: {uid: next}");
+    }
+
     private void noteLoss(Instant time, String reason) {
-        VgpuLoss loss = new VgpuLoss(time, World.NODE, World.slot(3), "launcher-desk", reason, "Somebody removed it.");
+        String instance = world.api
+                .json(VirtualMachineInstance.class, "desk")
+                .at("/metadata/uid")
+                .asText();
+        VgpuLoss loss = new VgpuLoss(
+                time, World.NODE, World.slot(3), "launcher-desk", instance, reason, "Somebody removed it.");
         world.api.edit(
                 VirtualMachine.class,
                 "desk",
@@ -199,8 +209,7 @@ class VmDiagnosisTest extends DiagnosisCase {
                         "kubectl delete vmi -n default desk");
         assertThat(whyForTenant("desk")).contains("Somebody removed it.");
 
-        world.api.edit(
-                VirtualMachineInstance.class, "desk", "metadata: {creationTimestamp: '" + lost.plusSeconds(9) + "'}");
+        startAgain();
         assertThat(why("desk"))
                 .contains("It has " + World.slot(0), "Somebody removed it.")
                 .doesNotContain("Restart");
@@ -218,14 +227,34 @@ class VmDiagnosisTest extends DiagnosisCase {
         run("desk", "Manual", Q4);
         Instant lost = world.harvester.clock.instant();
         noteLoss(lost, "Rebooted");
-        world.api.edit(
-                VirtualMachineInstance.class, "desk", "metadata: {creationTimestamp: '" + lost.plusSeconds(9) + "'}");
+        startAgain();
 
         assertThat(terminal.vgpu("doctor").output()).contains("Note: VM default/desk", "lost the use of vGPU");
         assertThat(findings()).isEmpty();
 
         world.api.remove(VirtualMachineInstance.class, "desk");
         assertThat(findings()).containsExactly("VGPULost VM default/desk");
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void aLossThatIsNoticedOnlyAfterTheVmHasStartedAgainIsNotThatOfTheNewRun(boolean startedAgain) throws IOException {
+        open(new Pools("a2"));
+        world.ask(Q4, 0).settle();
+        run("desk", "Always", Q4);
+        JsonNode uid = world.api.json(VirtualMachineInstance.class, "desk").at("/metadata/uid");
+        world.api.edit(
+                Pod.class,
+                "launcher-desk",
+                "metadata: {ownerReferences: [{kind: VirtualMachineInstance, name: desk, uid: " + uid + "}]}");
+        if (startedAgain) {
+            startAgain();
+        }
+
+        world.vgpus().keySet().forEach(world.host::removeAsOutsider);
+        world.run(Duration.ofMinutes(62));
+
+        assertThat(terminal.inConsole("admin").problems()).hasSize(startedAgain ? 0 : 1);
     }
 
     @Test

@@ -139,9 +139,10 @@ class NodeFeaturesIT {
         node.sim("pull", FIRST_NIC);
         ctl("reboot", "node1");
 
+        eventually(() -> assertThat(node.report().path("nics").findValuesAsText("address"))
+                .containsExactly("0000:15:00.0"));
         awaitAmounts(CAPACITY, "rdma=100");
         awaitAmounts(ALLOCATABLE, "rdma=100");
-        assertThat(node.report().path("nics").findValuesAsText("address")).containsExactly("0000:15:00.0");
     }
 
     @Test
