@@ -181,14 +181,17 @@ class ManualIT {
                 toApply(block).isAdmitted();
             } else if (block.startsWith("mediatedDevices:")) {
                 String patch = "spec:\n  configuration:\n    permittedHostDevices:\n" + block.indent(6);
-                kubectl(
+                Command patched = Lab.attemptKubectl(
+                        "",
                         "patch",
                         SharedLab.KUBEVIRT,
                         SYSTEM,
                         "--type=merge",
                         "--dry-run=server",
-                        "--warnings-as-errors",
                         "--patch=" + patch);
+                patched.succeeded();
+                // The guard keeps the entries of this cluster's vGPUs. Any other warning is about the example.
+                assertThat(patched.errors().lines()).allMatch(line -> line.startsWith("Warning: Kept the entries"));
             } else {
                 Lab.attemptIn(
                                 block,
