@@ -65,7 +65,9 @@ class HistoriesTest {
     private static void act(World world, Random random, Set<String> vms, String nextVm) {
         String type = TYPES.get(random.nextInt(TYPES.size()));
         int slot = random.nextInt(SLOTS);
-        boolean hasObject = !world.api.json(VGPUDevice.class, slot(slot)).isMissingNode();
+        // While only some of a disabled GPU's objects are left, an index would stand for a slot beyond the first four.
+        boolean hasObject = world.api.json(VGPUDevice.class, slot(slot)).isObject()
+                && world.slotAt(slot).equals(slot(slot));
         int choice = random.nextInt(16);
         if (choice < 5 && hasObject) {
             world.ask(type, slot);
