@@ -18,6 +18,7 @@ import io.harvesterhci.vgpu.model.SlotAddress;
 import io.harvesterhci.vgpu.model.Surroundings;
 import io.harvesterhci.vgpu.model.Usage;
 import io.harvesterhci.vgpu.model.Vgpu;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.time.temporal.ChronoUnit;
@@ -40,6 +41,9 @@ final class LossLog {
     /** That of a full node. */
     private static final int MOST_LOSSES = 256;
 
+    /** A kubelet can start our pod before it has told the API server of the new boot. */
+    private static final Duration BOOT_NOTICE = Duration.ofSeconds(20);
+
     private record Seen(
             SlotAddress slot,
             String deviceId,
@@ -60,9 +64,14 @@ final class LossLog {
     private final Map<PciAddress, List<Seen>> seen = new HashMap<>();
     private final Set<PciAddress> seenByEarlierAgent = new HashSet<>();
     private final List<LossEntry> losses = new ArrayList<>();
+
+    /** Those from before this agent started, while it is open whether a reboot was their cause. */
+    private final List<LossEntry> undecided = new ArrayList<>();
+
     private List<GpuEntry> lastReported = List.of();
     private boolean resumed;
-    private boolean rebooted;
+    private @Nullable String earlierBoot;
+    private Instant resumedAt = Instant.MIN;
 
     LossLog(String node, Cluster cluster, InstantSource clock, Runnable onLoss) {
         this.node = node;
@@ -94,7 +103,7 @@ final class LossLog {
             if (!remains && gpu.hides(last.slot())) {
                 now.put(last.slot(), last);
             } else if (!remains || gpu.outage().isPresent()) {
-                add(last, usage, causeOf(view, last));
+                add(seenByEarlierAgent.contains(gpu.address()) ? undecided : losses, last, usage, causeOf(view, last));
             } else if (usage.unknownBecause() != null) {
                 now.put(last.slot(), last);
             }
@@ -108,6 +117,7 @@ final class LossLog {
     /** Old ones are dropped only from a report that has to be written anyway. */
     synchronized List<LossEntry> reportedWith(List<GpuEntry> gpus) {
         resume();
+        decide();
         if (!losses.isEmpty() && !lastReported.isEmpty() && !gpus.equals(lastReported)) {
             String oldest = timeOf(clock.instant().minus(VgpuLoss.SHOWN_FOR));
             Set<HolderEntry> holding = gpus.stream()
@@ -116,6 +126,7 @@ final class LossLog {
                     .collect(toSet());
             losses.removeIf(loss -> loss.time().compareTo(oldest) < 0 && !holding.contains(loss.holder()));
         }
+        losses.subList(0, Math.max(0, losses.size() - MOST_LOSSES)).clear();
         lastReported = gpus;
         return List.copyOf(losses);
     }
@@ -125,29 +136,36 @@ final class LossLog {
     }
 
     /** The VM may have ended with its vGPU, and the kubelet have forgotten it by now. */
-    private void add(Seen last, Usage usage, Cause cause) {
+    private void add(List<LossEntry> list, Seen last, Usage usage, Cause cause) {
         HolderEntry holder = last.holder() == null ? CardEntries.holderOf(last.deviceId(), usage) : last.holder();
         String slot = Names.object(node, last.slot());
         if (holder == null
-                || losses.stream()
+                || Stream.concat(losses.stream(), undecided.stream())
                         .anyMatch(loss -> loss.holder().equals(holder)
                                 && loss.slot().equals(slot)
                                 && loss.reason().equals(cause.code()))) {
             return;
         }
-        if (losses.size() >= MOST_LOSSES) {
-            losses.remove(0);
-        }
-        losses.add(new LossEntry(timeOf(clock.instant()), slot, holder, cause.code(), cause.message()));
+        list.add(new LossEntry(timeOf(clock.instant()), slot, holder, cause.code(), cause.message()));
         onLoss.run();
+    }
+
+    private void decide() {
+        Optional<String> boot = cluster.neighbours().node().get(node).flatMap(Reports::bootOf);
+        if (earlierBoot != null && boot.isPresent() && !boot.get().equals(earlierBoot)) {
+            undecided.replaceAll(loss ->
+                    new LossEntry(loss.time(), loss.slot(), loss.holder(), "Rebooted", "The node has rebooted."));
+        } else if (clock.instant().isBefore(resumedAt.plus(BOOT_NOTICE))) {
+            return;
+        }
+        losses.addAll(undecided);
+        undecided.clear();
     }
 
     private Cause causeOf(CardView view, Seen lost) {
         Gpu gpu = view.gpu();
         boolean firstLook = seenByEarlierAgent.contains(gpu.address());
-        if (firstLook && rebooted) {
-            return new Cause("Rebooted", "The node has rebooted.");
-        }
+
         Finding outage = gpu.outage().orElse(null);
         if (outage != null) {
             return new Cause(outage.reason().code(), outage.message());
@@ -190,8 +208,8 @@ final class LossLog {
                                     .flatMap(slot -> seenIn(slot).stream())
                                     .toList()));
         }
-        Optional<String> boot = cluster.neighbours().node().get(node).flatMap(Reports::bootOf);
-        rebooted = report.bootId() != null && boot.isPresent() && !boot.get().equals(report.bootId());
+        earlierBoot = report.bootId();
+        resumedAt = clock.instant();
         seenByEarlierAgent.addAll(seen.keySet());
     }
 

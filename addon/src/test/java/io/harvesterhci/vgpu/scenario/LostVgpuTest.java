@@ -63,6 +63,13 @@ class LostVgpuTest {
                     world.host.removeAsOutsider(id);
                 }),
                 cause("Rebooted", "rebooted", (world, id) -> world.reboot()),
+                cause("Rebooted", "rebooted", (world, id) -> {
+                    // The kubelet tells of the new boot only after it has started the agent.
+                    world.reboot().api.edit(Node.class, NODE, "status: {nodeInfo: {bootID: boot-0}}");
+                    world.run(Duration.ofSeconds(10))
+                            .api
+                            .edit(Node.class, NODE, "status: {nodeInfo: {bootID: boot-1}}");
+                }),
                 cause("Removed", "Something other than the add-on", (world, id) -> {
                     world.host.removeAsOutsider(id);
                     world.stopVm("desktop");
