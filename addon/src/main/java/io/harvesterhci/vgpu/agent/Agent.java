@@ -46,6 +46,10 @@ public final class Agent {
     private final CardRegistry cards;
 
     private volatile boolean halted;
+
+    /** The boot that the Node named when a fatal XID was taken over from the last report. */
+    private volatile Optional<String> inheritedIn = Optional.empty();
+
     private Role role = Role.OWNER;
 
     public Agent(AgentSettings settings, Cluster cluster, Machine machine, WakeUps wakeUps, InstantSource clock) {
@@ -96,6 +100,7 @@ public final class Agent {
     public Duration reconcileNode(Node node) {
         Pass pass = new Pass(clock, settings.rescanInterval());
         followRole();
+        followBoot(node);
         nodeReconciler.reconcile(pass, node);
         return pass.untilNext();
     }
@@ -186,6 +191,16 @@ public final class Agent {
         objects.forget(card);
     }
 
+    /** A kubelet can start our pod before it has told the API server of the new boot. */
+    private void followBoot(Node node) {
+        Optional<String> boot = Reports.bootOf(node);
+        if (inheritedIn.isPresent() && boot.isPresent() && !boot.equals(inheritedIn)) {
+            inheritedIn = Optional.empty();
+            machine.xids().forgetInherited();
+            objects.gpus().keySet().forEach(address -> wakeUps.gpu(objects.nameOf(address)));
+        }
+    }
+
     private void inheritFatalXid(PciAddress address) {
         Optional<String> boot =
                 cluster.neighbours().node().get(settings.nodeName()).flatMap(Reports::bootOf);
@@ -200,6 +215,7 @@ public final class Agent {
                 storedEntryOf(address).map(VGPUNode.GpuEntry::xids).orElse(List.of())) {
             if (xid.stamp() != null && xid.text() != null) {
                 machine.xids().inherit(address, new Xids.Fatal(xid.code(), xid.stamp(), xid.text()));
+                inheritedIn = boot;
             }
         }
     }

@@ -100,6 +100,11 @@ public final class XidLog {
         }
     }
 
+    /** For when those turn out to be of an earlier boot. */
+    public void forgetInherited() {
+        inherited.clear();
+    }
+
     private boolean isFatal(int code, String text) {
         return code == RECOVERY_ACTION_CHANGED
                 ? !fatalCodes.isEmpty() && RECOVERY_WANTED.matcher(text).find()

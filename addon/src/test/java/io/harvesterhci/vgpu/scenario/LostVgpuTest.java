@@ -204,6 +204,19 @@ class LostVgpuTest {
     }
 
     @Test
+    void aRebootCuresAFailedCardThoughTheKubeletTellsOfItLate() {
+        for (int record = 0; record < 20; record++) {
+            world.host.xid(CARD, 79);
+        }
+        world.settle().reboot().api.edit(Node.class, NODE, "status: {nodeInfo: {bootID: boot-0}}");
+        assertThat(world.run(Duration.ofSeconds(10)).state(GPU)).startsWith("FatalXID");
+
+        world.api.edit(Node.class, NODE, "status: {nodeInfo: {bootID: boot-1}}");
+
+        assertThat(world.settle().state(GPU)).startsWith("Ready");
+    }
+
+    @Test
     void aNodeWithoutVfioSaysSo() {
         world.host.setFault(Fault.NO_VFIO_MODULES, true);
         assertThat(world.settle().state(GPU)).startsWith("NoVFIO").contains("modprobe vfio_iommu_type1");
