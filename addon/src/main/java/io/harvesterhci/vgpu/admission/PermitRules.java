@@ -99,7 +99,6 @@ final class PermitRules {
 
     /** Whether the entry keeps virt-handler's sweep off the mdevs of this type. */
     private static boolean spares(Permit entry, String type) {
-        return entry.kind() == DeviceKind.MEDIATED
-                && entry.selector().replace(' ', '_').equals(type.replace(' ', '_'));
+        return entry.selectsSameAs(new Permit(DeviceKind.MEDIATED, type, entry.resourceName()));
     }
 }

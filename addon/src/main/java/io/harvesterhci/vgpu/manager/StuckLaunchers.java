@@ -83,7 +83,7 @@ final class StuckLaunchers {
                 .orElse(null);
         String cause = "Its pod " + Metadata.nameOf(pod) + " cannot start, because its vGPU vanished with "
                 + Launchers.missingDevice(pod).orElseThrow() + " after the kubelet had given it out. ";
-        if (vm != null && Set.of("Always", "RerunOnFailure").contains(Lifecycle.runStrategy(vm))) {
+        if (vm != null && Lifecycle.rerunsOnFailure(vm)) {
             Set<String> replaced = new TreeSet<>(List.of(Metadata.annotation(vm, Keys.REPLACED_LAUNCHERS_ANNOTATION)
                     .orElse("")
                     .split(" ", -1)));

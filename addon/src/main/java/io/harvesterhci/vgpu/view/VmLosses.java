@@ -9,7 +9,6 @@ import io.harvesterhci.vgpu.view.Explanation.State;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.Optional;
-import java.util.Set;
 
 /** Says which VM has lost a vGPU, or has one that no longer works. */
 record VmLosses(Sight sight, VmAdvice advice, Instant now) {
@@ -55,9 +54,7 @@ record VmLosses(Sight sight, VmAdvice advice, Instant now) {
     }
 
     private static boolean isReplaced(VmFacts facts) {
-        return facts.vm()
-                .map(vm -> Set.of("Always", "RerunOnFailure").contains(Lifecycle.runStrategy(vm)))
-                .orElse(false);
+        return facts.vm().map(Lifecycle::rerunsOnFailure).orElse(false);
     }
 
     private Optional<VmStatus> failedCard(VmFacts vm) {

@@ -42,6 +42,11 @@ public final class Lifecycle {
                 };
     }
 
+    /** Whether its run strategy makes another instance when one fails. */
+    public static boolean rerunsOnFailure(VirtualMachine vm) {
+        return Set.of("Always", "RerunOnFailure").contains(runStrategy(vm));
+    }
+
     public static boolean hasEnded(VirtualMachineInstance instance) {
         return phase(instance).filter(ENDED::contains).isPresent();
     }
