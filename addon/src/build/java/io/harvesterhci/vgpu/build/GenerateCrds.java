@@ -13,7 +13,7 @@ import io.fabric8.kubernetes.api.model.apiextensions.v1.CustomResourceDefinition
 import io.fabric8.kubernetes.api.model.apiextensions.v1.CustomResourceDefinitionVersion;
 import io.fabric8.kubernetes.api.model.apiextensions.v1.JSONSchemaProps;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
-import io.harvesterhci.vgpu.api.SchemaKeywords;
+import io.harvesterhci.vgpu.api.schema.SchemaKeywords;
 import io.harvesterhci.vgpu.kube.runtime.CrdInstaller;
 import java.io.IOException;
 import java.io.OutputStream;

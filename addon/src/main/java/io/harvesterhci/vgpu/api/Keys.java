@@ -2,7 +2,7 @@ package io.harvesterhci.vgpu.api;
 
 /** The labels and annotations that we read and write. */
 public final class Keys {
-    /** On SRIOVGPUDevice, VGPUDevice and MigConfiguration: the node, so that an agent can watch only its own. */
+    /** On the object of a device, slot or layout: the node, so that an agent can watch only its own. */
     public static final String NODE_LABEL = "nodename";
 
     /** On VGPUDevice: the name of its SRIOVGPUDevice. */
@@ -44,7 +44,7 @@ public final class Keys {
     /** On VGPUDevice: the resource name under which its type is served, if that is not the usual one. */
     public static final String RESOURCE_NAME_ANNOTATION = "vgpu.harvesterhci.io/resource-name";
 
-    /** On VGPUDevice and SRIOVGPUDevice, from the administrator: admit changes that have to wait for a VM. */
+    /** On a GPU, slot, claim or NIC, from the administrator: admit changes that have to wait for a VM. */
     public static final String WHEN_IDLE_ANNOTATION = "vgpu.harvesterhci.io/when-idle";
 
     /** On Addon, from the administrator: it may be switched off under running VMs. */
@@ -72,7 +72,7 @@ public final class Keys {
     /** On VirtualMachineInstance: when we last made KubeVirt look at it again. */
     public static final String WOKEN_ANNOTATION = "vgpu.harvesterhci.io/woken";
 
-    /** On PCIDevice and PCIDeviceClaim: the resource of the vGPU that they stand for. */
+    /** On PCIDevice: the resource that it is to be served as. On a vGPU's PCIDeviceClaim too. */
     public static final String OVERRIDE_RESOURCE_ANNOTATION = "pcidevice.harvesterhci.io/override-resource-name";
 
     /** On PCIDeviceClaim: it is for a vGPU, and not for passthrough. */
@@ -131,6 +131,39 @@ public final class Keys {
 
     /** On a VGPUNode: {@code true} deletes the node's objects as soon as its Node is deleted. */
     public static final String RETIRE_ANNOTATION = "vgpu.harvesterhci.io/retire";
+
+    /** On PCIDevice: the host's driver for it, when it was first seen. Harvester's own controller binds that again. */
+    public static final String HOST_DRIVER_ANNOTATION = "harvesterhci.io/pcideviceDriver";
+
+    /** On the PCIDevice of a NIC's virtual function: the name of its SRIOVNetworkDevice. */
+    public static final String PARENT_NIC_LABEL = "harvesterhci.io/parent-sriov-network-device";
+
+    /** On SRIOVNetworkDevice: its network interface. The spelling is Harvester's. */
+    public static final String INTERFACE_ANNOTATION = "sriov.devices.harvesterhi.io/interface-name";
+
+    /** On PCIDevice while it is passed through, and on SRIOVNetworkDevice while it has VFs: its model and place. */
+    public static final String IDENTITY_ANNOTATION = "vgpu.harvesterhci.io/identity";
+
+    /** On PCIDevice: the resource that it would share with the others of its model, but for its override. */
+    public static final String POOLED_RESOURCE_ANNOTATION = "vgpu.harvesterhci.io/pooled-resource-name";
+
+    /** On USBDevice: its serial number, by which it is known at any port. */
+    public static final String USB_SERIAL_ANNOTATION = "vgpu.harvesterhci.io/usb-serial";
+
+    /** On USBDevice: the port at which it was last seen. */
+    public static final String USB_PORT_ANNOTATION = "vgpu.harvesterhci.io/usb-port";
+
+    /** On USBDevice: the pod that held it when it was plugged in again, and so has lost it. */
+    public static final String REPLUGGED_UNDER_ANNOTATION = "vgpu.harvesterhci.io/replugged-under";
+
+    /** On SRIOVNetworkDevice: each virtual function's MAC address and trust, as JSON. */
+    public static final String VF_SETTINGS_ANNOTATION = "vgpu.harvesterhci.io/vf-settings";
+
+    /** On a claim: why the agent does not act on it. Remove it to have the claim judged anew. */
+    public static final String SUSPENDED_ANNOTATION = "vgpu.harvesterhci.io/suspended";
+
+    /** On SRIOVNetworkDevice: the generation of a spec that nothing had acted on when the add-on took the NIC. */
+    public static final String SUSPENDED_GENERATION_ANNOTATION = "vgpu.harvesterhci.io/suspended-generation";
 
     private Keys() {}
 }

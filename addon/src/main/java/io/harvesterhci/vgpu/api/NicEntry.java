@@ -2,6 +2,8 @@ package io.harvesterhci.vgpu.api;
 
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
 import io.fabric8.generator.annotation.Required;
+import io.harvesterhci.vgpu.api.schema.ApiRecord;
+import io.harvesterhci.vgpu.api.schema.OrEmpty;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

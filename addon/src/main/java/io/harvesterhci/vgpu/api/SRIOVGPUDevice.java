@@ -11,6 +11,8 @@ import io.fabric8.kubernetes.client.CustomResource;
 import io.fabric8.kubernetes.model.annotation.Group;
 import io.fabric8.kubernetes.model.annotation.Plural;
 import io.fabric8.kubernetes.model.annotation.Version;
+import io.harvesterhci.vgpu.api.schema.ApiRecord;
+import io.harvesterhci.vgpu.api.schema.OrEmpty;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;

@@ -13,6 +13,9 @@ import io.fabric8.kubernetes.client.CustomResource;
 import io.fabric8.kubernetes.model.annotation.Group;
 import io.fabric8.kubernetes.model.annotation.Plural;
 import io.fabric8.kubernetes.model.annotation.Version;
+import io.harvesterhci.vgpu.api.schema.ApiRecord;
+import io.harvesterhci.vgpu.api.schema.OrEmpty;
+import io.harvesterhci.vgpu.api.schema.SchemaKeywords;
 import java.util.List;
 import java.util.Optional;
 import java.util.SortedMap;
@@ -40,6 +43,9 @@ public final class VGPUNode extends CustomResource<Void, VGPUNode.Status> {
     /** In {@code features}: the agent serves reclaimed vGPUs. */
     public static final String RECLAIM = "Reclaim";
 
+    /** In {@code features}: the agent serves PCI, USB and NIC passthrough while it is the Owner. */
+    public static final String PASSTHROUGH = "Passthrough";
+
     /** {@code Ready} is true while every GPU and slot is as its spec asks. The losses are listed oldest first. */
     @ApiRecord
     public record Status(
@@ -61,7 +67,7 @@ public final class VGPUNode extends CustomResource<Void, VGPUNode.Status> {
             @JsonPropertyDescription("On a Companion node, what that controller will get wrong.") @OrEmpty
             List<String> warnings,
 
-            @JsonPropertyDescription("Of Topology and Reclaim, those that the agent has on.") @OrEmpty
+            @JsonPropertyDescription("Of Topology, Reclaim and Passthrough, those that the agent has on.") @OrEmpty
             List<String> features,
 
             @JsonPropertyDescription("That of the loaded nvidia module.") @Nullable
@@ -81,7 +87,12 @@ public final class VGPUNode extends CustomResource<Void, VGPUNode.Status> {
             List<LossEntry> losses,
 
             @JsonPropertyDescription("What is wrong on the node and belongs to no GPU.") @OrEmpty
-            List<ProblemEntry> problems)
+            List<ProblemEntry> problems,
+
+            @JsonPropertyDescription(
+                    "On an Owner node, the devices that are claimed or protected, and the NICs with VFs.")
+            @OrEmpty
+            List<DeviceEntry> devices)
             implements HasConditions {
 
         public Status with(List<Condition> newConditions, List<NumaAmounts> amounts, List<ProblemEntry> others) {
@@ -99,7 +110,8 @@ public final class VGPUNode extends CustomResource<Void, VGPUNode.Status> {
                     amounts,
                     bootId,
                     losses,
-                    others);
+                    others,
+                    devices);
         }
     }
 
@@ -355,6 +367,11 @@ public final class VGPUNode extends CustomResource<Void, VGPUNode.Status> {
         return reportedGpus().stream()
                 .filter(gpu -> gpu.address().equals(address))
                 .findFirst();
+    }
+
+    /** The passthrough devices that the agent last reported; none before its first report. */
+    public List<DeviceEntry> reportedDevices() {
+        return getStatus() == null ? List.of() : getStatus().devices();
     }
 
     /** The GPUs that the agent last reported; none before its first report. */

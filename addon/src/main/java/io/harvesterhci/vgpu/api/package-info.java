@@ -1,4 +1,4 @@
-/** The custom resources. Their schemas are in the resource folder {@code crds}, and a test keeps the two alike. */
+/** The custom resources, from which the build generates the CRDs, and the keys of labels and annotations. */
 @NullMarked
 package io.harvesterhci.vgpu.api;
 

@@ -15,15 +15,16 @@ import io.fabric8.kubernetes.api.model.storage.CSINode;
 import io.fabric8.kubernetes.api.model.storage.StorageClass;
 import io.harvesterhci.vgpu.agent.context.NodeRoleSource;
 import io.harvesterhci.vgpu.api.MigConfiguration;
-import io.harvesterhci.vgpu.api.PCIDevice;
-import io.harvesterhci.vgpu.api.PCIDeviceClaim;
 import io.harvesterhci.vgpu.api.SRIOVGPUDevice;
-import io.harvesterhci.vgpu.api.SRIOVNetworkDevice;
-import io.harvesterhci.vgpu.api.USBDeviceClaim;
 import io.harvesterhci.vgpu.api.VGPUCapacity;
 import io.harvesterhci.vgpu.api.VGPUDevice;
 import io.harvesterhci.vgpu.api.VGPUNode;
 import io.harvesterhci.vgpu.api.VGPUPool;
+import io.harvesterhci.vgpu.api.passthrough.PCIDevice;
+import io.harvesterhci.vgpu.api.passthrough.PCIDeviceClaim;
+import io.harvesterhci.vgpu.api.passthrough.SRIOVNetworkDevice;
+import io.harvesterhci.vgpu.api.passthrough.USBDevice;
+import io.harvesterhci.vgpu.api.passthrough.USBDeviceClaim;
 import io.harvesterhci.vgpu.cluster.cache.ClusterCache;
 import io.harvesterhci.vgpu.cluster.cache.PoolObjects;
 import io.harvesterhci.vgpu.cluster.pcidevices.PciDevicesObjects;
@@ -87,6 +88,7 @@ final class Harvester {
                         caches.store(DaemonSet.class),
                         caches.store(PCIDevice.class),
                         caches.store(PCIDeviceClaim.class),
+                        caches.store(USBDevice.class),
                         caches.store(USBDeviceClaim.class),
                         caches.store(SRIOVNetworkDevice.class)),
                 new PoolObjects(
@@ -137,13 +139,10 @@ final class Harvester {
     }
 
     /** The node is null while its object is deleted. */
-    /** The node is null while its object is deleted. */
     Map<String, Supplier<Duration>> managerPasses(Node node) {
         Map<String, Supplier<Duration>> passes = new LinkedHashMap<>();
         if (node != null) {
-            if (node != null) {
-                passes.put("label", () -> manager.reconcileNode(node));
-            }
+            passes.put("label", () -> manager.reconcileNode(node));
         }
         for (KubeVirt kubeVirt : cluster.kubeVirt().list()) {
             passes.put("permits", () -> manager.reconcilePermits(kubeVirt));

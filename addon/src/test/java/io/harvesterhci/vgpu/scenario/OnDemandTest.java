@@ -7,8 +7,8 @@ import static io.harvesterhci.vgpu.scenario.World.slot;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.fabric8.kubernetes.api.model.Node;
-import io.harvesterhci.vgpu.api.PCIDevice;
 import io.harvesterhci.vgpu.api.VGPUPool;
+import io.harvesterhci.vgpu.api.passthrough.PCIDevice;
 import io.harvesterhci.vgpu.core.gpu.naming.Names;
 import io.harvesterhci.vgpu.lab.simulator.Fault;
 import io.kubevirt.v1.VirtualMachineInstance;

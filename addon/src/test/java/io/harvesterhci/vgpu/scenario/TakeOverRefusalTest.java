@@ -3,9 +3,9 @@ package io.harvesterhci.vgpu.scenario;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
-import io.harvesterhci.vgpu.api.PCIDeviceClaim;
-import io.harvesterhci.vgpu.api.SRIOVNetworkDevice;
-import io.harvesterhci.vgpu.api.USBDeviceClaim;
+import io.harvesterhci.vgpu.api.passthrough.PCIDeviceClaim;
+import io.harvesterhci.vgpu.api.passthrough.SRIOVNetworkDevice;
+import io.harvesterhci.vgpu.api.passthrough.USBDeviceClaim;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;

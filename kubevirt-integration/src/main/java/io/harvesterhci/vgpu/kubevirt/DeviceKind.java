@@ -6,12 +6,14 @@ import java.util.Collection;
 import java.util.Locale;
 import java.util.Map;
 
-/** The two ways in which KubeVirt takes a host device. */
+/** The ways in which KubeVirt takes a host device. */
 public enum DeviceKind {
     /** A mediated device, named by its UUID and selected by its type's name. */
     MEDIATED("mediatedDevices", "mdevNameSelector", "MDEV_PCI_RESOURCE"),
     /** A PCI function, named by its address and selected by vendor and device id. */
-    PCI("pciHostDevices", "pciVendorSelector", "PCI_RESOURCE");
+    PCI("pciHostDevices", "pciVendorSelector", "PCI_RESOURCE"),
+    /** A USB device, named by its bus and device number, as in {@code 3:2}, and selected by vendor and product id. */
+    USB("usb", "selectors", "USB_RESOURCE");
 
     final String listField;
     final String selectorField;

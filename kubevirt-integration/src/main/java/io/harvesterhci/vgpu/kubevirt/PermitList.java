@@ -116,8 +116,14 @@ public final class PermitList {
         return permits(false)
                 .filter(entry -> !ours().contains(entry))
                 .filter(entry -> entry.resourceName().equals(wanted.resourceName())
-                        || (entry.selectsSameAs(wanted)
-                                && (entry.kind() == DeviceKind.MEDIATED || servesVgpuFunctions)))
+                        || (entry.selectsSameAs(wanted) && (entry.kind() != DeviceKind.PCI || servesVgpuFunctions)))
+                .findFirst();
+    }
+
+    /** Someone else's entry by which virt-handler serves every such function as soon as it is bound to vfio-pci. */
+    public Optional<Permit> servingOncePassedThrough(Permit wanted) {
+        return permits(false)
+                .filter(entry -> !ours().contains(entry) && entry.selectsSameAs(wanted))
                 .findFirst();
     }
 

@@ -48,6 +48,7 @@ record NodeStatusBuilder(AgentSettings.Features features, GpuHost host, NicTopol
                 List.of(),
                 bootId,
                 losses.reportedWith(gpus),
+                List.of(),
                 List.of());
         return status.with(List.of(), features.resources().byNumaNode(status), List.of());
     }

@@ -9,15 +9,16 @@ import io.fabric8.kubernetes.api.model.apps.DaemonSet;
 import io.fabric8.kubernetes.api.model.storage.CSINode;
 import io.fabric8.kubernetes.api.model.storage.StorageClass;
 import io.harvesterhci.vgpu.api.MigConfiguration;
-import io.harvesterhci.vgpu.api.PCIDevice;
-import io.harvesterhci.vgpu.api.PCIDeviceClaim;
 import io.harvesterhci.vgpu.api.SRIOVGPUDevice;
-import io.harvesterhci.vgpu.api.SRIOVNetworkDevice;
-import io.harvesterhci.vgpu.api.USBDeviceClaim;
 import io.harvesterhci.vgpu.api.VGPUCapacity;
 import io.harvesterhci.vgpu.api.VGPUDevice;
 import io.harvesterhci.vgpu.api.VGPUNode;
 import io.harvesterhci.vgpu.api.VGPUPool;
+import io.harvesterhci.vgpu.api.passthrough.PCIDevice;
+import io.harvesterhci.vgpu.api.passthrough.PCIDeviceClaim;
+import io.harvesterhci.vgpu.api.passthrough.SRIOVNetworkDevice;
+import io.harvesterhci.vgpu.api.passthrough.USBDevice;
+import io.harvesterhci.vgpu.api.passthrough.USBDeviceClaim;
 import io.harvesterhci.vgpu.cluster.cache.ClusterCache;
 import io.harvesterhci.vgpu.cluster.cache.PoolObjects;
 import io.harvesterhci.vgpu.cluster.pcidevices.PciDevicesObjects;
@@ -131,6 +132,7 @@ final class ManagerWatches {
                         daemonSets,
                         watchIfInstalled(controllers, PCIDevice.class),
                         watchIfInstalled(controllers, PCIDeviceClaim.class),
+                        watchIfInstalled(controllers, USBDevice.class),
                         watchIfInstalled(controllers, USBDeviceClaim.class),
                         watchIfInstalled(controllers, SRIOVNetworkDevice.class)),
                 new PoolObjects(

@@ -2,10 +2,11 @@ package io.harvesterhci.vgpu.cluster.pcidevices;
 
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.apps.DaemonSet;
-import io.harvesterhci.vgpu.api.PCIDevice;
-import io.harvesterhci.vgpu.api.PCIDeviceClaim;
-import io.harvesterhci.vgpu.api.SRIOVNetworkDevice;
-import io.harvesterhci.vgpu.api.USBDeviceClaim;
+import io.harvesterhci.vgpu.api.passthrough.PCIDevice;
+import io.harvesterhci.vgpu.api.passthrough.PCIDeviceClaim;
+import io.harvesterhci.vgpu.api.passthrough.SRIOVNetworkDevice;
+import io.harvesterhci.vgpu.api.passthrough.USBDevice;
+import io.harvesterhci.vgpu.api.passthrough.USBDeviceClaim;
 import io.harvesterhci.vgpu.kube.object.Metadata;
 import io.harvesterhci.vgpu.kube.reconcile.Store;
 import java.util.List;
@@ -16,11 +17,12 @@ public record PciDevicesObjects(
         Store<DaemonSet> daemonSets,
         Store<PCIDevice> devices,
         Store<PCIDeviceClaim> claims,
+        Store<USBDevice> usbDevices,
         Store<USBDeviceClaim> usbClaims,
         Store<SRIOVNetworkDevice> nics) {
     /** For a reader that takes no node over, and so needs neither USB devices nor NICs. */
     public PciDevicesObjects(Store<DaemonSet> daemonSets, Store<PCIDevice> devices, Store<PCIDeviceClaim> claims) {
-        this(daemonSets, devices, claims, Store.of(List.of()), Store.of(List.of()));
+        this(daemonSets, devices, claims, Store.of(List.of()), Store.of(List.of()), Store.of(List.of()));
     }
 
     public List<PCIDeviceClaim> passthroughOn(String node) {

@@ -6,7 +6,7 @@ import java.util.Arrays;
 import java.util.Map;
 import java.util.Optional;
 
-/** Why a GPU, a slot or a pool is in its state. The codes appear in conditions, Events and JSON, as part of the API. */
+/** Why a device, a slot or a pool is in its state. The codes are part of the API, in conditions, Events and JSON. */
 public enum Reason {
     READY("Ready", Severity.SETTLED),
     DISABLED("Disabled", Severity.SETTLED),
@@ -67,7 +67,15 @@ public enum Reason {
     NO_GPUS("NoGPUs", Severity.FAULT),
     OVERLAP("Overlap", Severity.FAULT),
     ADDS_ONLY("AddsOnly", Severity.FAULT),
-    WRITE_REFUSED("WriteRefused", Severity.FAULT);
+    WRITE_REFUSED("WriteRefused", Severity.FAULT),
+    PROTECTED("Protected", Severity.FAULT),
+    SUSPENDED("Suspended", Severity.FAULT),
+    DEVICE_MISSING("DeviceMissing", Severity.FAULT),
+    DEVICE_CHANGED("DeviceChanged", Severity.FAULT),
+    REPLUGGED("Replugged", Severity.FAULT),
+    GROUP_NOT_VIABLE("GroupNotViable", Severity.FAULT),
+    SERVED_ELSEWHERE("ServedElsewhere", Severity.FAULT),
+    VFS_FAILED("VFsFailed", Severity.FAULT);
 
     /** Whether a person should look. */
     public enum Severity {

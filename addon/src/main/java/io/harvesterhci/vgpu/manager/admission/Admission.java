@@ -2,10 +2,10 @@ package io.harvesterhci.vgpu.manager.admission;
 
 import io.fabric8.kubernetes.api.model.apiextensions.v1.CustomResourceDefinition;
 import io.harvesterhci.vgpu.api.MigConfiguration;
-import io.harvesterhci.vgpu.api.PCIDeviceClaim;
 import io.harvesterhci.vgpu.api.SRIOVGPUDevice;
 import io.harvesterhci.vgpu.api.VGPUDevice;
 import io.harvesterhci.vgpu.api.VGPUPool;
+import io.harvesterhci.vgpu.api.passthrough.PCIDeviceClaim;
 import io.harvesterhci.vgpu.cluster.cache.ClusterCache;
 import io.harvesterhci.vgpu.kube.webhook.Verdict;
 import io.harvesterhci.vgpu.kube.webhook.WebhookRequest;

@@ -1,9 +1,9 @@
 package io.harvesterhci.vgpu.manager.pcidevices;
 
 import io.fabric8.kubernetes.api.model.HasMetadata;
-import io.harvesterhci.vgpu.api.PCIDevice;
-import io.harvesterhci.vgpu.api.PCIDeviceClaim;
 import io.harvesterhci.vgpu.api.VGPUDevice;
+import io.harvesterhci.vgpu.api.passthrough.PCIDevice;
+import io.harvesterhci.vgpu.api.passthrough.PCIDeviceClaim;
 import io.harvesterhci.vgpu.kube.object.Metadata;
 import io.harvesterhci.vgpu.kube.object.Patches;
 import io.harvesterhci.vgpu.kube.reconcile.ApiWriter;

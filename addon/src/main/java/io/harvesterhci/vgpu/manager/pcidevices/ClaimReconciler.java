@@ -7,9 +7,9 @@ import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.fabric8.kubernetes.api.model.ObjectMetaBuilder;
 import io.harvesterhci.vgpu.api.Keys;
-import io.harvesterhci.vgpu.api.PCIDevice;
-import io.harvesterhci.vgpu.api.PCIDeviceClaim;
 import io.harvesterhci.vgpu.api.VGPUNode;
+import io.harvesterhci.vgpu.api.passthrough.PCIDevice;
+import io.harvesterhci.vgpu.api.passthrough.PCIDeviceClaim;
 import io.harvesterhci.vgpu.cluster.cache.ReportedVgpu;
 import io.harvesterhci.vgpu.cluster.pcidevices.PciDevicesObjects;
 import io.harvesterhci.vgpu.core.common.NodeRole;
@@ -70,7 +70,7 @@ public final class ClaimReconciler {
                 .addToAnnotations(Keys.SKIP_BINDING_ANNOTATION, "true")
                 .withOwnerReferences(Metadata.referenceTo(device))
                 .build());
-        wanted.setSpec(new PCIDeviceClaim.Spec(vgpu.address(), vgpu.node(), USER));
+        wanted.setSpec(new PCIDeviceClaim.Spec(vgpu.address(), vgpu.node(), USER, null));
         Store<PCIDeviceClaim> claims = pass.cluster().pciDevices().claims();
         if (claims.get(vgpu.slotName()).stream().anyMatch(PCIDeviceClaim::asksForPassthrough)) {
             return;
@@ -79,7 +79,10 @@ public final class ClaimReconciler {
                 .flatMap(claim -> correctAddress(pass, claim, vgpu))
                 .filter(claim -> claim.getStatus() == null || !claim.getStatus().passthroughEnabled())
                 .ifPresent(claim -> writer.write(
-                        pass, "offer", claim, api -> api.replaceStatus(claim, new PCIDeviceClaim.Status(true))));
+                        pass,
+                        "offer",
+                        claim,
+                        api -> api.replaceStatus(claim, new PCIDeviceClaim.Status(true, null, List.of()))));
     }
 
     private Optional<PCIDeviceClaim> correctAddress(ManagerPass pass, PCIDeviceClaim claim, ReportedVgpu vgpu) {

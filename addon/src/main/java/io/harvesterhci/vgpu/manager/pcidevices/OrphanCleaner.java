@@ -4,8 +4,8 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.Node;
 import io.harvesterhci.vgpu.api.Keys;
-import io.harvesterhci.vgpu.api.PCIDeviceClaim;
 import io.harvesterhci.vgpu.api.VGPUDevice;
+import io.harvesterhci.vgpu.api.passthrough.PCIDeviceClaim;
 import io.harvesterhci.vgpu.cluster.pcidevices.PciDevicesObjects;
 import io.harvesterhci.vgpu.core.gpu.naming.Names;
 import io.harvesterhci.vgpu.kube.object.Metadata;
@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * never find, and its finalizers.
  */
 public final class OrphanCleaner {
-    private static final String CLAIM_FINALIZER = "wrangler.cattle.io/PCIDeviceClaimOnRemove";
+
     private static final String INSTANCE_FINALIZER = "wrangler.cattle.io/virtual-machine-deletion";
     private static final String NODE_FINALIZER = "wrangler.cattle.io/node-remove";
 
@@ -70,7 +70,7 @@ public final class OrphanCleaner {
             if (claim.isMarkedForDeletion()
                     && (pass.cluster().ownershipOf(node).isOwner()
                             || DeletedNodeReconciler.isOrphan(pass.cluster().nodes(), claim, node))) {
-                removeFinalizer(pass, claim, CLAIM_FINALIZER);
+                removeFinalizer(pass, claim, PCIDeviceClaim.FINALIZER);
             }
         }
         boolean hasPods = pass.cluster().coexistence().hasPciDevicesPods();

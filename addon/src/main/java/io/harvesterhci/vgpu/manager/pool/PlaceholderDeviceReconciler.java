@@ -1,8 +1,8 @@
 package io.harvesterhci.vgpu.manager.pool;
 
 import io.harvesterhci.vgpu.api.Keys;
-import io.harvesterhci.vgpu.api.PCIDevice;
 import io.harvesterhci.vgpu.api.VGPUNode;
+import io.harvesterhci.vgpu.api.passthrough.PCIDevice;
 import io.harvesterhci.vgpu.cluster.cache.ClusterCache;
 import io.harvesterhci.vgpu.cluster.pool.PoolSurvey;
 import io.harvesterhci.vgpu.core.gpu.naming.Names;

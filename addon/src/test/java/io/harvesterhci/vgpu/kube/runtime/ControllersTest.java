@@ -6,7 +6,7 @@ import static org.awaitility.Awaitility.await;
 
 import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.api.model.Pod;
-import io.harvesterhci.vgpu.api.PCIDevice;
+import io.harvesterhci.vgpu.api.passthrough.PCIDevice;
 import io.harvesterhci.vgpu.kube.reconcile.Store;
 import io.javaoperatorsdk.operator.OperatorException;
 import java.io.IOException;

@@ -1,4 +1,4 @@
-package io.harvesterhci.vgpu.api;
+package io.harvesterhci.vgpu.api.schema;
 
 import java.lang.annotation.ElementType;
 import java.lang.annotation.Retention;

@@ -1,4 +1,4 @@
-package io.harvesterhci.vgpu.api;
+package io.harvesterhci.vgpu.api.schema;
 
 import com.fasterxml.jackson.annotation.JacksonAnnotationsInside;
 import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
@@ -11,4 +11,4 @@ import java.lang.annotation.RetentionPolicy;
 @JacksonAnnotationsInside
 @JsonInclude(JsonInclude.Include.NON_EMPTY)
 @JsonIgnoreProperties(ignoreUnknown = true)
-@interface ApiRecord {}
+public @interface ApiRecord {}

@@ -1,4 +1,4 @@
-package io.harvesterhci.vgpu.api;
+package io.harvesterhci.vgpu.api.schema;
 
 import com.fasterxml.jackson.annotation.JacksonAnnotationsInside;
 import com.fasterxml.jackson.annotation.JsonSetter;
@@ -13,4 +13,4 @@ import java.lang.annotation.RetentionPolicy;
 @Retention(RetentionPolicy.RUNTIME)
 @JacksonAnnotationsInside
 @JsonSetter(nulls = Nulls.AS_EMPTY, contentNulls = Nulls.SKIP)
-@interface OrEmpty {}
+public @interface OrEmpty {}
