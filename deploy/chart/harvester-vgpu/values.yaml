@@ -15,6 +15,11 @@ kubevirt:
 # For every GPU node: sriovgpu.harvesterhci.io/driver-needed=true. Where that controller runs, the add-on only reports.
 ownedNodes: ""
 
+# PCI, USB and NIC passthrough on the nodes that are ours.
+passthrough:
+  # true, false, or auto: on in a Harvester cluster, and off elsewhere, where other operators may manage those devices.
+  enabled: auto
+
 admission:
   # Early refusals and warnings from the manager. While it is down, everything is admitted.
   webhooks: true
@@ -24,7 +29,7 @@ admission:
   certificateLifetime: 90d
 
 launcher:
-  # Gives SYS_RESOURCE to the compute container of VMs with vGPUs, for KubeVirt versions that cannot lock memory without.
+  # Gives SYS_RESOURCE to the compute container of VMs with our devices, for KubeVirt versions that cannot lock memory without.
   sysResource: false
 
 # Labels that describe each node's GPUs.

@@ -36,8 +36,33 @@ matchConditions:
       || object.metadata.?annotations[?'vgpu.harvesterhci.io/mode'] != oldObject.metadata.?annotations[?'vgpu.harvesterhci.io/mode']
 {{- end }}
 
-{{/* A webhook's rules and conditions for claims that become passthrough. */}}
-{{- define "vgpu.matchClaims" -}}
+{{/* A webhook's rules and conditions for the kinds of passthrough, when their intent changes. With it off, only new claims. */}}
+{{- define "vgpu.matchPassthrough" -}}
+{{- if include "vgpu.passthrough" . -}}
+rules:
+  - apiGroups: [devices.harvesterhci.io]
+    apiVersions: [v1beta1]
+    resources: [pcideviceclaims, usbdeviceclaims, sriovnetworkdevices]
+    operations: [CREATE, UPDATE, DELETE]
+  - {apiGroups: [devices.harvesterhci.io], apiVersions: [v1beta1], resources: [pcidevices], operations: [UPDATE, DELETE]}
+  - {apiGroups: [devices.harvesterhci.io], apiVersions: [v1beta1], resources: [usbdevices], operations: [DELETE]}
+matchConditions:
+  # An agent must never wait for the manager, which has judged its own writes by the same watches.
+  - name: not-from-the-add-on
+    expression: >-
+      request.userInfo.username != '{{ include "vgpu.user" (list . "agent") }}'
+      && request.userInfo.username != '{{ include "vgpu.user" (list . "manager") }}'
+  - name: not-what-harvesters-controller-records
+    expression: >-
+      request.userInfo.username != 'system:serviceaccount:harvester-system:harvester-pcidevices-controller'
+      || (request.resource.resource == 'pcideviceclaims' && object != null
+        && !object.metadata.?annotations[?'pcidevices.harvesterhci.io/skip-vfio-binding'].hasValue())
+  - name: intent-changes
+    expression: >-
+      request.operation != 'UPDATE' || object.?spec.orValue({}) != oldObject.?spec.orValue({})
+      || ['pcidevices.harvesterhci.io/skip-vfio-binding', 'pcidevice.harvesterhci.io/override-resource-name', 'vgpu.harvesterhci.io/vf-settings']
+      .exists(key, object.metadata.?annotations[?key] != oldObject.metadata.?annotations[?key])
+{{- else -}}
 rules:
   - apiGroups: [devices.harvesterhci.io]
     apiVersions: [v1beta1]
@@ -48,6 +73,7 @@ matchConditions:
     expression: >-
       !object.metadata.?annotations[?'pcidevices.harvesterhci.io/skip-vfio-binding'].hasValue()
       && (oldObject == null || oldObject.metadata.?annotations[?'pcidevices.harvesterhci.io/skip-vfio-binding'].hasValue())
+{{- end }}
 {{- end }}
 
 {{/*
@@ -75,15 +101,17 @@ matchConditions:
       {{- end }}
 {{- end }}
 
-{{/* A webhook's rules and conditions for new launcher pods that have an NVIDIA device. */}}
+{{/* A webhook's rules and conditions for new launcher pods. Takes true for all, and else matches those with an NVIDIA device. */}}
 {{- define "vgpu.matchLaunchers" -}}
 rules:
   - {apiGroups: [""], apiVersions: [v1], resources: [pods], operations: [CREATE]}
 objectSelector:
   matchLabels: {kubevirt.io: virt-launcher}
+{{- if not . }}
 matchConditions:
   - name: has-an-nvidia-device
     expression: object.spec.containers.exists(c, c.?resources.?limits.orValue({}).exists(name, name.startsWith('nvidia.com/')))
+{{- end }}
 {{- end }}
 
 {{/* Limits a webhook to the driver's namespace. */}}

@@ -16,6 +16,15 @@
 {{ dig (index . 2) (index . 3) $section | join "," }}
 {{- end }}
 
+{{/* Not empty if passthrough is on. Only Harvester has the kind Addon in that group. */}}
+{{- define "vgpu.passthrough" -}}
+{{- $choice := include "vgpu.value" (list . "passthrough" "enabled" "auto") | lower -}}
+{{- if not (has $choice (list "auto" "true" "false")) -}}
+{{- fail (printf "passthrough.enabled is %q, but must be auto, true or false" $choice) -}}
+{{- end -}}
+{{- if or (eq $choice "true") (and (eq $choice "auto") (.Capabilities.APIVersions.Has "harvesterhci.io/v1beta1/Addon")) }}on{{ end -}}
+{{- end }}
+
 {{/* auto, nfd or manager, and empty without the labels. */}}
 {{- define "vgpu.labelWriter" -}}
 {{- $writer := include "vgpu.value" (list . "nodeLabels" "writer" "auto") -}}

@@ -152,6 +152,7 @@ args:
   {{- $kubevirt := list $root.Values.kubevirt.namespace $root.Values.kubevirt.name | join "/" }}
   - {{ include "vgpu.flag" (list "--kubevirt" "kubevirt.namespace/kubevirt.name" $kubevirt "^[a-z0-9][-a-z0-9]*/[a-z0-9][-.a-z0-9]*$" "two names, such as harvester-system/kubevirt") }}
   - {{ include "vgpu.nodeResourcesFlag" $root }}
+  - --passthrough={{ include "vgpu.passthrough" $root | empty | not }}
   - {{ include "vgpu.flag" (list "--log-level" "logLevel" $root.Values.logLevel "^(error|warn|info|debug)$" "error, warn, info or debug") }}
 {{- end }}
 

@@ -45,6 +45,61 @@
         || (oldObject != null && object.metadata.?labels.?nodename == oldObject.metadata.?labels.?nodename)
       reason: Forbidden
       messageExpression: "'The agent of ' + variables.node + ' may not label an object for another node.'"
+{{- if include "vgpu.passthrough" . }}
+---
+{{ include "vgpu.policy" (list . "agent-devices") }}
+  matchConstraints:
+    resourceRules:
+      - apiGroups: [devices.harvesterhci.io]
+        apiVersions: [v1beta1]
+        resources:
+          {{- range list "pcidevices" "pcideviceclaims" "usbdevices" "usbdeviceclaims" "sriovnetworkdevices" }}
+          - {{ . }}
+          - {{ . }}/status
+          {{- end }}
+        operations: [CREATE, UPDATE, DELETE]
+  {{- include "vgpu.matchUser" $agent | nindent 2 }}
+  variables:
+    - {{ include "vgpu.tokenNode" . | indent 6 | trim }}
+    - name: subject
+      expression: "dyn(oldObject == null ? object : oldObject)"
+    - name: name
+      expression: string(variables.subject.metadata.name)
+    - name: ending
+      expression: "variables.name.startsWith(variables.node + '-') ? variables.name.substring(size(variables.node)) : ''"
+    - name: specNamesNode
+      expression: variables.subject.?spec.?nodeName.orValue('') == variables.node
+    # One node's name may begin with another's. The form of the ending tells them apart, but an interface's name has none.
+    - name: isOfNode
+      expression: >-
+        size(variables.node) > 236 ? variables.name.startsWith(variables.node.substring(0, 200))
+        : request.resource.resource.startsWith('pci') ? variables.ending.matches('^-[0-9a-f]{9,13}$')
+        : request.resource.resource.startsWith('usb') ? variables.ending.matches('^-[0-9a-f]{4}-[0-9a-f]{4}-[0-9]{6}$')
+        : variables.ending != '' && (variables.specNamesNode
+          || (oldObject != null && variables.subject.metadata.?labels.?nodename.orValue('') == variables.node))
+    - name: tellsAStray
+      expression: >-
+        request.resource.resource == 'pcideviceclaims' && request.?subResource.orValue('') == 'status'
+        && variables.specNamesNode && !variables.name.matches('-[0-9a-f]{9,13}$')
+  validations:
+    - expression: variables.node != ''
+      reason: Forbidden
+      message: This token is bound to no node. An agent must use the token of its own pod.
+    - expression: variables.isOfNode || variables.tellsAStray
+      reason: Forbidden
+      messageExpression: "'The agent of ' + variables.node + ' may change only the objects of that node.'"
+    - expression: >-
+        object == null || size(variables.node) > 63
+        || object.metadata.?labels.?nodename.orValue(variables.node) == variables.node
+        || (oldObject != null && object.metadata.?labels.?nodename == oldObject.metadata.?labels.?nodename)
+      reason: Forbidden
+      messageExpression: "'The agent of ' + variables.node + ' may not label an object for another node.'"
+    - expression: >-
+        !request.resource.resource.endsWith('claims')
+        || (request.operation == 'UPDATE' && dyn(object).?spec.orValue({}) == dyn(oldObject).?spec.orValue({}))
+      reason: Forbidden
+      message: An agent may not create or delete a claim, or change what it asks for.
+{{- end }}
 ---
 {{- $prefix := include "vgpu.driverPodPrefix" . }}
 {{- $commands := .Files.Get "files/driver-commands.txt" | trim | replace "ADDRESS" "[0-9a-f]{4,8}:[0-9a-f]{2}:[01][0-9a-f][.][0-7]" | replace "\n" "|" }}

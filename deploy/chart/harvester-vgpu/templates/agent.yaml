@@ -55,6 +55,10 @@ spec:
           volumeMounts:
             - {name: host, mountPath: /host, readOnly: true, mountPropagation: HostToContainer}
             - {name: sys, mountPath: /host/sys}
+            {{- if include "vgpu.passthrough" . }}
+            # A VM's launcher can open a USB device only once its file is the launcher's.
+            - {name: dev, mountPath: /host/dev, mountPropagation: HostToContainer}
+            {{- end }}
             # Directories, because a restarting kubelet replaces the sockets in them.
             - {name: device-plugins, mountPath: /kubelet/device-plugins}
             - {name: pod-resources, mountPath: /kubelet/pod-resources, readOnly: true}
@@ -70,6 +74,10 @@ spec:
           hostPath: {path: {{ clean .Values.agent.hostRoot | quote }}, type: Directory}
         - name: sys
           hostPath: {path: {{ printf "%s/sys" .Values.agent.hostRoot | clean | quote }}, type: Directory}
+        {{- if include "vgpu.passthrough" . }}
+        - name: dev
+          hostPath: {path: {{ printf "%s/dev" .Values.agent.hostRoot | clean | quote }}, type: Directory}
+        {{- end }}
         - name: device-plugins
           hostPath: {path: {{ .Values.agent.devicePluginDir | default (printf "%s/device-plugins" .Values.agent.kubeletDir) | clean | quote }}, type: Directory}
         - name: pod-resources

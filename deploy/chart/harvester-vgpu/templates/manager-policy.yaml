@@ -18,7 +18,7 @@
         || (dyn(oldObject).metadata.?ownerReferences.orValue([]).exists(owner, owner.kind == 'VirtualMachineInstance')
           && dyn(oldObject).?status.?phase.orValue('') == 'Pending'
           && dyn(oldObject).status.?containerStatuses.orValue([]).exists(c,
-            c.?state.?waiting.?reason.orValue('') == 'CreateContainerError' && c.state.waiting.?message.orValue('').contains('/dev/vfio/')))
+            c.?state.?waiting.?reason.orValue('') == 'CreateContainerError' && c.state.waiting.?message.orValue('').matches('/dev/(vfio|bus/usb)/')))
         || (request.namespace == {{ toString .Values.driver.namespace | toJson }}
           && oldObject.metadata.name.startsWith({{ include "vgpu.driverPodPrefix" . | toJson }})
           && dyn(oldObject).spec.containers.exists(c, c.name == {{ toString .Values.driver.container | toJson }})
@@ -65,6 +65,12 @@
     - expression: >-
         request.resource.resource != 'pcideviceclaims' || has(object.metadata.deletionTimestamp)
         || object.metadata.?annotations[?'pcidevices.harvesterhci.io/skip-vfio-binding'].hasValue()
+        {{- if include "vgpu.passthrough" . }}
+        || (oldObject == null
+          ? object.metadata.?annotations[?'vgpu.harvesterhci.io/claimed-with'].hasValue()
+          : !oldObject.metadata.?annotations[?'pcidevices.harvesterhci.io/skip-vfio-binding'].hasValue()
+            && dyn(object).?spec.orValue({}) == dyn(oldObject).?spec.orValue({}))
+        {{- end }}
       reason: Forbidden
-      message: The manager may not claim a device for passthrough.
+      message: The manager may not claim a device for passthrough{{ if include "vgpu.passthrough" . }}, unless it names the device whose IOMMU group needs it{{ end }}.
 {{- end }}

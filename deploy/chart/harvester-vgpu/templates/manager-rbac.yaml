@@ -8,18 +8,24 @@
       - vgpucapacities.vgpu.harvesterhci.io
       - vgpunodes.vgpu.harvesterhci.io
       - vgpupools.vgpu.harvesterhci.io
-    verbs: [create, patch]
+    verbs: [get, create, patch]
   - apiGroups: [apiextensions.k8s.io]
     resources: [customresourcedefinitions]
     resourceNames:
+      - nodes.devices.harvesterhci.io
       - pcideviceclaims.devices.harvesterhci.io
       - pcidevices.devices.harvesterhci.io
       - sriovnetworkdevices.devices.harvesterhci.io
       - usbdeviceclaims.devices.harvesterhci.io
-    verbs: [list, watch]
+      - usbdevices.devices.harvesterhci.io
+    verbs: [list, watch{{ if include "vgpu.passthrough" . }}, get, create, patch{{ end }}]
+  # To clear away those of a deleted node, and the finalizers that no pod of pcidevices will remove.
   - apiGroups: [devices.harvesterhci.io]
-    resources: [sriovnetworkdevices, usbdeviceclaims]
-    verbs: [list, watch]
+    resources: [nodes, sriovnetworkdevices, usbdevices]
+    verbs: [list, watch, delete]
+  - apiGroups: [devices.harvesterhci.io]
+    resources: [usbdeviceclaims]
+    verbs: [get, list, watch, patch, delete]
   - apiGroups: [devices.harvesterhci.io]
     resources: [sriovgpudevices, vgpudevices, migconfigurations]
     verbs: [get, list, watch, patch, delete]

@@ -9,6 +9,14 @@ rules:
   - apiGroups: [devices.harvesterhci.io]
     resources: [sriovgpudevices, vgpudevices, migconfigurations]
     verbs: [get, list, watch{{ if eq $role "admin" }}, create, update, patch, delete{{ end }}]
+  {{- if include "vgpu.passthrough" $ }}
+  - apiGroups: [devices.harvesterhci.io]
+    resources: [pcideviceclaims, usbdeviceclaims]
+    verbs: [get, list, watch{{ if eq $role "admin" }}, create, update, patch, delete{{ end }}]
+  - apiGroups: [devices.harvesterhci.io]
+    resources: [pcidevices, usbdevices, sriovnetworkdevices]
+    verbs: [get, list, watch{{ if eq $role "admin" }}, update, patch, delete{{ end }}]
+  {{- end }}
   - apiGroups: [vgpu.harvesterhci.io]
     resources: [vgpupools]
     verbs: [get, list, watch{{ if eq $role "admin" }}, create, update, patch, delete{{ end }}]

@@ -27,7 +27,7 @@ webhooks:
   - {{ include "vgpu.webhook" (list . "devices") | indent 4 | trim }}
     {{- include "vgpu.matchDevices" . | nindent 4 }}
   - {{ include "vgpu.webhook" (list . "passthrough") | indent 4 | trim }}
-    {{- include "vgpu.matchClaims" . | nindent 4 }}
+    {{- include "vgpu.matchPassthrough" . | nindent 4 }}
   - {{ include "vgpu.webhook" (list . "vms") | indent 4 | trim }}
     {{- include "vgpu.matchVms" false | nindent 4 }}
   - {{ include "vgpu.webhook" (list . "pools") | indent 4 | trim }}
@@ -49,12 +49,21 @@ webhooks:
         expression: >-
           oldObject.metadata.name in ['vgpupools.vgpu.harvesterhci.io', 'sriovgpudevices.devices.harvesterhci.io',
           'vgpudevices.devices.harvesterhci.io', 'migconfigurations.devices.harvesterhci.io']
+          {{- if include "vgpu.passthrough" . }}
+          || oldObject.metadata.name.matches('^((pci|usb)device(claim)?s|sriovnetworkdevices)[.]devices[.]harvesterhci[.]io$')
+          {{- end }}
   - {{ include "vgpu.webhook" (list . "stock-deletions") | indent 4 | trim }}
     rules:
       - apiGroups: [devices.harvesterhci.io]
         apiVersions: [v1beta1]
         resources: [sriovgpudevices, vgpudevices, migconfigurations]
         operations: [DELETE]
+      {{- if include "vgpu.passthrough" . }}
+      - apiGroups: [devices.harvesterhci.io]
+        apiVersions: [v1beta1]
+        resources: [pcidevices, pcideviceclaims, usbdevices, usbdeviceclaims, sriovnetworkdevices]
+        operations: [DELETE]
+      {{- end }}
     matchConditions:
       - name: from-harvesters-controller
         expression: request.userInfo.username == 'system:serviceaccount:harvester-system:harvester-pcidevices-controller'
@@ -84,7 +93,7 @@ metadata:
   {{- include "vgpu.metadata" $webhook | nindent 2 }}
 webhooks:
   # These three also refuse beside Harvester's own controller, whose validator would otherwise answer in our place.
-  {{- range $name, $match := dict "devices" "vgpu.matchDevices" "passthrough" "vgpu.matchClaims" "vms" "vgpu.matchVms" }}
+  {{- range $name, $match := dict "devices" "vgpu.matchDevices" "passthrough" "vgpu.matchPassthrough" "vms" "vgpu.matchVms" }}
   - {{ include "vgpu.webhook" (list $ $name) | indent 4 | trim }}
     {{- include $match $ | nindent 4 }}
   {{- end }}
@@ -115,11 +124,11 @@ webhooks:
           || object.metadata.?annotations[?'vgpu.harvesterhci.io/permitted'] != oldObject.metadata.?annotations[?'vgpu.harvesterhci.io/permitted']
   {{- if include "vgpu.isOn" (list . "policies") }}
   - {{ include "vgpu.webhook" (list . "preemption") | indent 4 | trim }}
-    {{- include "vgpu.matchLaunchers" . | nindent 4 }}
+    {{- include "vgpu.matchLaunchers" false | nindent 4 }}
   {{- end }}
   {{- if include "vgpu.switch" (list "launcher.sysResource" (dig "launcher" "sysResource" false .Values.AsMap)) }}
   - {{ include "vgpu.webhook" (list . "launchers") | indent 4 | trim }}
-    {{- include "vgpu.matchLaunchers" . | nindent 4 }}
+    {{- include "vgpu.matchLaunchers" (include "vgpu.passthrough" .) | nindent 4 }}
   {{- end }}
   # The manager repairs the DaemonSet's affinity too, but by then a pod may be on its way to one of our nodes.
   - {{ include "vgpu.webhook" (list . "stock") | indent 4 | trim }}

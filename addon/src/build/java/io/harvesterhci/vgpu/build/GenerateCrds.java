@@ -55,7 +55,7 @@ public final class GenerateCrds implements CRDPostProcessor {
 
     public static void main(String[] arguments) throws IOException {
         Path folder = Files.createDirectories(Path.of(arguments[0]));
-        for (Class<? extends HasMetadata> kind : CrdInstaller.KINDS) {
+        for (Class<? extends HasMetadata> kind : CrdInstaller.kinds(true)) {
             new CRDGenerator()
                     .customResourceClasses(kind)
                     .withPostProcessor(new GenerateCrds(kind))
@@ -80,15 +80,19 @@ public final class GenerateCrds implements CRDPostProcessor {
 
         ObjectNode schema = YAML.convertValue(version.getSchema().getOpenAPIV3Schema(), ObjectNode.class);
         Type[] specAndStatus = ((ParameterizedType) kind.getGenericSuperclass()).getActualTypeArguments();
-        if (specAndStatus[0] == Void.class) {
-            schema.withObject("/properties").remove("spec");
-        } else {
-            complete(schema.withObject("/properties/spec"), specAndStatus[0]);
-        }
-        complete(schema.withObject("/properties/status"), specAndStatus[1]);
+        completePart(schema.withObject("/properties"), "spec", specAndStatus[0]);
+        completePart(schema.withObject("/properties"), "status", specAndStatus[1]);
         addKeywords(schema, kind);
         version.getSchema().setOpenAPIV3Schema(YAML.convertValue(schema, JSONSchemaProps.class));
         return crd;
+    }
+
+    private void completePart(ObjectNode parts, String name, Type type) {
+        if (type == Void.class) {
+            parts.remove(name);
+        } else {
+            complete(parts.withObjectProperty(name), type);
+        }
     }
 
     /** Adds to the schema of a type what the generator cannot know. */
@@ -131,7 +135,7 @@ public final class GenerateCrds implements CRDPostProcessor {
 
     /** In Harvester's own schemas every string, list and map may be null. */
     private void allowNullAsHarvesterDoes(ObjectNode schema) {
-        if (CrdInstaller.HARVESTER_KINDS.contains(kind)) {
+        if (!CrdInstaller.OWN_KINDS.contains(kind)) {
             schema.put("nullable", true);
         }
     }

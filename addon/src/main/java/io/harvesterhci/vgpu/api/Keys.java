@@ -165,5 +165,8 @@ public final class Keys {
     /** On SRIOVNetworkDevice: the generation of a spec that nothing had acted on when the add-on took the NIC. */
     public static final String SUSPENDED_GENERATION_ANNOTATION = "vgpu.harvesterhci.io/suspended-generation";
 
+    /** On PCIDeviceClaim: the manager made it, because a VM has the device of this name, in the same IOMMU group. */
+    public static final String CLAIMED_WITH_ANNOTATION = "vgpu.harvesterhci.io/claimed-with";
+
     private Keys() {}
 }

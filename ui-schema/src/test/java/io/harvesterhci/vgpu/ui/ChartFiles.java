@@ -56,7 +56,10 @@ final class ChartFiles {
         String kind = field.path("format").asText().equals("words")
                 ? "words"
                 : field.path("type").asText();
-        SPELLINGS.get(kind).forEach(schema.putArray("type")::add);
+        boolean isAlsoASwitch = field.path("enum")
+                .valueStream()
+                .anyMatch(choice -> choice.asText().equals("true"));
+        SPELLINGS.get(isAlsoASwitch ? "boolean" : kind).forEach(schema.putArray("type")::add);
         if (field.has("properties")) {
             schema.put("additionalProperties", false);
             field.path("properties")

@@ -1,6 +1,7 @@
 package io.harvesterhci.vgpu.api.passthrough;
 
 import com.fasterxml.jackson.annotation.JsonClassDescription;
+import com.fasterxml.jackson.annotation.JsonIgnore;
 import io.fabric8.crd.generator.annotation.AdditionalPrinterColumn;
 import io.fabric8.kubernetes.client.CustomResource;
 import io.fabric8.kubernetes.model.annotation.Group;
@@ -46,6 +47,7 @@ public final class PCIDevice extends CustomResource<PCIDevice.Spec, PCIDevice.St
     }
 
     /** Whether it stands for a vGPU or a vGPU type. The manager keeps those, and the agent all others. */
+    @JsonIgnore
     public boolean isOfVgpu() {
         return getMetadata().getLabels().containsKey(Keys.PARENT_LABEL)
                 || getMetadata().getAnnotations().containsKey(Keys.PLACEHOLDER_ANNOTATION);

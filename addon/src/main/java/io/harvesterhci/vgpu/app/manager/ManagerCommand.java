@@ -81,6 +81,13 @@ public final class ManagerCommand extends ServiceCommand {
             description = "How long a GPU must not be shareable before its reclaimed VMs are stopped.")
     Duration evictAfter;
 
+    @Option(
+            names = "--passthrough",
+            paramLabel = "BOOL",
+            arity = "1",
+            description = "Also installs the CRDs for PCI, USB and NIC passthrough.")
+    boolean passthrough;
+
     @Override
     protected Service service(InetSocketAddress health) {
         InetSocketAddress address = addressWith("--webhook-port", webhookPort);
@@ -88,6 +95,7 @@ public final class ManagerCommand extends ServiceCommand {
         return new ManagerService(
                 kubeVirt,
                 health,
+                passthrough,
                 new ManagerSettings(Optional.ofNullable(ownedNodes), nodeLabels, nodeResources, evictAfter),
                 Optional.ofNullable(webhooks)
                         .map(name -> new WebhookSettings(name, address, certificateLifetime, driver)));

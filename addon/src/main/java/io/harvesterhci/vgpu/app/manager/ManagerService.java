@@ -39,21 +39,26 @@ final class ManagerService implements Service {
 
     private final ObjectName kubeVirt;
     private final InetSocketAddress healthAddress;
+    private final boolean passthrough;
     private final ManagerSettings settings;
     private final Metrics metrics = new Metrics();
     private final Controllers controllers = new Controllers(NAME);
     private final LeaderElection election = new LeaderElection(NAME, controllers);
     private final Optional<Webhooks> webhooks;
     private final ManagerWatches watches;
+    private final CrdInstaller crds;
 
     ManagerService(
             ObjectName kubeVirt,
             InetSocketAddress healthAddress,
+            boolean passthrough,
             ManagerSettings settings,
             Optional<WebhookSettings> admission) {
         this.kubeVirt = kubeVirt;
         this.healthAddress = healthAddress;
+        this.passthrough = passthrough;
         this.settings = settings;
+        crds = new CrdInstaller(controllers.client(), passthrough);
         webhooks = admission.map(served -> new Webhooks(served, controllers.sibling()));
         watches = new ManagerWatches(
                 kubeVirt, requireNonNullElse(controllers.client().getNamespace(), kubeVirt.namespace()));
@@ -79,7 +84,7 @@ final class ManagerService implements Service {
             if (webhooks.isPresent()) {
                 webhooks.get().start(cluster, permitSources);
             }
-            return keepCrdsUntilFailure();
+            return keepCrdsUntilFailure(cluster);
         }
     }
 
@@ -91,22 +96,22 @@ final class ManagerService implements Service {
     }
 
     /** A watch that is down is all that shows of a deleted CRD. */
-    private String keepCrdsUntilFailure() throws InterruptedException {
-        CrdInstaller crds = new CrdInstaller(controllers.client());
+    private String keepCrdsUntilFailure(ClusterCache cluster) throws InterruptedException {
         while (true) {
+            crds.followPciDevices(cluster.coexistence().hasPciDevicesPods());
             Optional<String> failure = controllers.awaitFailure(CRD_CHECK);
             if (failure.isPresent()) {
                 return failure.get();
             }
-            if (!controllers.whyNotReady().isEmpty()) {
+            if (!controllers.whyNotReady().isEmpty() || (passthrough && watches.lacksAKind())) {
                 crds.restoreDeleted();
             }
         }
     }
 
     private void awaitCluster() throws InterruptedException {
-        controllers.retry("install the CRDs", new CrdInstaller(controllers.client())::install);
-        controllers.awaitKinds(CrdInstaller.KINDS, kubeVirt.namespace(), "the manager");
+        controllers.retry("install the CRDs", crds::install);
+        controllers.awaitKinds(CrdInstaller.kinds(passthrough), kubeVirt.namespace(), "the manager");
 
         controllers.awaitKinds(
                 List.of(KubeVirt.class, VirtualMachine.class, VirtualMachineInstance.class),

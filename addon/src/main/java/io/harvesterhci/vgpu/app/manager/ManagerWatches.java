@@ -17,6 +17,7 @@ import io.harvesterhci.vgpu.api.VGPUPool;
 import io.harvesterhci.vgpu.api.passthrough.PCIDevice;
 import io.harvesterhci.vgpu.api.passthrough.PCIDeviceClaim;
 import io.harvesterhci.vgpu.api.passthrough.SRIOVNetworkDevice;
+import io.harvesterhci.vgpu.api.passthrough.ScanNode;
 import io.harvesterhci.vgpu.api.passthrough.USBDevice;
 import io.harvesterhci.vgpu.api.passthrough.USBDeviceClaim;
 import io.harvesterhci.vgpu.cluster.cache.ClusterCache;
@@ -38,6 +39,7 @@ import io.harvesterhci.vgpu.manager.Manager;
 import io.kubevirt.v1.KubeVirt;
 import io.kubevirt.v1.VirtualMachine;
 import io.kubevirt.v1.VirtualMachineInstance;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 
@@ -70,6 +72,7 @@ final class ManagerWatches {
     private final Watch<PersistentVolume> volumes = Watch.of(PersistentVolume.class);
     private final Watch<StorageClass> storageClasses = Watch.of(StorageClass.class);
     private final Watch<CSINode> csiNodes = Watch.of(CSINode.class);
+    private final List<OptionalWatch<?>> optional = new ArrayList<>();
 
     ManagerWatches(ObjectName kubeVirt, String ownNamespace) {
         permitTrigger = new PassTrigger<>(Watch.of(KubeVirt.class).named(kubeVirt));
@@ -134,15 +137,22 @@ final class ManagerWatches {
                         watchIfInstalled(controllers, PCIDeviceClaim.class),
                         watchIfInstalled(controllers, USBDevice.class),
                         watchIfInstalled(controllers, USBDeviceClaim.class),
-                        watchIfInstalled(controllers, SRIOVNetworkDevice.class)),
+                        watchIfInstalled(controllers, SRIOVNetworkDevice.class),
+                        watchIfInstalled(controllers, ScanNode.class)),
                 new PoolObjects(
                         pools, capacities, pods, new VolumeRules.Storage(claims, volumes, storageClasses, csiNodes)));
     }
 
+    /** Whether the CRD of one of those kinds is missing. */
+    boolean lacksAKind() {
+        return !optional.stream().allMatch(OptionalWatch::isWatching);
+    }
+
     private <T extends HasMetadata> Store<T> watchIfInstalled(Controllers controllers, Class<T> kind)
             throws InterruptedException {
-        OptionalWatch<T> watch =
-                new OptionalWatch<>(controllers.client(), kind, () -> fire(pciDevicesTrigger, poolTrigger));
+        OptionalWatch<T> watch = new OptionalWatch<>(
+                controllers.client(), kind, () -> fire(permitTrigger, vmTrigger, pciDevicesTrigger, poolTrigger));
+        optional.add(watch);
         controllers.retry("watch " + HasMetadata.getFullResourceName(kind), watch::start);
         return watch;
     }

@@ -84,6 +84,15 @@ public record ClusterCache(
         return coexistence().ownershipOf(node);
     }
 
+    /** Whether the node is ours, and its agent acts on claims and NICs. */
+    public boolean servesPassthrough(@Nullable String node) {
+        return node != null
+                && ownershipOf(node).isOwner()
+                && reports.get(node)
+                        .filter(report -> report.hasFeature(VGPUNode.PASSTHROUGH))
+                        .isPresent();
+    }
+
     public List<VGPUNode.GpuEntry> gpusOn(String node) {
         return reports.get(node).map(VGPUNode::reportedGpus).orElse(List.of());
     }

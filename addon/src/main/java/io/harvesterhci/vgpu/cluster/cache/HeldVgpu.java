@@ -9,13 +9,10 @@ import io.harvesterhci.vgpu.core.common.Text;
 import io.harvesterhci.vgpu.core.device.Holder;
 import io.harvesterhci.vgpu.kube.convert.Reports;
 import io.harvesterhci.vgpu.kube.object.ObjectName;
-import io.harvesterhci.vgpu.kubevirt.Lifecycle;
-import io.kubevirt.v1.VirtualMachineInstance;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
 
 /**
  * A vGPU that a VM or a pod holds.
@@ -41,12 +38,10 @@ public record HeldVgpu(String node, NodeRole role, String gpu, String slot, VGPU
     }
 
     private static List<HeldVgpu> in(ClusterCache cluster, List<VGPUNode> reports) {
-        Map<ObjectName, VirtualMachineInstance> instances = cluster.instances().byName();
+        ReportedHolders holders = new ReportedHolders(cluster);
         return ReportedVgpu.in(cluster, reports, vgpu -> vgpu.holder() != null).stream()
                 .map(HeldVgpu::of)
-                .filter(held -> held.vm()
-                        .map(vm -> held.isStillOf(instances.get(vm), cluster))
-                        .orElseGet(() -> cluster.nodes().get(held.node()).isPresent()))
+                .filter(held -> holders.stillHolds(held.holder(), held.node()))
                 .toList();
     }
 
@@ -66,11 +61,5 @@ public record HeldVgpu(String node, NodeRole role, String gpu, String slot, VGPU
     private static HeldVgpu of(ReportedVgpu vgpu) {
         Holder holder = Reports.holderOf(requireNonNull(vgpu.entry().holder()));
         return new HeldVgpu(vgpu.node(), vgpu.role(), vgpu.gpuName(), vgpu.slotName(), vgpu.entry(), holder);
-    }
-
-    private boolean isStillOf(@Nullable VirtualMachineInstance instance, ClusterCache cluster) {
-        return instance != null
-                && !Lifecycle.hasEnded(instance)
-                && Lifecycle.nodeOf(instance).map(node::equals).orElseGet(() -> cluster.isReady(node));
     }
 }

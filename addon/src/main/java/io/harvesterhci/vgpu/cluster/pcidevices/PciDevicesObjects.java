@@ -5,6 +5,7 @@ import io.fabric8.kubernetes.api.model.apps.DaemonSet;
 import io.harvesterhci.vgpu.api.passthrough.PCIDevice;
 import io.harvesterhci.vgpu.api.passthrough.PCIDeviceClaim;
 import io.harvesterhci.vgpu.api.passthrough.SRIOVNetworkDevice;
+import io.harvesterhci.vgpu.api.passthrough.ScanNode;
 import io.harvesterhci.vgpu.api.passthrough.USBDevice;
 import io.harvesterhci.vgpu.api.passthrough.USBDeviceClaim;
 import io.harvesterhci.vgpu.kube.object.Metadata;
@@ -19,7 +20,19 @@ public record PciDevicesObjects(
         Store<PCIDeviceClaim> claims,
         Store<USBDevice> usbDevices,
         Store<USBDeviceClaim> usbClaims,
-        Store<SRIOVNetworkDevice> nics) {
+        Store<SRIOVNetworkDevice> nics,
+        Store<ScanNode> scanNodes) {
+    /** For a reader that clears nothing away. */
+    public PciDevicesObjects(
+            Store<DaemonSet> daemonSets,
+            Store<PCIDevice> devices,
+            Store<PCIDeviceClaim> claims,
+            Store<USBDevice> usbDevices,
+            Store<USBDeviceClaim> usbClaims,
+            Store<SRIOVNetworkDevice> nics) {
+        this(daemonSets, devices, claims, usbDevices, usbClaims, nics, Store.of(List.of()));
+    }
+
     /** For a reader that takes no node over, and so needs neither USB devices nor NICs. */
     public PciDevicesObjects(Store<DaemonSet> daemonSets, Store<PCIDevice> devices, Store<PCIDeviceClaim> claims) {
         this(daemonSets, devices, claims, Store.of(List.of()), Store.of(List.of()), Store.of(List.of()));

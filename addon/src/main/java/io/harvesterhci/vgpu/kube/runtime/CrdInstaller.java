@@ -14,49 +14,90 @@ import io.harvesterhci.vgpu.api.VGPUCapacity;
 import io.harvesterhci.vgpu.api.VGPUDevice;
 import io.harvesterhci.vgpu.api.VGPUNode;
 import io.harvesterhci.vgpu.api.VGPUPool;
+import io.harvesterhci.vgpu.api.passthrough.PCIDevice;
+import io.harvesterhci.vgpu.api.passthrough.PCIDeviceClaim;
+import io.harvesterhci.vgpu.api.passthrough.SRIOVNetworkDevice;
+import io.harvesterhci.vgpu.api.passthrough.ScanNode;
+import io.harvesterhci.vgpu.api.passthrough.USBDevice;
+import io.harvesterhci.vgpu.api.passthrough.USBDeviceClaim;
 import io.harvesterhci.vgpu.kube.reconcile.ReconcilePass;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.net.HttpURLConnection;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Installs the CRDs. Helm does not, because it would delete them, and every object in them, with the release. */
-public record CrdInstaller(KubernetesClient client) {
+public final class CrdInstaller {
     private static final Logger LOG = LoggerFactory.getLogger(CrdInstaller.class);
     private static final String FIELD_MANAGER = "harvester-vgpu";
 
-    /** The kinds that Harvester's own controller, pcidevices, has schemas for too. */
+    /** The kinds that nobody else has a schema for. */
+    public static final List<Class<? extends HasMetadata>> OWN_KINDS =
+            List.of(VGPUNode.class, VGPUPool.class, VGPUCapacity.class);
+
+    /** The kinds for GPUs that Harvester's own controller, pcidevices, has schemas for too. */
     public static final List<Class<? extends HasMetadata>> HARVESTER_KINDS =
             List.of(SRIOVGPUDevice.class, VGPUDevice.class, MigConfiguration.class);
 
-    private static final List<Class<? extends HasMetadata>> OWN_KINDS =
-            List.of(VGPUNode.class, VGPUPool.class, VGPUCapacity.class);
+    /** Its kinds that an agent needs for passthrough. */
+    public static final List<Class<? extends HasMetadata>> PASSTHROUGH_KINDS = List.of(
+            PCIDevice.class, PCIDeviceClaim.class, USBDevice.class, USBDeviceClaim.class, SRIOVNetworkDevice.class);
 
-    public static final List<Class<? extends HasMetadata>> KINDS =
-            Stream.concat(OWN_KINDS.stream(), HARVESTER_KINDS.stream()).toList();
+    private final KubernetesClient client;
+    private final boolean passthrough;
+    private boolean hasReplacedSchemas;
 
+    public CrdInstaller(KubernetesClient client, boolean passthrough) {
+        this.client = client;
+        this.passthrough = passthrough;
+    }
+
+    /** All that it installs. */
+    public static List<Class<? extends HasMetadata>> kinds(boolean passthrough) {
+        List<Class<? extends HasMetadata>> kinds = new ArrayList<>(OWN_KINDS);
+        kinds.addAll(HARVESTER_KINDS);
+        if (passthrough) {
+            kinds.addAll(PASSTHROUGH_KINDS);
+            kinds.add(ScanNode.class);
+        }
+        return kinds;
+    }
+
+    /** Leaves in force the schemas that pcidevices has written. */
     public void install() {
-        OWN_KINDS.forEach(kind -> client.resource(definitionOf(kind))
-                .fieldManager(FIELD_MANAGER)
-                .forceConflicts()
-                .serverSideApply());
-        HARVESTER_KINDS.forEach(this::installUnlessTaken);
+        kinds(passthrough).forEach(kind -> apply(kind, OWN_KINDS.contains(kind)));
+    }
+
+    /**
+     * With passthrough on, puts our schemas in force whenever the last pod of pcidevices has gone. Each of its pods
+     * writes its own at its start. A failure is left to the next call.
+     */
+    public void followPciDevices(boolean hasPods) {
+        if (hasPods) {
+            hasReplacedSchemas = false;
+        } else if (passthrough && !hasReplacedSchemas) {
+            try {
+                kinds(true).forEach(kind -> apply(kind, true));
+                hasReplacedSchemas = true;
+            } catch (KubernetesClientException e) {
+                LOG.warn("Cannot replace the schemas of pcidevices-controller: {}", ReconcilePass.describe(e));
+            }
+        }
     }
 
     /** A failure is left to the next call. */
     public void restoreDeleted() {
         try {
-            List<String> deleted = KINDS.stream()
-                    .filter(this::isDeleted)
-                    .map(HasMetadata::getFullResourceName)
-                    .toList();
-            if (!deleted.isEmpty()) {
-                LOG.warn("Installing these CRDs again, which someone has deleted with their objects: {}", deleted);
-                install();
+            for (Class<? extends HasMetadata> kind : kinds(passthrough)) {
+                if (isDeleted(kind)) {
+                    String name = HasMetadata.getFullResourceName(kind);
+                    LOG.warn("Installing the CRD {} again, which someone has deleted with its objects", name);
+                    apply(kind, false);
+                }
             }
         } catch (KubernetesClientException e) {
             LOG.debug("Cannot look for deleted CRDs: {}", ReconcilePass.describe(e));
@@ -86,11 +127,18 @@ public record CrdInstaller(KubernetesClient client) {
     }
 
     /** An apply without force creates the CRD, updates one of ours, and conflicts with another's schema. */
-    private void installUnlessTaken(Class<? extends HasMetadata> kind) {
+    private void apply(Class<? extends HasMetadata> kind, boolean force) {
+        CustomResourceDefinition wanted = definitionOf(kind);
+        CustomResourceDefinition stored =
+                OWN_KINDS.contains(kind) ? null : client.resource(wanted).get();
+        if (stored != null) {
+            StoredFields.keep(stored, wanted);
+        }
+        var request = client.resource(wanted).fieldManager(FIELD_MANAGER);
         try {
-            client.resource(definitionOf(kind)).fieldManager(FIELD_MANAGER).serverSideApply();
+            (force ? request.forceConflicts() : request).serverSideApply();
         } catch (KubernetesClientException e) {
-            if (!ReconcilePass.isConflict(e)) {
+            if (force || !ReconcilePass.isConflict(e)) {
                 throw e;
             }
             LOG.info(

@@ -43,6 +43,11 @@ public final class OptionalWatch<T extends HasMetadata> implements Store<T> {
         definition.addEventHandler(WatchListener.onAny(() -> follow(definition)));
     }
 
+    /** False while there is no such CRD. */
+    public boolean isWatching() {
+        return objects.isPresent();
+    }
+
     @Override
     public List<T> list() {
         return objects.map(informer -> informer.getStore().list()).orElse(List.of());

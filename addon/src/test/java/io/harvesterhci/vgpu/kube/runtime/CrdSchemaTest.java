@@ -11,6 +11,9 @@ import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import io.harvesterhci.vgpu.api.MigConfiguration;
 import io.harvesterhci.vgpu.api.SRIOVGPUDevice;
 import io.harvesterhci.vgpu.api.VGPUDevice;
+import io.harvesterhci.vgpu.api.passthrough.PCIDevice;
+import io.harvesterhci.vgpu.api.passthrough.PCIDeviceClaim;
+import io.harvesterhci.vgpu.api.passthrough.USBDeviceClaim;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -34,7 +37,14 @@ class CrdSchemaTest {
     }
 
     @ParameterizedTest
-    @ValueSource(classes = {SRIOVGPUDevice.class, VGPUDevice.class, MigConfiguration.class})
+    @ValueSource(
+            classes = {
+                SRIOVGPUDevice.class,
+                VGPUDevice.class,
+                MigConfiguration.class,
+                PCIDevice.class,
+                PCIDeviceClaim.class
+            })
     void harvestersKindsHaveHarvestersFieldsAndOnlyConditionsMore(Class<? extends HasMetadata> kind)
             throws IOException {
         Path schemas = Path.of(System.getProperty("real.data"), "crds/stock-devices.yaml");
@@ -51,6 +61,33 @@ class CrdSchemaTest {
         assertThat(fieldsOf(ours))
                 .filteredOn(field -> !field.startsWith(".status.conditions"))
                 .containsExactlyInAnyOrderElementsOf(fieldsOf(theirs));
+    }
+
+    @Test
+    void replacingASchemaKeepsTheFieldsAndVersionsThatOnlyItHas() {
+        CustomResourceDefinition stored = new KubernetesSerialization().unmarshal("""
+                spec:
+                  versions:
+                    - name: v1beta1
+                      storage: false
+                      schema:
+                        openAPIV3Schema:
+                          properties:
+                            spec: {properties: {userName: {type: string}, team: {type: string}}}
+                            status: {x-kubernetes-preserve-unknown-fields: true}
+                    - {name: v1, storage: true}
+                """, CustomResourceDefinition.class);
+        CustomResourceDefinition ours = CrdInstaller.definitionOf(USBDeviceClaim.class);
+
+        StoredFields.keep(stored, ours);
+
+        assertThat(fieldsOf(ours)).contains(".spec.team string", ".spec.userName string", ".status.nodeName string");
+        assertThat(ours.getSpec().getVersions())
+                .map(version -> version.getName() + " " + version.getStorage())
+                .containsExactly("v1beta1 false", "v1 true");
+        JSONSchemaProps schema = ours.getSpec().getVersions().get(0).getSchema().getOpenAPIV3Schema();
+        assertThat(schema.getProperties().get("status").getXKubernetesPreserveUnknownFields())
+                .isTrue();
     }
 
     private static List<String> fieldsOf(CustomResourceDefinition crd) {
