@@ -22,6 +22,9 @@ public final class HostDirectory implements HostFiles {
     /** A sysfs attribute is one page at most, and no platform's page is larger. */
     private static final int MAX_FILE_BYTES = 65_536;
 
+    /** The kernel's tables grow with the node's pods: its mounts can take megabytes. */
+    private static final int MAX_TABLE_BYTES = 16 << 20;
+
     private final Path root;
 
     public HostDirectory(Path root) {
@@ -43,10 +46,11 @@ public final class HostDirectory implements HostFiles {
 
     @Override
     public Optional<String> read(String file) throws IOException {
+        int limit = file.startsWith("proc/") ? MAX_TABLE_BYTES : MAX_FILE_BYTES;
         try (InputStream in = Files.newInputStream(root.resolve(file))) {
-            byte[] bytes = in.readNBytes(MAX_FILE_BYTES + 1);
-            if (bytes.length > MAX_FILE_BYTES) {
-                throw new IOException("longer than " + MAX_FILE_BYTES + " bytes");
+            byte[] bytes = in.readNBytes(limit + 1);
+            if (bytes.length > limit) {
+                throw new IOException("longer than " + limit + " bytes");
             }
             return Optional.of(new String(bytes, UTF_8).replace("\uFEFF", "").strip());
         } catch (NoSuchFileException e) {

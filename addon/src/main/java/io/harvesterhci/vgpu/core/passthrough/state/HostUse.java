@@ -15,4 +15,9 @@ public record HostUse(Kind kind, String description) {
         /** A disk under an active volume that is not mounted. A host may activate a guest's volumes as it boots. */
         VOLUME
     }
+
+    /** This one, unless the other is stronger. */
+    public HostUse orStronger(HostUse other) {
+        return other.kind.compareTo(kind) < 0 ? other : this;
+    }
 }

@@ -38,6 +38,22 @@ public record PciFunction(
         return pciId() + " at " + place;
     }
 
+    public PciFunction withInterfaces(List<String> names) {
+        return new PciFunction(
+                address,
+                vendorId,
+                deviceId,
+                classId,
+                iommuGroup,
+                numaNode,
+                driver,
+                place,
+                parent,
+                vfs,
+                totalVfs,
+                names);
+    }
+
     public boolean isBridge() {
         return classId.equals("0604");
     }
