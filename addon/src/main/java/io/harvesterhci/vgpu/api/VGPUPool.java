@@ -77,7 +77,18 @@ public final class VGPUPool extends CustomResource<VGPUPool.Spec, VGPUPool.Statu
             @JsonPropertyDescription(
                     "Reclaimed vGPUs, offered as RESOURCE-reclaimed to VMs that may be stopped at any time.")
             @Nullable
-            ReclaimedVgpus reclaimed) {}
+            ReclaimedVgpus reclaimed,
+
+            @JsonPropertyDescription("What becomes of vGPUs on its GPUs that no pool enabled. Adopt makes them the"
+                    + " pool's, so that surplus ones go once idle. Keep leaves them. So does Report, the"
+                    + " default, which also names them.")
+            @SchemaKeywords("enum: [Report, Adopt, Keep]")
+            @Nullable
+            String otherVgpus) {
+        public Spec adopting() {
+            return new Spec(nodeSelector, gpuSelector, priority, mode, vgpus, onDemand, reclaimed, "Adopt");
+        }
+    }
 
     /** The vGPUs for reclaimed VMs, which have them for as long as regular VMs do not need the room. */
     @ApiRecord
@@ -204,6 +215,6 @@ public final class VGPUPool extends CustomResource<VGPUPool.Spec, VGPUPool.Statu
 
     @Override
     protected Spec initSpec() {
-        return new Spec(null, null, null, null, List.of(), null, null);
+        return new Spec(null, null, null, null, List.of(), null, null, null);
     }
 }

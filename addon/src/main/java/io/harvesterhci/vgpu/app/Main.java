@@ -3,6 +3,7 @@ package io.harvesterhci.vgpu.app;
 import io.harvesterhci.vgpu.app.agent.AgentCommand;
 import io.harvesterhci.vgpu.app.agent.XidCodes;
 import io.harvesterhci.vgpu.app.manager.ManagerCommand;
+import io.harvesterhci.vgpu.cli.command.AdoptCommand;
 import io.harvesterhci.vgpu.cli.command.BlockersCommand;
 import io.harvesterhci.vgpu.cli.command.ClusterOptions;
 import io.harvesterhci.vgpu.cli.command.DisableCommand;
@@ -53,6 +54,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
             DoctorCommand.class,
             UiCommand.class,
             PlanCommand.class,
+            AdoptCommand.class,
             ImportCommand.class,
             InspectCommand.class,
             CompletionCommand.class,

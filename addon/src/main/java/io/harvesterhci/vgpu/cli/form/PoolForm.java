@@ -69,6 +69,10 @@ final class PoolForm extends Form {
         if (given.path("priority").asInt() == 0) {
             given.remove("priority");
         }
+        if (given.path("otherVgpus").asText().equals("Report")
+                && !object.path("spec").has("otherVgpus")) {
+            given.remove("otherVgpus");
+        }
         return super.with(given);
     }
 

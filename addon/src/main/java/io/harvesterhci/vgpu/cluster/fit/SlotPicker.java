@@ -8,6 +8,7 @@ import io.harvesterhci.vgpu.api.SRIOVGPUDevice;
 import io.harvesterhci.vgpu.api.VGPUDevice;
 import io.harvesterhci.vgpu.cluster.cache.ClusterCache;
 import io.harvesterhci.vgpu.core.gpu.naming.TypeNames;
+import io.harvesterhci.vgpu.kube.convert.PoolSpecs;
 import io.harvesterhci.vgpu.kube.convert.SlotMetadata;
 import io.harvesterhci.vgpu.kube.object.Metadata;
 import java.io.IOException;
@@ -55,6 +56,7 @@ public final class SlotPicker {
     /** Fills one GPU before the next, which leaves whole GPUs for other sizes. */
     public List<VGPUDevice> toEnable(int count) throws IOException {
         List<VGPUDevice> slots = gpus.stream()
+                .filter(gpu -> adopterOf(gpu).isEmpty())
                 .flatMap(gpu -> ReportedGpu.of(cluster, gpu).stream())
                 .flatMap(gpu -> gpu.vacantSlotsFor(type))
                 .limit(count)
@@ -66,7 +68,23 @@ public final class SlotPicker {
         return slots;
     }
 
+    /** Such a pool would remove the new vGPU as a surplus one. */
+    private Optional<String> adopterOf(SRIOVGPUDevice gpu) {
+        return gpu.poolName().filter(name -> PoolSpecs.adopts(cluster.pools().pools(), name));
+    }
+
     private String wayToMoreRoom() {
+        Optional<String> adopter = gpus.stream()
+                .filter(gpu -> ReportedGpu.of(cluster, gpu).stream()
+                        .flatMap(each -> each.vacantSlotsFor(type))
+                        .findAny()
+                        .isPresent())
+                .flatMap(gpu -> adopterOf(gpu).stream())
+                .findFirst();
+        if (adopter.isPresent()) {
+            return "; VGPUPool " + adopter.get() + " adopts every vGPU on its GPUs, so ask for more in that pool";
+        }
+
         List<String> causes = leftOut.keySet().stream()
                 .filter(node -> cluster.gpusOn(node).stream()
                         .anyMatch(gpu -> gpu.supportedTypes().contains(type)))

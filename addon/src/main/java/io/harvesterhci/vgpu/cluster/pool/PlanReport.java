@@ -32,7 +32,7 @@ public record PlanReport(List<PoolEntry> pools) {
     /** What becomes of one pool. */
     public record PoolEntry(String name, List<Step> steps, List<Problem> problems, List<String> warnings) {}
 
-    /** The action is take, enable, mode, instances, keep, remove, evict, wait or create. */
+    /** The action is take, enable, mode, instances, adopt, keep, remove, evict, wait or create. */
     public record Step(
             String gpu,
             String action,
@@ -117,6 +117,9 @@ public record PlanReport(List<PoolEntry> pools) {
 
     private static List<Change> changesOf(PoolGpuPlan plan) {
         List<Change> changes = new ArrayList<>();
+        plan.gpu().slots().stream()
+                .filter(PoolSlot::isJoining)
+                .forEach(slot -> changes.add(new Change("adopt", slot, null)));
         for (PoolSlot slot : plan.untouched()) {
             if (slot.asked() != null
                     && !plan.waitsFor().contains(slot)

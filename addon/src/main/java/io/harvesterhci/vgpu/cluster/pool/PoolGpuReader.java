@@ -185,7 +185,7 @@ record PoolGpuReader(ClusterCache cluster, LauncherIndex launcherIndex, Predicat
     private PoolSlot.@Nullable Mark markOn(VGPUDevice slot) {
         String pool = SlotMetadata.poolOf(slot).orElse(null);
         String madeFor = Metadata.annotation(slot, Keys.MADE_FOR_ANNOTATION).orElse(null);
-        return pool == null ? null : new PoolSlot.Mark(pool, madeFor, idlenessOf(slot, pool));
+        return pool == null ? null : new PoolSlot.Mark(pool, madeFor, idlenessOf(slot, pool), false);
     }
 
     private PoolSlot.Idleness idlenessOf(VGPUDevice slot, String pool) {

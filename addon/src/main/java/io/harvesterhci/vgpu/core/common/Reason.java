@@ -67,6 +67,7 @@ public enum Reason {
     NO_GPUS("NoGPUs", Severity.FAULT),
     OVERLAP("Overlap", Severity.FAULT),
     ADDS_ONLY("AddsOnly", Severity.FAULT),
+    NOT_ADOPTED("NotAdopted", Severity.FAULT),
     WRITE_REFUSED("WriteRefused", Severity.FAULT),
     PROTECTED("Protected", Severity.FAULT),
     SUSPENDED("Suspended", Severity.FAULT),

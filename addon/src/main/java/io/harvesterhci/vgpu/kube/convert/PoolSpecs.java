@@ -45,7 +45,13 @@ public final class PoolSpecs {
                 Optional.ofNullable(spec.mode()).flatMap(GpuMode::parse).orElse(GpuMode.EQUAL_SIZE),
                 countsOf(spec.vgpus()),
                 typesOf(spec.onDemand()),
-                new Pool.ReclaimedVgpus(countsOf(reclaimed.vgpus()), typesOf(reclaimed.onDemand())));
+                new Pool.ReclaimedVgpus(countsOf(reclaimed.vgpus()), typesOf(reclaimed.onDemand())),
+                otherVgpusOf(spec));
+    }
+
+    /** Whether there is a pool of this name that makes every vGPU on its GPUs its own. */
+    public static boolean adopts(Store<VGPUPool> pools, String name) {
+        return pools.get(name).map(PoolSpecs::of).filter(Pool::adopts).isPresent();
     }
 
     /** How long its regular or its reclaimed on-demand vGPUs may be idle. */
@@ -55,6 +61,14 @@ public final class PoolSpecs {
                 .map(VGPUPool.OnDemand::releaseAfter)
                 .map(Durations::sumOf)
                 .orElse(DEFAULT_RELEASE);
+    }
+
+    private static Pool.OtherVgpus otherVgpusOf(VGPUPool.Spec spec) {
+        return switch (requireNonNullElse(spec.otherVgpus(), "Report")) {
+            case "Adopt" -> Pool.OtherVgpus.ADOPT;
+            case "Keep" -> Pool.OtherVgpus.KEEP;
+            default -> Pool.OtherVgpus.REPORT;
+        };
     }
 
     private static VGPUPool.ReclaimedVgpus reclaimedOf(VGPUPool.Spec spec) {

@@ -7,6 +7,7 @@ import io.harvesterhci.vgpu.cluster.cache.HeldVgpu;
 import io.harvesterhci.vgpu.cluster.fit.ReportedGpu;
 import io.harvesterhci.vgpu.cluster.fit.SlotRoom;
 import io.harvesterhci.vgpu.core.gpu.naming.Spelling;
+import io.harvesterhci.vgpu.kube.convert.PoolSpecs;
 import io.harvesterhci.vgpu.kube.convert.Reports;
 import io.harvesterhci.vgpu.kube.convert.SlotMetadata;
 import io.harvesterhci.vgpu.kube.webhook.ObjectChange;
@@ -27,8 +28,17 @@ final class SlotRules {
                 .map(gpu -> GpuChecks.mustBeOnANode(gpu, change)
                         .and(() -> keepsHeldVgpu(gpu, change))
                         .and(() -> asksForWhatFits(gpu, change))
-                        .and(() -> PoolRules.mayUndo(cluster, change, pool)))
+                        .and(() -> PoolRules.mayUndo(cluster, change, pool.or(() -> adopterOf(cluster, gpu, change)))))
                 .orElse(Verdict.ADMIT);
+    }
+
+    /** The pool that would adopt a vGPU as soon as it is enabled by hand. */
+    private static Optional<String> adopterOf(ClusterCache cluster, ReportedGpu gpu, ObjectChange<VGPUDevice> change) {
+        boolean byHand = change.alters(VGPUDevice::getSpec)
+                && change.latest().getSpec().enabled()
+                && SlotMetadata.poolOf(change.latest()).isEmpty();
+        return gpu.pool()
+                .filter(name -> byHand && PoolSpecs.adopts(cluster.pools().pools(), name));
     }
 
     private static Verdict keepsHeldVgpu(ReportedGpu gpu, ObjectChange<VGPUDevice> change) {

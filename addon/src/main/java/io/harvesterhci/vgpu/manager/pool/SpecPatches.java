@@ -101,7 +101,12 @@ final class SpecPatches {
     /** Which pool has it, and since when it is surplus. */
     private static ObjectNode ofOwnSlot(PoolSlot slot, PoolSlot.Mark mark, PoolGpuPlan plan, Instant now) {
         ObjectNode patch = Patches.empty();
-        if (plan.pool() != null && !plan.pool().name().equals(mark.pool())) {
+        if (mark.joining()) {
+            patch = withoutMarks();
+            Patches.labels(patch).put(Keys.POOL_LABEL, mark.pool());
+            Patches.annotations(patch)
+                    .put(Keys.POOL_TYPE_ANNOTATION, requireNonNull(slot.asked()).toString());
+        } else if (plan.pool() != null && !plan.pool().name().equals(mark.pool())) {
             Patches.labels(patch).put(Keys.POOL_LABEL, plan.pool().name());
         }
         boolean surplus = plan.surplus().contains(slot);

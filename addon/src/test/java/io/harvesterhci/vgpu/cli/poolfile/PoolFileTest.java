@@ -54,6 +54,7 @@ class PoolFileTest {
                         "EqualSize",
                         List.of(new VGPUPool.Fixed("L40S-4Q", 3)),
                         new VGPUPool.OnDemand(List.of("L40S-8Q"), "10m"),
+                        null,
                         null));
     }
 

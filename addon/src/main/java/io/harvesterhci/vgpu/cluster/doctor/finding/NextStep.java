@@ -42,6 +42,13 @@ record NextStep(ChainLink link, String text) {
             case NO_GPUS -> new NextStep(ChainLink.POOLS, "Check the pool's selectors.");
             case OVERLAP -> new NextStep(ChainLink.POOLS, "Narrow one of the pools, or set its priority.");
             case ADDS_ONLY -> new NextStep(ChainLink.POOLS, "Do that by hand, or take the node over with ownedNodes.");
+            case NOT_ADOPTED ->
+                new NextStep(
+                        ChainLink.POOLS,
+                        reader.choose(
+                                "Adopt them; --dry-run shows what would go. To keep them"
+                                        + " beside the pool, set its otherVgpus to Keep.",
+                                "Open the pool, and choose Adopt or Keep under \"Other vGPUs\"."));
             case WRITE_REFUSED ->
                 new NextStep(ChainLink.POOLS, "Remove the cause that the refusal names. The manager keeps trying.");
             default -> new NextStep(ChainLink.GPUS, onGpu(reason, reader));

@@ -4,9 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import io.harvesterhci.vgpu.core.common.Finding;
 import io.harvesterhci.vgpu.core.common.Reason;
-import io.harvesterhci.vgpu.core.common.Text;
 import io.harvesterhci.vgpu.core.gpu.naming.TypeNames;
 import io.harvesterhci.vgpu.core.gpu.type.ServedType;
+import io.harvesterhci.vgpu.core.pool.model.Pool;
 import io.harvesterhci.vgpu.core.pool.model.PoolGpu;
 import io.harvesterhci.vgpu.core.pool.model.PoolSlot;
 import java.util.ArrayList;
@@ -16,7 +16,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps a GPU's fixed layout by changing only the difference. vGPUs that were enabled by hand count towards it. */
-record FixedVgpuPlanner(GpuDraft draft) {
+record FixedVgpuPlanner(GpuDraft draft, Pool pool) {
     GpuReadiness plan(PoolGpu.Settings settings) {
         dropWhatCannotBeMade();
         draft.removeSurplusIf(slot -> !isOnDemand(slot.asked()));
@@ -30,6 +30,7 @@ record FixedVgpuPlanner(GpuDraft draft) {
                 .or(this::cannotShrink)
                 .or(() -> GpuReadiness.waitingFor(waitsFor, "to change the layout"))
                 .or(this::progress)
+                .or(this::notAdopted)
                 .orElse(Reason.READY.because("It has its layout."));
         return new GpuReadiness(finding, settings, finding.is(Reason.IN_USE) ? waitsFor : List.of(), true);
     }
@@ -78,7 +79,22 @@ record FixedVgpuPlanner(GpuDraft draft) {
                 + (byHand.isEmpty()
                         ? ", as too few of its slots can be used. See its VGPUDevices."
                         : " beside vGPUs that were enabled by hand, which no pool removes. Disable VGPUDevice "
-                                + namesOf(byHand) + ", or ask for less.")));
+                                + PoolSlot.namesOf(byHand) + ", ask for less, or " + pool.wayToAdopt())));
+    }
+
+    private Optional<Finding> notAdopted() {
+        List<PoolSlot> byHand = draft.kept().filter(PoolSlot::isByHand).toList();
+        List<ServedType> surplus = new ArrayList<>();
+        byHand.forEach(slot -> surplus.add(requireNonNull(slot.asked())));
+        TypeNames.listed(draft.layout.fixed()).forEach(surplus::remove);
+        TypeNames.listed(draft.layout.fixedReclaimed()).forEach(surplus::remove);
+        if (surplus.isEmpty() || !pool.reportsOtherVgpus()) {
+            return Optional.empty();
+        }
+        return Optional.of(Reason.NOT_ADOPTED.because(
+                "It has " + TypeNames.counted(surplus) + " more than the pool asks for, because the pool did not enable"
+                        + " VGPUDevice " + PoolSlot.namesOf(byHand)
+                        + ". To make them the pool's, so that surplus ones go once idle, " + pool.wayToAdopt()));
     }
 
     private Optional<Finding> cannotShrink() {
@@ -90,7 +106,7 @@ record FixedVgpuPlanner(GpuDraft draft) {
             return Optional.empty();
         }
         return Optional.of(Reason.ADDS_ONLY.because("pcidevices-controller manages its node and checks no holders, so"
-                + " the pool removes nothing there. Disable what is too much of VGPUDevice " + namesOf(surplus)
+                + " the pool removes nothing there. Disable what is too much of VGPUDevice " + PoolSlot.namesOf(surplus)
                 + " yourself, or select the node in the chart's ownedNodes."));
     }
 
@@ -128,9 +144,5 @@ record FixedVgpuPlanner(GpuDraft draft) {
 
     private boolean isOnDemand(@Nullable ServedType type) {
         return type != null && draft.layout.onDemand().contains(type);
-    }
-
-    static String namesOf(List<PoolSlot> slots) {
-        return Text.some(slots.stream().map(PoolSlot::name).toList());
     }
 }

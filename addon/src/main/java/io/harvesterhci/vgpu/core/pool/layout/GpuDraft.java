@@ -61,7 +61,21 @@ public final class GpuDraft {
     private @Nullable GpuReadiness readiness;
     private Access access = Access.NONE;
 
-    public GpuDraft(PoolGpu gpu, @Nullable Pool pool) {
+    /** A pool adopts nothing on a GPU that cannot follow it, so that deleting a mistaken pool costs no vGPU. */
+    public static GpuDraft of(PoolGpu gpu, @Nullable Pool pool) {
+        if (pool != null && pool.adopts()) {
+            PoolGpu adopted = gpu.withSlots(gpu.slots().stream()
+                    .map(slot -> slot.adoptedBy(pool.name()))
+                    .toList());
+            GpuDraft draft = new GpuDraft(adopted, pool);
+            if (new PoolGpuPlanner(draft, adopted, pool).canFollowThePool()) {
+                return draft;
+            }
+        }
+        return new GpuDraft(gpu, pool);
+    }
+
+    private GpuDraft(PoolGpu gpu, @Nullable Pool pool) {
         this.gpu = gpu;
         this.pool = pool;
         layout = pool == null ? ResolvedPoolLayout.NONE : ResolvedPoolLayout.of(pool, gpu);

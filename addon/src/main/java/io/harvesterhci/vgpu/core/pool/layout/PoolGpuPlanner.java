@@ -40,11 +40,19 @@ record PoolGpuPlanner(GpuDraft draft, PoolGpu gpu, Pool pool) {
             return new GpuReadiness(halt.get(), settings, List.of(), false);
         }
         GpuReadiness readiness = gpu.driver().mode() == pool.mode()
-                ? new FixedVgpuPlanner(draft).plan(inPoolsMode(settings))
+                ? new FixedVgpuPlanner(draft, pool).plan(inPoolsMode(settings))
                 : changeMode(inPoolsMode(settings));
         // The other types are served meanwhile, or one misspelling would keep every VM from starting.
         Finding finding = draft.layout.unknownOnDemand(hardware()).orElse(readiness.finding());
         return new GpuReadiness(finding, readiness.settings(), readiness.waitsFor(), readiness.inMode());
+    }
+
+    boolean canFollowThePool() {
+        return mistakeInPool()
+                .or(gpu::outage)
+                .or(this::misfit)
+                .or(() -> draft.layout.unknownOnDemand(hardware()))
+                .isEmpty();
     }
 
     private Optional<Finding> mistakeInPool() {
@@ -70,13 +78,17 @@ record PoolGpuPlanner(GpuDraft draft, PoolGpu gpu, Pool pool) {
             return Optional.of(Reason.MODE_UNSUPPORTED.because("The GPU or its driver has no "
                     + pool.mode().code() + " mode. Choose another, or leave it out with gpuSelector."));
         }
+        return draft.layout.misfitOn(hardware()).or(this::modeBlocked);
+    }
+
+    private Optional<Finding> modeBlocked() {
         List<PoolSlot> byHand = draft.kept().filter(PoolSlot::isByHand).toList();
         if (gpu.driver().mode() != pool.mode() && !surviveTheChange(byHand)) {
             return Optional.of(Reason.MODE_BLOCKED.because("The GPU keeps its mode, because "
                     + pool.mode().code() + " mode would cost it vGPUs that were enabled by hand. Disable VGPUDevice "
-                    + FixedVgpuPlanner.namesOf(byHand) + "."));
+                    + PoolSlot.namesOf(byHand) + ", or " + pool.wayToAdopt()));
         }
-        return draft.layout.misfitOn(hardware());
+        return Optional.empty();
     }
 
     /** The idle vGPUs go at once, or new VMs could keep taking them. */

@@ -31,7 +31,15 @@ public record Pool(
         GpuMode mode,
         Map<String, Integer> fixed,
         List<String> onDemand,
-        ReclaimedVgpus reclaimed) {
+        ReclaimedVgpus reclaimed,
+        OtherVgpus otherVgpus) {
+    /** What becomes of the vGPUs on its GPUs that were enabled by hand, as are all that it finds after a take-over. */
+    public enum OtherVgpus {
+        REPORT,
+        ADOPT,
+        KEEP
+    }
+
     /** What it offers to reclaimed VMs. */
     public record ReclaimedVgpus(Map<String, Integer> fixed, List<String> onDemand) {
         public Stream<String> typeNames() {
@@ -72,6 +80,20 @@ public record Pool(
                 .findFirst()
                 .map(name -> Reason.UNKNOWN_TYPE.because("No GPU has a type \"" + name + "\": only a resource ends in"
                         + " -reclaimed. For reclaimed VMs, list the type without that ending under spec.reclaimed."));
+    }
+
+    public boolean adopts() {
+        return otherVgpus == OtherVgpus.ADOPT;
+    }
+
+    /** A pool without types leaves the vGPUs to its administrator. */
+    public boolean reportsOtherVgpus() {
+        return otherVgpus == OtherVgpus.REPORT && typeNames().findAny().isPresent();
+    }
+
+    /** A clause: how vGPUs that were enabled by hand become its own. */
+    public String wayToAdopt() {
+        return "run kubectl vgpu adopt " + name;
     }
 
     public boolean selects(PoolGpu gpu) {

@@ -1,11 +1,13 @@
 package io.harvesterhci.vgpu.core.pool.model;
 
 import io.harvesterhci.vgpu.core.common.Finding;
+import io.harvesterhci.vgpu.core.common.Text;
 import io.harvesterhci.vgpu.core.device.Holder;
 import io.harvesterhci.vgpu.core.gpu.state.Vgpu;
 import io.harvesterhci.vgpu.core.gpu.type.ServedType;
 import io.harvesterhci.vgpu.core.gpu.type.Tier;
 import io.harvesterhci.vgpu.core.gpu.usage.VgpuAvailability;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -15,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param name that of its VGPUDevice
  * @param asked the type in its spec; null while that is disabled
- * @param mark null unless a pool enabled it, and nobody has edited it since
+ * @param mark null unless a pool enabled or adopted it, and nobody has edited it since
  * @param hold null unless a vGPU exists here and is taken
  * @param usable whether a VM could get a vGPU here: it is healthy and in service
  * @param offered the types that the driver would make here now
@@ -37,8 +39,9 @@ public record PoolSlot(
      * What a pool has noted on a slot of its own.
      *
      * @param madeFor the key of the {@link VmRequest}, for a vGPU that was made on demand
+     * @param joining the pool is adopting the vGPU, and has yet to note that
      */
-    public record Mark(String pool, @Nullable String madeFor, Idleness idleness) {}
+    public record Mark(String pool, @Nullable String madeFor, Idleness idleness, boolean joining) {}
 
     /** For how long an on-demand vGPU has been idle and not needed. */
     public enum Idleness {
@@ -126,8 +129,18 @@ public record PoolSlot(
 
     /** As it would be long after its VM has stopped. */
     public PoolSlot idle() {
-        Mark old = mark == null ? null : new Mark(mark.pool(), mark.madeFor(), Idleness.LONG_ENOUGH);
+        Mark old = mark == null ? null : new Mark(mark.pool(), mark.madeFor(), Idleness.LONG_ENOUGH, mark.joining());
         return new PoolSlot(name, asked, old, vgpu, null, usable, offered, finding, reclaim);
+    }
+
+    /** As it is once the pool has adopted what was enabled by hand. */
+    public PoolSlot adoptedBy(String pool) {
+        Mark adopted = isByHand() ? new Mark(pool, null, Idleness.NOT_YET, true) : mark;
+        return new PoolSlot(name, asked, adopted, vgpu, hold, usable, offered, finding, reclaim);
+    }
+
+    public boolean isJoining() {
+        return mark != null && mark.joining();
     }
 
     public boolean asks(ServedType type) {
@@ -153,6 +166,10 @@ public record PoolSlot(
     /** Whether a pool has asked for a vGPU here, and its agent has failed at that. */
     public boolean cannotBeMade() {
         return mark != null && isAwaited() && hasFault();
+    }
+
+    public static String namesOf(List<PoolSlot> slots) {
+        return Text.some(slots.stream().map(PoolSlot::name).toList());
     }
 
     public Optional<String> madeFor() {

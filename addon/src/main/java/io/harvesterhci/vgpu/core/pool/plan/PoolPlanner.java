@@ -72,7 +72,7 @@ public final class PoolPlanner {
     private static NodeDraft keepLayouts(
             List<PoolGpu> gpus, PoolAssignment pools, Map<String, List<ServedType>> bound) {
         NodeDraft node = new NodeDraft(
-                gpus.stream().map(gpu -> new GpuDraft(gpu, pools.poolOf(gpu))).toList());
+                gpus.stream().map(gpu -> GpuDraft.of(gpu, pools.poolOf(gpu))).toList());
 
         // The kubelet has yet to choose for these pods, and a report has yet to show it.
         List<ServedType> arriving = new ArrayList<>(bound.getOrDefault(node.name(), List.of()));

@@ -1,5 +1,6 @@
 package io.harvesterhci.vgpu.core.pool.plan;
 
+import io.harvesterhci.vgpu.core.common.Reason;
 import io.harvesterhci.vgpu.core.common.Text;
 import io.harvesterhci.vgpu.core.gpu.fit.Fit;
 import io.harvesterhci.vgpu.core.gpu.naming.TypeNames;
@@ -8,6 +9,7 @@ import io.harvesterhci.vgpu.core.gpu.type.ServedType;
 import io.harvesterhci.vgpu.core.pool.layout.ResolvedPoolLayout;
 import io.harvesterhci.vgpu.core.pool.model.Pool;
 import io.harvesterhci.vgpu.core.pool.model.PoolGpu;
+import io.harvesterhci.vgpu.core.pool.model.PoolSlot;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -37,6 +39,7 @@ record PoolWarnings(Set<ServedType> typesNotKeptWarm, boolean besideOldPciDevice
                 .map(type -> "pcidevices-controller refuses a VM that asks for " + type + " until a vGPU of that type"
                         + " exists, and no GPU has room to keep one warm. Add a GPU, or choose MixedSize mode.")
                 .forEach(warnings::add);
+        otherVgpusOn(pool, gpus).ifPresent(warnings::add);
         nodesOf(gpus, PoolGpu::onlyGrows)
                 .ifPresent(nodes -> warnings.add("On " + nodes + " the pool only adds vGPUs, because"
                         + " pcidevices-controller runs there and checks no holders."));
@@ -50,6 +53,20 @@ record PoolWarnings(Set<ServedType> typesNotKeptWarm, boolean besideOldPciDevice
             }
         }
         return List.copyOf(warnings);
+    }
+
+    /** Those that fill a layout today would stay when it shrinks. */
+    private static Optional<String> otherVgpusOn(Pool pool, List<PoolGpuPlan> gpus) {
+        List<PoolSlot> others = gpus.stream()
+                .filter(gpu -> gpu.finding().is(Reason.READY))
+                .flatMap(gpu -> gpu.gpu().slots().stream())
+                .filter(PoolSlot::isByHand)
+                .toList();
+        if (others.isEmpty() || !pool.reportsOtherVgpus()) {
+            return Optional.empty();
+        }
+        return Optional.of("The pool did not enable VGPUDevice " + PoolSlot.namesOf(others)
+                + ", so it counts them and never removes them. To make them the pool's, " + pool.wayToAdopt());
     }
 
     private static void addMisfits(Set<String> warnings, ResolvedPoolLayout layout, Fit hardware) {

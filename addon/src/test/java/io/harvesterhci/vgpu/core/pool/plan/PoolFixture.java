@@ -51,6 +51,7 @@ final class PoolFixture {
         final Map<String, Integer> fixedReclaimed = new LinkedHashMap<>();
         List<String> onDemand = List.of();
         List<String> reclaimedOnDemand = List.of();
+        Pool.OtherVgpus otherVgpus = Pool.OtherVgpus.REPORT;
 
         Pool build() {
             return new Pool(
@@ -61,7 +62,8 @@ final class PoolFixture {
                     mode,
                     fixed,
                     onDemand,
-                    new Pool.ReclaimedVgpus(fixedReclaimed, reclaimedOnDemand));
+                    new Pool.ReclaimedVgpus(fixedReclaimed, reclaimedOnDemand),
+                    otherVgpus);
         }
     }
 
@@ -80,6 +82,10 @@ final class PoolFixture {
 
     PoolFixture mode(GpuMode mode) {
         return with(() -> last().mode = mode);
+    }
+
+    PoolFixture adopting() {
+        return with(() -> last().otherVgpus = Pool.OtherVgpus.ADOPT);
     }
 
     PoolFixture onlyGpu(int index) {

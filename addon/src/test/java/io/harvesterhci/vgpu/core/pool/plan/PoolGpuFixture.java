@@ -51,7 +51,7 @@ final class PoolGpuFixture {
         String type;
         boolean exists = true;
         Finding fault;
-        PoolSlot.Mark mark = new PoolSlot.Mark(PoolFixture.MAIN, null, PoolSlot.Idleness.NOT_YET);
+        PoolSlot.Mark mark = new PoolSlot.Mark(PoolFixture.MAIN, null, PoolSlot.Idleness.NOT_YET, false);
         PoolSlot.Reclaim reclaimed;
         PoolSlot.Tenure tenure;
     }
@@ -127,7 +127,7 @@ final class PoolGpuFixture {
     }
 
     PoolGpuFixture madeFor(String vm, PoolSlot.Idleness idleness) {
-        return with(() -> last().mark = new PoolSlot.Mark(PoolFixture.MAIN, vm, idleness));
+        return with(() -> last().mark = new PoolSlot.Mark(PoolFixture.MAIN, vm, idleness, false));
     }
 
     PoolGpuFixture notMadeYet() {

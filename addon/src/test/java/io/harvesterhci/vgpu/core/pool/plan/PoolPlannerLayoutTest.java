@@ -107,6 +107,15 @@ class PoolPlannerLayoutTest {
                         ENABLING),
                 row("a layout in place is ready", pool().keeps(1, "A2-4Q").on(a2().has("A2-4Q")), READY),
                 row(
+                        "an adopted one makes way for MIG",
+                        pool().adopting()
+                                .mode(MIG)
+                                .keeps(1, "A100-1-5C")
+                                .on(a100().has("A100-10C").byHand()),
+                        CHANGING_MODE,
+                        "a goes to MIG",
+                        "remove a0"),
+                row(
                         "a vGPU enabled by hand counts",
                         pool().keeps(1, "A2-4Q").on(a2().has("A2-4Q").byHand()),
                         READY),
