@@ -29,6 +29,10 @@
     <file>
       <source>../LICENSE</source>
     </file>
+    <file>
+      <source>src/main/resources/ids/LICENSE</source>
+      <destName>LICENSE.id-lists</destName>
+    </file>
   </files>
   <fileSets>
     <fileSet>

@@ -48,8 +48,7 @@ public final class DoctorCommand extends ClusterCommand {
             paramLabel = "FILE",
             arity = "0..1",
             fallbackValue = "vgpu-bundle.json",
-            description =
-                    "Also writes the findings and what sysfs shows of the GPUs, for a bug report and for vgpu inspect.")
+            description = "Also writes the findings and the nodes' devices, for a bug report and for vgpu inspect.")
     @Nullable
     Path bundle;
 

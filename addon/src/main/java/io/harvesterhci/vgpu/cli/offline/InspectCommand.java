@@ -2,12 +2,17 @@ package io.harvesterhci.vgpu.cli.offline;
 
 import io.harvesterhci.vgpu.cli.output.OutputFormat;
 import io.harvesterhci.vgpu.cli.output.Subcommand;
+import io.harvesterhci.vgpu.cli.yaml.FilePosition;
 import io.harvesterhci.vgpu.core.gpu.naming.SlotNumbering;
 import io.harvesterhci.vgpu.core.gpu.state.Gpu;
 import io.harvesterhci.vgpu.core.gpu.state.Slot;
 import io.harvesterhci.vgpu.core.gpu.type.VgpuType;
+import io.harvesterhci.vgpu.core.passthrough.state.ClusterUses;
+import io.harvesterhci.vgpu.host.devices.DeviceHost;
+import io.harvesterhci.vgpu.host.devices.DeviceSnapshots;
 import io.harvesterhci.vgpu.host.fs.HostDirectory;
 import io.harvesterhci.vgpu.host.fs.HostFiles;
+import io.harvesterhci.vgpu.host.fs.HostSnapshot;
 import io.harvesterhci.vgpu.host.nvidia.sysfs.GpuHints;
 import io.harvesterhci.vgpu.host.nvidia.sysfs.GpuHost;
 import java.io.IOException;
@@ -23,9 +28,13 @@ import picocli.CommandLine.Option;
 
 @Command(
         name = "inspect",
-        description = "Shows a machine's NVIDIA GPUs and vGPUs. Needs no cluster, changes nothing.",
+        description = "Shows a machine's GPUs, vGPUs and other devices. Needs no cluster, changes nothing.",
         footerHeading = "%nExamples:%n",
-        footer = {"  vgpu inspect -o json", "  vgpu inspect --bundle vgpu-bundle.json --node node1"})
+        footer = {
+            "  vgpu inspect -o json",
+            "  vgpu inspect --devices",
+            "  vgpu inspect --bundle vgpu-bundle.json --node node1"
+        })
 @SuppressWarnings("NullAway.Init") // picocli fills the fields.
 public final class InspectCommand extends Subcommand {
     @Option(names = "--host-root", paramLabel = "DIR", defaultValue = "/", description = "Reads DIR/sys.")
@@ -39,6 +48,12 @@ public final class InspectCommand extends Subcommand {
     @Nullable
     String node;
 
+    @Option(
+            names = "--devices",
+            description = "Adds the PCI and USB devices and the NICs, and says which the host needs."
+                    + " Also reads DIR/proc and DIR/dev.")
+    boolean devices;
+
     @Mixin
     OutputFormat output;
 
@@ -48,12 +63,23 @@ public final class InspectCommand extends Subcommand {
         if ((bundle == null && node != null) || (bundle != null && hasHostRoot)) {
             throw misuse("give either --host-root, or --bundle with its --node");
         }
-        Inspection inspection = Inspection.of(
-                bundle == null
-                        ? observe(directory(hostRoot), "under " + hostRoot)
-                        : observe(SupportBundle.hostIn(bundle, node), "in " + bundle));
-        output.print(inspection, () -> InspectionTable.of(inspection));
+        HostFiles files = bundle == null ? directory(hostRoot) : hostIn(bundle);
+        Inspection inspection = Inspection.of(observe(files, bundle == null ? "under " + hostRoot : "in " + bundle));
+        if (devices) {
+            DeviceInspection all = DeviceInspection.of(inspection, new DeviceHost(files).read(ClusterUses.NONE));
+            output.print(all, () -> DeviceInspectionTable.of(all));
+        } else {
+            output.print(inspection, () -> InspectionTable.of(inspection));
+        }
         return 0;
+    }
+
+    private HostFiles hostIn(String file) throws IOException {
+        HostSnapshot snapshot = SupportBundle.hostIn(file, node);
+        if (devices && !DeviceSnapshots.hasDevices(snapshot)) {
+            throw FilePosition.of(file).error("that node's agent recorded only its GPUs; leave out --devices");
+        }
+        return snapshot;
     }
 
     static HostFiles directory(Path hostRoot) throws IOException {

@@ -2,6 +2,9 @@ package io.harvesterhci.vgpu.cli.offline;
 
 import io.harvesterhci.vgpu.cli.output.OutputFormat;
 import io.harvesterhci.vgpu.cli.output.Subcommand;
+import io.harvesterhci.vgpu.core.passthrough.state.ClusterUses;
+import io.harvesterhci.vgpu.host.devices.DeviceHost;
+import io.harvesterhci.vgpu.host.devices.DeviceSnapshots;
 import io.harvesterhci.vgpu.host.fs.HostFiles;
 import io.harvesterhci.vgpu.host.fs.HostSnapshot;
 import io.harvesterhci.vgpu.host.nvidia.sysfs.GpuHost;
@@ -22,7 +25,8 @@ public final class SnapshotCommand extends Subcommand {
         HostFiles files = snapshot.recording(InspectCommand.directory(hostRoot));
         InspectCommand.observe(files, "under " + hostRoot);
         new GpuHost(files).driverVersion();
-        print(OutputFormat.json(snapshot));
+        new DeviceHost(files).read(ClusterUses.NONE);
+        print(OutputFormat.json(DeviceSnapshots.redacted(snapshot)));
         return 0;
     }
 }

@@ -18,9 +18,10 @@ import java.util.regex.Pattern;
 
 /** The host's block devices by name, and what each is made of. */
 final class BlockDevices {
-    private static final String CLASS = "sys/class/block";
+    static final String CLASS = "sys/class/block";
+
     private static final Pattern NVME_CONTROLLER = Pattern.compile("nvme[0-9]+");
-    private static final Pattern DEVICE_FILE = Pattern.compile("/dev(/(?!\\.)[^/\\p{Cc}]+)+");
+    private static final Pattern DEVICE_FILE = Pattern.compile("/dev(/(?!\\.)[^/\\p{Cc}]+)++");
     private static final int MAX_LINKS = 8;
 
     private final HostFiles files;

@@ -1,5 +1,7 @@
 package io.harvesterhci.vgpu.host.devices;
 
+import static java.util.Comparator.comparing;
+
 import io.harvesterhci.vgpu.core.common.Text;
 import io.harvesterhci.vgpu.core.passthrough.state.ClusterUses;
 import io.harvesterhci.vgpu.core.passthrough.state.DeviceInventory;
@@ -18,15 +20,17 @@ public final class DeviceHost {
             Map.of("0600", "a host bridge", "0601", "an ISA bridge", "0604", "a PCI bridge", "0806", "an IOMMU");
 
     private final HostFiles files;
+    private final UsbBus usbBus;
 
     public DeviceHost(HostFiles files) {
         this.files = files;
+        this.usbBus = new UsbBus(files);
     }
 
     /** Fails only if the PCI bus cannot be listed. */
     public DeviceInventory read(ClusterUses cluster) throws IOException {
         PciBus bus = PciBus.read(files);
-        Map<String, UsbDevice> usb = UsbBus.read(files);
+        Map<String, UsbDevice> usb = usbBus.read();
         NetworkPorts ports = NetworkPorts.read(files);
         List<PciFunction> functions = bus.functions().stream()
                 .map(function -> function.withInterfaces(ports.namesOf(function.address())))
@@ -37,7 +41,12 @@ public final class DeviceHost {
         ports.findUses(cluster.uplinks(), uses);
         findMediated(uses);
         findParents(functions, uses);
-        return new DeviceInventory(functions, List.copyOf(usb.values()), bus.unreadable(), uses.pci(), uses.usb());
+        return new DeviceInventory(
+                functions,
+                usb.values().stream().sorted(comparing(UsbDevice::devicePath)).toList(),
+                bus.unreadable(),
+                uses.pci(),
+                uses.usb());
     }
 
     private static void findChipset(List<PciFunction> functions, Uses uses) {

@@ -17,6 +17,10 @@ record DevicePath(List<String> names) {
         return files.linkTarget(link).map(target -> new DevicePath(resolve(link, target)));
     }
 
+    static DevicePath require(HostFiles files, String link) throws IOException {
+        return follow(files, link).orElseThrow(() -> new IOException("/" + link + ": missing"));
+    }
+
     private static List<String> resolve(String link, String target) {
         String path = target.startsWith("/") ? target : link + "/../" + target;
         List<String> names = new ArrayList<>();

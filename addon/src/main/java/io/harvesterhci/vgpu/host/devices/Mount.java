@@ -1,5 +1,7 @@
 package io.harvesterhci.vgpu.host.devices;
 
+import static java.util.stream.Collectors.joining;
+
 import io.harvesterhci.vgpu.host.fs.HostFiles;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -7,6 +9,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /**
  * A line of the host's mount table.
@@ -26,12 +29,13 @@ record Mount(String number, String root, String point, String type, String sourc
     /** Empty if there is no table, as in a capture. */
     static Optional<List<Mount>> readAll(HostFiles files) throws IOException {
         Optional<String> table = files.read(TABLE);
-        if (table.isEmpty()) {
-            return Optional.empty();
-        }
+        return table.isEmpty() ? Optional.empty() : Optional.of(parseAll(table.get()));
+    }
+
+    static List<Mount> parseAll(String table) throws IOException {
         List<Mount> mounts = new ArrayList<>();
         // A path may have a carriage return in it, which the kernel does not escape.
-        for (String line : table.get().split("\n", -1)) {
+        for (String line : table.split("\n", -1)) {
             if (!line.isBlank()) {
                 mounts.add(parse(line.strip()));
             }
@@ -39,7 +43,7 @@ record Mount(String number, String root, String point, String type, String sourc
         if (mounts.isEmpty()) {
             throw new IOException("/" + TABLE + ": empty");
         }
-        return Optional.of(mounts);
+        return mounts;
     }
 
     private static Mount parse(String line) throws IOException {
@@ -65,6 +69,18 @@ record Mount(String number, String root, String point, String type, String sourc
                 : ESCAPE.matcher(path)
                         .replaceAll(code ->
                                 Matcher.quoteReplacement(Character.toString(Integer.parseInt(code.group(1), 8))));
+    }
+
+    /** Its line without the options, and without a source other than a disk. Those can name servers and users. */
+    String withoutOptions() {
+        String disk = isAnonymous() && source.startsWith("/dev/") ? source : "none";
+        return Stream.of("0", "0", number, root, point, "rw", "-", type, disk, "rw")
+                .map(Mount::escape)
+                .collect(joining(" "));
+    }
+
+    private static String escape(String path) {
+        return path.replace("\\", "\\134").replace(" ", "\\040").replace("\n", "\\012");
     }
 
     /** The one that has this file: the deepest, and of those the latest. */

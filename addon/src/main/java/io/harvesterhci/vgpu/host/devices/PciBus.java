@@ -126,16 +126,12 @@ final class PciBus {
             return known;
         }
         String link = SysfsDirectory.pci(files, address).path();
-        String place =
-                DevicePath.follow(files, link)
-                        .orElseThrow(() -> new IOException("/" + link + ": missing"))
-                        .names()
-                        .stream()
-                        .filter(name -> name.contains(":"))
-                        .dropWhile(name -> !name.startsWith("pci")
-                                && PciAddress.parse(name).isEmpty())
-                        .map(name -> name.startsWith("pci") ? name : name.substring(name.lastIndexOf(':') + 1))
-                        .collect(joining("/"));
+        String place = DevicePath.require(files, link).names().stream()
+                .filter(name -> name.contains(":"))
+                .dropWhile(name ->
+                        !name.startsWith("pci") && PciAddress.parse(name).isEmpty())
+                .map(name -> name.startsWith("pci") ? name : name.substring(name.lastIndexOf(':') + 1))
+                .collect(joining("/"));
         places.put(address, place);
         return place;
     }

@@ -15,48 +15,62 @@ import java.util.TreeMap;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Reads the USB devices. */
+/**
+ * Reads the USB devices. A device's strings take its lock, which a reset by its VM holds, so they are read once each
+ * time it is plugged in. The kernel hands out a bus's 127 numbers in turn, so the next one at that port has another.
+ */
 final class UsbBus {
     private static final String DEVICES = "sys/bus/usb/devices";
     private static final Pattern HEX = Pattern.compile("\\p{XDigit}{1,4}");
 
-    private UsbBus() {}
+    private final HostFiles files;
+    private volatile Map<String, UsbDevice> last = Map.of();
 
-    /** By their names in sysfs. One that cannot be read is being unplugged or reset, and is left out. */
-    static Map<String, UsbDevice> read(HostFiles files) {
-        Map<String, UsbDevice> devices = new TreeMap<>();
-        for (String name : names(files)) {
-            observe(files, name).ifPresent(device -> devices.put(name, device));
+    UsbBus(HostFiles files) {
+        this.files = files;
+    }
+
+    /** By their names in sysfs. One that cannot be read is being unplugged, and is left out. */
+    Map<String, UsbDevice> read() {
+        List<String> names;
+        try {
+            names = files.list(DEVICES);
+        } catch (IOException e) {
+            // That is no sign that any was unplugged.
+            return last;
         }
+        Map<String, UsbDevice> devices = new TreeMap<>();
+        names.stream()
+                .filter(DevicePath.USB_DEVICE.asMatchPredicate())
+                .forEach(name -> observe(name).ifPresent(device -> devices.put(name, device)));
+        last = devices;
         return devices;
     }
 
-    private static List<String> names(HostFiles files) {
-        try {
-            return files.list(DEVICES).stream()
-                    .filter(DevicePath.USB_DEVICE.asMatchPredicate())
-                    .toList();
-        } catch (IOException e) {
-            return List.of();
-        }
-    }
-
-    private static Optional<UsbDevice> observe(HostFiles files, String name) {
+    private Optional<UsbDevice> observe(String name) {
         SysfsDirectory directory = new SysfsDirectory(files, DEVICES).child(name);
         try {
-            Optional<DevicePath> path = DevicePath.follow(files, directory.path());
-            if (path.isEmpty()) {
-                return Optional.empty();
+            String vendor = HexFormat.of().toHexDigits((short) hex(directory, "idVendor"));
+            String product = HexFormat.of().toHexDigits((short) hex(directory, "idProduct"));
+            int number = directory.requireNumber("devnum");
+            UsbDevice known = last.get(name);
+            // A device appears before its interfaces, and may have no class until then.
+            if (known != null
+                    && known.number() == number
+                    && known.usbId().equals(vendor + ":" + product)
+                    && known.classCode() != 0) {
+                return Optional.of(known);
             }
-            PciAddress controller = path.get().nearestFunction().orElse(null);
+            DevicePath path = DevicePath.require(files, directory.path());
+            PciAddress controller = path.nearestFunction().orElse(null);
+            String ports = name.substring(name.indexOf('-') + 1);
             return Optional.of(new UsbDevice(
-                    HexFormat.of().toHexDigits((short) hex(directory, "idVendor")),
-                    HexFormat.of().toHexDigits((short) hex(directory, "idProduct")),
+                    vendor,
+                    product,
                     directory.requireNumber("busnum"),
-                    directory.requireNumber("devnum"),
+                    number,
                     controller,
-                    (controller == null ? controllerName(path.get()) : controller.toString()) + "/"
-                            + name.substring(name.indexOf('-') + 1),
+                    (controller == null ? controllerName(path) : controller.toString()) + "/" + ports,
                     text(directory, "serial"),
                     text(directory, "product"),
                     classOf(directory, name)));

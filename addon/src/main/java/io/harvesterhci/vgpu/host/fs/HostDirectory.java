@@ -8,6 +8,7 @@ import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
@@ -33,7 +34,7 @@ public final class HostDirectory implements HostFiles {
 
     @Override
     public List<String> list(String directory) throws IOException {
-        try (Stream<Path> entries = Files.list(root.resolve(directory))) {
+        try (Stream<Path> entries = Files.list(resolve(directory))) {
             return entries.map(entry -> entry.getFileName().toString()).sorted().toList();
         } catch (NoSuchFileException e) {
             return List.of();
@@ -47,7 +48,7 @@ public final class HostDirectory implements HostFiles {
     @Override
     public Optional<String> read(String file) throws IOException {
         int limit = file.startsWith("proc/") ? MAX_TABLE_BYTES : MAX_FILE_BYTES;
-        try (InputStream in = Files.newInputStream(root.resolve(file))) {
+        try (InputStream in = Files.newInputStream(resolve(file))) {
             byte[] bytes = in.readNBytes(limit + 1);
             if (bytes.length > limit) {
                 throw new IOException("longer than " + limit + " bytes");
@@ -63,7 +64,7 @@ public final class HostDirectory implements HostFiles {
     @Override
     public Optional<String> linkTarget(String link) throws IOException {
         try {
-            return Optional.of(Files.readSymbolicLink(root.resolve(link)).toString());
+            return Optional.of(Files.readSymbolicLink(resolve(link)).toString());
         } catch (NoSuchFileException e) {
             return Optional.empty();
         } catch (IOException e) {
@@ -74,9 +75,18 @@ public final class HostDirectory implements HostFiles {
     @Override
     public void write(String file, String text) throws IOException {
         try {
-            Files.writeString(root.resolve(file), text, StandardOpenOption.WRITE);
+            Files.writeString(resolve(file), text, StandardOpenOption.WRITE);
         } catch (IOException e) {
             throw failure(file, e);
+        }
+    }
+
+    /** A name from the host or from an object may have letters that the locale lacks. */
+    private Path resolve(String path) throws IOException {
+        try {
+            return root.resolve(path);
+        } catch (InvalidPathException e) {
+            throw new IOException(e.getReason(), e);
         }
     }
 

@@ -66,6 +66,6 @@ public final class DeviceNames {
     }
 
     public String classOf(UsbDevice device) {
-        return USB_CLASSES.getOrDefault(device.classCode(), "Unknown");
+        return USB_CLASSES.getOrDefault(device.classCode(), "Unknown (0x%02x)".formatted(device.classCode()));
     }
 }

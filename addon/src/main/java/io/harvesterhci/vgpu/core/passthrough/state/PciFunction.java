@@ -29,6 +29,8 @@ public record PciFunction(
         List<PciAddress> vfs,
         int totalVfs,
         List<String> interfaces) {
+    public static final String BRIDGE_CLASS = "0604";
+
     public String pciId() {
         return vendorId + ":" + deviceId;
     }
@@ -55,7 +57,7 @@ public record PciFunction(
     }
 
     public boolean isBridge() {
-        return classId.equals("0604");
+        return classId.equals(BRIDGE_CLASS);
     }
 
     public boolean isNvidiaGpu() {
