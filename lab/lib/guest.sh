@@ -14,6 +14,15 @@ make_guest_root() {
   install -D "$LAB/guest/sriov-manage" "$1/usr/lib/nvidia/sriov-manage"
 }
 
+# add_host_programs ROOT: what an agent runs under the root of a simulated node, with or without a driver there.
+add_host_programs() {
+  local name
+  install -D --target-directory "$1/bin" "$LAB_CACHE/bin/busybox" "$LAB/guest/simulator"
+  for name in sh dd sleep timeout; do ln -sf busybox "$1/bin/$name"; done
+  for name in modprobe nsenter ip; do install "$LAB/guest/host-program" "$1/bin/$name"; done
+  ln -s . "$1/gpu"
+}
+
 # make_guest_image WORK ARCHIVE
 make_guest_image() (
   umask 022

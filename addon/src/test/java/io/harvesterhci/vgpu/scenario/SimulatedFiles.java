@@ -2,6 +2,7 @@ package io.harvesterhci.vgpu.scenario;
 
 import io.harvesterhci.vgpu.host.fs.HostFiles;
 import io.harvesterhci.vgpu.lab.simulator.Errno;
+import io.harvesterhci.vgpu.lab.simulator.HostDevices;
 import io.harvesterhci.vgpu.lab.simulator.NvidiaHost;
 import io.harvesterhci.vgpu.lab.simulator.Opener;
 import io.harvesterhci.vgpu.lab.simulator.SriovManage;
@@ -15,7 +16,7 @@ import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
-/** Gives the product the simulator's sysfs and its processes' descriptors, without FUSE. */
+/** Gives the product the simulator's sysfs, its device nodes and its /proc, without FUSE. */
 final class SimulatedFiles implements HostFiles {
     private interface Reading<T> {
         T from(Sysfs sysfs, String path) throws Errno;
@@ -54,10 +55,13 @@ final class SimulatedFiles implements HostFiles {
         if (replaced.containsKey(file)) {
             return Optional.of(replaced.get(file));
         }
-        if (!file.startsWith("proc")) {
+        if (file.startsWith("sys/")) {
             return look(file, Sysfs::read).map(String::strip);
         }
-        return isThere(file) ? process(file).map(Opener::command).or(() -> ofScript(file)) : Optional.empty();
+        if (!isThere(file)) {
+            return Optional.empty();
+        }
+        return process(file).map(Opener::command).or(() -> ofScript(file)).or(() -> ofNode(file));
     }
 
     @Override
@@ -65,10 +69,10 @@ final class SimulatedFiles implements HostFiles {
         if (replaced.containsKey(link)) {
             return Optional.of(replaced.get(link));
         }
-        if (!link.startsWith("proc")) {
+        if (link.startsWith("sys/")) {
             return look(link, Sysfs::readLink);
         }
-        return isThere(link) ? process(link).map(opener -> "/dev/vfio/" + opener.iommuGroup()) : Optional.empty();
+        return isThere(link) ? process(link).map(Opener::node) : Optional.empty();
     }
 
     @Override
@@ -91,6 +95,23 @@ final class SimulatedFiles implements HostFiles {
                 .map(pid -> file.endsWith("/comm") ? SriovManage.COMMAND : SriovManage.COMMAND_LINE);
     }
 
+    private Optional<String> ofNode(String file) {
+        return file.endsWith("/comm")
+                ? Optional.empty()
+                : Optional.ofNullable(new HostDevices(host.get()).procFiles().get(file))
+                        .map(String::strip);
+    }
+
+    private List<String> namesIn(String directory) {
+        String prefix = "/" + directory + "/";
+        return Stream.concat(Stream.of("/dev/kmsg", "/dev/vfio/vfio"), new HostDevices(host.get()).nodes().stream())
+                .filter(node -> node.startsWith(prefix))
+                .map(node -> node.substring(prefix.length()).split("/")[0])
+                .distinct()
+                .sorted()
+                .toList();
+    }
+
     private List<String> outsideSysfs(String directory) {
         return switch (directory) {
             case "proc" ->
@@ -98,9 +119,7 @@ final class SimulatedFiles implements HostFiles {
                         .flatMap(ids -> ids)
                         .map(String::valueOf)
                         .toList();
-            case "dev" -> List.of("kmsg", "vfio");
-            case "dev/vfio" -> List.of("vfio");
-            default -> List.of("7");
+            default -> directory.startsWith("dev") ? namesIn(directory) : List.of("7");
         };
     }
 

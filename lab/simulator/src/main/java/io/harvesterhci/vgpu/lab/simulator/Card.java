@@ -3,21 +3,24 @@ package io.harvesterhci.vgpu.lab.simulator;
 import io.harvesterhci.vgpu.lab.simulator.CardModel.Attachment;
 import io.harvesterhci.vgpu.lab.simulator.NvidiaHost.Kernel;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One card's state. The host's lock guards it. */
 final class Card {
     static final String NVIDIA = "nvidia";
-    static final String ROOT_BUS = "devices/pci0000:00";
 
     final int index;
     final CardModel model;
     final Attachment attachment;
     final String bridge;
     final PciFunction physical;
+    final PciDevice device;
     /** The VFs that it has while they are on. */
     final List<PciFunction> virtuals;
 
@@ -36,8 +39,7 @@ final class Card {
     @Nullable
     PciFunction unbindingAt;
 
-    @Nullable
-    String driver;
+    private final Map<PciFunction, PciDevice> vfDevices = new HashMap<>();
 
     Card(int index, CardModel model, Kernel kernel, boolean migOn) {
         this.index = index;
@@ -45,9 +47,10 @@ final class Card {
         attachment = model.attachmentUnder(kernel);
         mig = new MigState(migOn);
         bridge = "0000:00:%02x.0".formatted(3 + index);
-        physical = function(0);
+        physical = PciFunction.behind(bridge, 0x08 + 0x10 * index);
+        device = newDevice(physical, model.identity().subsystemId());
         virtuals = IntStream.range(0, attachment.usesVfs() ? model.identity().totalVfs() : 0)
-                .mapToObj(vf -> function(model.identity().vfOffset() + vf))
+                .mapToObj(vf -> physical.sibling(model.identity().vfOffset() + vf))
                 .toList();
     }
 
@@ -61,7 +64,7 @@ final class Card {
     }
 
     boolean isOnNvidia() {
-        return onBus && NVIDIA.equals(driver);
+        return onBus && device.isOnHostDriver();
     }
 
     List<PciFunction> vfs() {
@@ -70,8 +73,13 @@ final class Card {
         return vfsOn ? virtuals.subList(first, virtuals.size()) : List.of();
     }
 
-    String subsystemOf(PciFunction function) {
-        return function.equals(physical) ? model.identity().subsystemId() : "0000";
+    PciDevice deviceOf(PciFunction function) {
+        return function.equals(physical) ? device : vfDevices.computeIfAbsent(function, vf -> newDevice(vf, "0000"));
+    }
+
+    /** Itself and its VFs, as far as they are on the bus. */
+    Stream<PciDevice> devices() {
+        return onBus ? Stream.concat(Stream.of(device), vfs().stream().map(this::deviceOf)) : Stream.empty();
     }
 
     List<Vgpu> vgpusOn(PciFunction parent) {
@@ -82,8 +90,11 @@ final class Card {
         return vgpus.stream().filter(vgpu -> instance.equals(vgpu.instance)).toList();
     }
 
-    private PciFunction function(int number) {
-        String address = "0000:%02x:%02x.%d".formatted(0x08 + 0x10 * index, number / 8, number % 8);
-        return new PciFunction(address, ROOT_BUS + "/" + bridge + "/" + address);
+    private PciDevice newDevice(PciFunction function, String subsystem) {
+        return new PciDevice(
+                function,
+                new PciIds("10de", model.identity().deviceId(), model.pciClass(), subsystem),
+                index % 2,
+                NVIDIA);
     }
 }

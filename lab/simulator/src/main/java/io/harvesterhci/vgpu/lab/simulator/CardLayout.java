@@ -18,13 +18,14 @@ final class CardLayout {
         this.card = card;
     }
 
-    Stream<PciFunction> functions() {
-        return Stream.concat(Stream.of(card.physical), vfs().stream());
+    Stream<PciDevice> devices() {
+        return Stream.concat(Stream.of(card.physical), vfs().stream()).map(card::deviceOf);
     }
 
     List<PciFunction> mdevParents() {
         return switch (card.attachment) {
-            case MDEV_ON_VFS -> vfs();
+            case MDEV_ON_VFS ->
+                vfs().stream().filter(vf -> card.deviceOf(vf).isOnHostDriver()).toList();
             case MDEV_ON_CARD -> isRegistered() ? List.of(card.physical) : List.of();
             case NONE, VENDOR_VFIO -> List.of();
         };
@@ -34,7 +35,7 @@ final class CardLayout {
         Room room = new Room(machine, card);
         MdevLayout mdevs = new MdevLayout(machine, manager, card, room);
         bridge.directory(card.address(), directory -> {
-            function(directory, card.physical);
+            card.device.fill(directory, machine);
             sriov(directory);
             if (card.attachment == Attachment.MDEV_ON_CARD && isRegistered()) {
                 mdevs.fill(directory, card.physical);
@@ -42,12 +43,15 @@ final class CardLayout {
         });
         for (PciFunction vf : vfs()) {
             bridge.directory(vf.address(), directory -> {
-                function(directory, vf);
+                card.deviceOf(vf).fill(directory, machine);
                 directory.attribute("sriov_vf_msix_count", null, written -> {
                     throw new Errno(Code.EBUSY);
                 });
-                if (isBound(vf)) {
+                if (isLinked(vf)) {
                     directory.link("physfn", card.physical.path());
+                }
+                if (!card.deviceOf(vf).isOnHostDriver()) {
+                    return;
                 }
                 if (card.attachment == Attachment.VENDOR_VFIO) {
                     new VendorVfioLayout(machine, manager, card, room).fill(directory, vf);
@@ -58,9 +62,9 @@ final class CardLayout {
         }
     }
 
-    /** An unbind takes a function's links away before it waits for the vGPUs on it. */
-    boolean isBound(PciFunction function) {
-        return card.unbindingAt == null || !(function.equals(card.physical) || function.equals(card.unbindingAt));
+    /** A card's unbind takes a VF's links away before it waits for the vGPUs on it. */
+    private boolean isLinked(PciFunction vf) {
+        return !vf.equals(card.unbindingAt);
     }
 
     private boolean isRegistered() {
@@ -79,16 +83,6 @@ final class CardLayout {
                 .toList();
     }
 
-    private void function(Directory directory, PciFunction function) {
-        new PciAttributes("10de", card.model.identity().deviceId(), card.model.pciClass(), card.index % 2)
-                .fill(directory, machine, function);
-        directory.text("subsystem_vendor", "0x10de");
-        directory.text("subsystem_device", "0x" + card.subsystemOf(function));
-        if (card.driver != null && isBound(function)) {
-            directory.link("driver", "bus/pci/drivers/" + card.driver);
-        }
-    }
-
     private void sriov(Directory directory) {
         CardModel.Identity identity = card.model.identity();
         if (identity.totalVfs() == 0) {
@@ -100,12 +94,12 @@ final class CardLayout {
         directory.text("sriov_vf_device", identity.deviceId());
         directory.attribute("sriov_numvfs", this::readVfCount, this::writeVfCount);
         vfs().stream()
-                .filter(this::isBound)
+                .filter(this::isLinked)
                 .forEach(vf -> directory.link("virtfn" + card.virtuals.indexOf(vf), vf.path()));
     }
 
     private String readVfCount() throws Errno {
-        manager.awaitDeviceLock(card);
+        machine.waitWhile(card.device::isLocked);
         return card.vfs().size() + "\n";
     }
 
@@ -113,7 +107,7 @@ final class CardLayout {
     private void writeVfCount(String text) throws Errno {
         int count = VgpuManager.number(text);
         Errno.throwIf(count > card.model.identity().totalVfs(), Code.ERANGE);
-        manager.awaitDeviceLock(card);
+        machine.waitWhile(card.device::isLocked);
         Errno.throwIf(count != card.vfs().size(), Code.ENOENT);
     }
 }

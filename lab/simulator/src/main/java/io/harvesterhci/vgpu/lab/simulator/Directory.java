@@ -30,6 +30,12 @@ final class Directory implements Entry {
         children.put(name, new Directory(path.isEmpty() ? name : path + "/" + name, contents));
     }
 
+    /** A directory with those that lead to it, each of which has nothing else. */
+    void nested(String names, Consumer<Directory> contents) {
+        String[] parts = names.split("/", 2);
+        directory(parts[0], parts.length == 1 ? contents : next -> next.nested(parts[1], contents));
+    }
+
     void text(String name, Object value) {
         attribute(name, () -> value + "\n", null);
     }

@@ -7,8 +7,13 @@ import org.jspecify.annotations.Nullable;
 sealed interface Entry permits Directory, Entry.Link, Entry.Attribute {
     /** A symbolic link in one directory to another. Both paths are relative to {@code /sys}. */
     record Link(String from, String to) implements Entry {
+        /** Like the kernel's it ends in the target's name, even if that is a directory above it. */
         String target() {
-            return Path.of(from).relativize(Path.of(to)).toString();
+            int name = to.lastIndexOf('/') + 1;
+            return Path.of(from)
+                    .relativize(Path.of(to.substring(0, name)))
+                    .resolve(to.substring(name))
+                    .toString();
         }
     }
 

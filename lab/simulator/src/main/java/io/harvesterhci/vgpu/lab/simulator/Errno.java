@@ -39,6 +39,11 @@ public final class Errno extends IOException {
         this.code = code;
     }
 
+    Errno(Code code, String context) {
+        super(context + ": " + code.text);
+        this.code = code;
+    }
+
     static void throwIf(boolean refuse, Code code) throws Errno {
         if (refuse) {
             throw new Errno(code);

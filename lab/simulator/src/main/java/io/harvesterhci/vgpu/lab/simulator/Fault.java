@@ -18,7 +18,7 @@ public enum Fault {
     CREATE_STALLS,
     /** Removing a vGPU fails. */
     REMOVE_FAILS,
-    /** A VM keeps its vGPU when the kernel asks for it back, so a removal or an unbind waits until the VM ends. */
+    /** A VM keeps its device when the kernel asks for it back, so a removal or an unbind waits until the VM ends. */
     VMS_KEEP_VGPUS,
     /** A write to sysfs waits until this is off. */
     WRITES_BLOCK,
@@ -26,8 +26,16 @@ public enum Fault {
     NO_VM_NAMES,
     /** No PCI function has an IOMMU group. */
     NO_IOMMU,
-    /** Nothing has loaded vfio_iommu_type1. */
+    /** Nothing has loaded vfio_iommu_type1, until modprobe does. */
     NO_VFIO_MODULES,
+    /** modprobe finds no module. */
+    MODPROBE_FAILS,
+    /** vfio-pci refuses every function as busy. */
+    BIND_BUSY,
+    /** The host's own driver fails to take a function back, or to take a new VF. */
+    HOST_DRIVER_FAILS,
+    /** An unbind waits for the driver until this is off, and keeps the function's lock meanwhile. */
+    UNBIND_BLOCKS,
     /** nvidia-smi exits with 255. */
     SMI_FAILS,
     /** nvidia-smi never ends. */

@@ -19,9 +19,17 @@ final class IommuGroups {
 
     void remove(String devicePath) {
         Integer number = byDevicePath.remove(devicePath);
-        if (number != null) {
+        if (number != null && !byDevicePath.containsValue(number)) {
             used.clear(number);
         }
+    }
+
+    /** Moves the second device, and all others of its group, into the first one's. */
+    void merge(String devicePath, String otherPath) {
+        int kept = of(devicePath);
+        int dropped = of(otherPath);
+        byDevicePath.replaceAll((path, number) -> number == dropped ? kept : number);
+        used.set(dropped, dropped == kept);
     }
 
     int of(String devicePath) {

@@ -6,21 +6,25 @@ import io.harvesterhci.vgpu.lab.simulator.CardModel.Trait;
 import io.harvesterhci.vgpu.lab.simulator.NvidiaHost.DriverState;
 import io.harvesterhci.vgpu.lab.simulator.NvidiaHost.Kernel;
 import java.util.EnumSet;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** The state of one boot, which the simulator's parts share. The host's lock guards it. */
 final class Machine {
-    final List<Card> cards;
-    /** Those that are in their slots in this boot. */
-    final List<Nic> nics;
+    private static final int MAX_CARDS = 16;
 
-    /** The addresses of the GPUs and NICs that the next boot goes without. */
+    final List<Card> cards;
+    final Board board;
+    final PciDrivers drivers;
+
+    /** The addresses of the cards that the next boot goes without. */
     final Set<String> pulled = new TreeSet<>();
 
     final Set<Fault> faults = EnumSet.noneOf(Fault.class);
@@ -29,6 +33,10 @@ final class Machine {
     final IommuGroups groups = new IommuGroups();
     final Uevents uevents = new Uevents();
     final Consumer<String> journal;
+    final Object lock;
+
+    /** The VMs that close nothing. */
+    final Set<String> lingerers = new HashSet<>();
 
     /** The driver as its programs see it. */
     DriverState driver = DriverState.STOPPED;
@@ -37,8 +45,17 @@ final class Machine {
 
     Kernel nextKernel;
     private long revision;
+    private int nextPid = 4000;
 
-    Machine(List<CardModel> models, List<NicModel> nicModels, Persistent kept, Consumer<String> journal) {
+    Machine(List<String> names, Persistent kept, Consumer<String> journal, Object lock) {
+        List<CardModel> models = names.stream()
+                .filter(name -> !Board.takes(name))
+                .map(Catalogue::named)
+                .toList();
+        if (models.size() > MAX_CARDS) {
+            throw new IllegalArgumentException("a simulated node takes at most " + MAX_CARDS + " GPUs");
+        }
+        this.lock = lock;
         this.journal = journal;
         nextKernel = kept.kernel();
         quirks.addAll(kept.quirks());
@@ -48,16 +65,12 @@ final class Machine {
                 .toList();
         pulled.addAll(kept.pulled());
         cards.forEach(card -> card.onBus = !pulled.contains(card.address()));
-        nics = IntStream.range(0, nicModels.size())
-                .mapToObj(i -> new Nic(i, nicModels.get(i)))
-                .filter(nic -> !pulled.contains(nic.address()))
-                .toList();
-        Stream.of(
-                        Stream.of(SysfsLayout.HOST_BRIDGE, SysfsLayout.CONSOLE),
-                        cards.stream().filter(card -> card.onBus).map(card -> card.physical),
-                        nics.stream().flatMap(nic -> nic.functions.stream()))
-                .flatMap(functions -> functions)
-                .forEach(function -> groups.add(function.path()));
+        board = new Board(names, cards, kept);
+        drivers = new PciDrivers(this);
+        cards.stream().filter(card -> card.onBus).forEach(card -> groups.add(card.physical.path()));
+        board.boot(this);
+        // Nobody listens this early.
+        uevents.feed.flush();
     }
 
     boolean has(Fault fault) {
@@ -80,8 +93,48 @@ final class Machine {
         return find(address).orElseThrow(() -> new IllegalArgumentException("there is no card at " + address));
     }
 
-    Optional<Nic> findNic(String address) {
-        return nics.stream().filter(nic -> nic.address().equals(address)).findFirst();
+    /** Every function that is on the bus. */
+    Stream<PciDevice> devices() {
+        return Stream.concat(board.devices(), cards.stream().flatMap(Card::devices));
+    }
+
+    Optional<PciDevice> device(String address) {
+        return devices().filter(device -> device.id().equals(address)).findFirst();
+    }
+
+    Stream<PciDevice> groupOf(PciDevice member) {
+        int group = member.group(this);
+        return devices().filter(device -> device.group(this) == group);
+    }
+
+    Vgpu.Holder newHolder(String vm) {
+        return new Vgpu.Holder(vm, nextPid++);
+    }
+
+    /** A fault that changes nothing would not show in the journal otherwise. */
+    boolean strikes(Fault fault) {
+        boolean strikes = has(fault);
+        if (strikes) {
+            journal.accept("struck " + fault);
+        }
+        return strikes;
+    }
+
+    /** Gives up the lock meanwhile. */
+    void waitWhile(BooleanSupplier blocked) throws Errno {
+        try {
+            while (blocked.getAsBoolean()) {
+                lock.wait();
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new Errno(Errno.Code.EINTR);
+        }
+    }
+
+    /** Has all that wait look again. */
+    void wake() {
+        lock.notifyAll();
     }
 
     Stream<Vgpu> vgpus() {
@@ -103,7 +156,8 @@ final class Machine {
                         .filter(this::bootsInMigMode)
                         .map(card -> card.index)
                         .collect(toSet()),
-                Set.copyOf(pulled));
+                Set.copyOf(pulled),
+                board.fittings());
     }
 
     long revision() {

@@ -1,82 +1,113 @@
 package io.harvesterhci.vgpu.lab.simulator;
 
+import io.harvesterhci.vgpu.lab.simulator.Errno.Code;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
-/** One network card's state, and its directories in sysfs. The host's lock guards it. */
-final class Nic {
-    private static final int FUNCTIONS = 8;
+/** A network card's physical function. Its VFs go with its driver. */
+final class Nic extends NetFunction {
+    private static final int RDMA_DEVICES = 8;
 
     final NicModel model;
-    final String bridge;
-
-    /** The physical function, and then its VFs. */
-    final List<PciFunction> functions;
-
     boolean linkUp = true;
 
     private final int index;
+    private final List<NicVf> vfs = new ArrayList<>();
 
-    Nic(int index, NicModel model) {
+    /** While a write to {@code sriov_numvfs} waits for a VM. */
+    private boolean removingVfs;
+
+    Nic(PciFunction function, int index, NicModel model, String name) {
+        super(function, model.ids(), index % 2, model.driver(), name);
         this.index = index;
         this.model = model;
-        bridge = "0000:00:%02x.0".formatted(0x14 + index);
-        functions =
-                IntStream.rangeClosed(0, model.vfs()).mapToObj(this::function).toList();
+        mac = "3c:fd:fe:00:00:%02x".formatted(index + 1);
     }
 
-    String address() {
-        return functions.get(0).address();
+    @Override
+    Nic nic() {
+        return this;
     }
 
-    /** The directories of its RDMA devices. Each VF has one too. */
-    Stream<String> rdmaDevices() {
-        return functions.stream()
-                .flatMap(function -> deviceOf(function).map(name -> function.path() + "/infiniband/" + name).stream());
+    @Override
+    List<NicVf> vfs() {
+        return List.copyOf(vfs);
     }
 
-    void fillBridge(Directory parent, Machine machine) {
-        PciFunction physical = functions.get(0);
-        for (PciFunction function : functions) {
-            parent.directory(function.address(), directory -> {
-                new PciAttributes(model.vendor(), model.device(), model.pciClass(), index % 2)
-                        .fill(directory, machine, function);
-                deviceOf(function)
-                        .ifPresent(name -> directory.directory(
-                                "infiniband",
-                                devices -> devices.directory(name, device -> fillDevice(device, function))));
-                if (!function.equals(physical)) {
-                    directory.link("physfn", physical.path());
-                } else if (model.vfs() > 0) {
-                    directory.text("sriov_numvfs", model.vfs());
-                    IntStream.range(0, model.vfs())
-                            .forEach(vf -> directory.link(
-                                    "virtfn" + vf, functions.get(vf + 1).path()));
-                }
-            });
+    @Override
+    boolean isLocked() {
+        return removingVfs || super.isLocked();
+    }
+
+    Optional<String> rdmaNameOf(NetFunction owner) {
+        int number = RDMA_DEVICES * index + (owner instanceof NicVf vf ? vf.index + 1 : 0);
+        return Optional.ofNullable(model.devicePrefix()).map(prefix -> prefix + number);
+    }
+
+    void addVfs(Machine machine, int count) {
+        for (int number = 0; number < count; number++) {
+            NicVf vf = new NicVf(this, number);
+            vfs.add(vf);
+            vf.addAsVf(machine);
+            machine.drivers.welcome(vf);
         }
     }
 
-    private void fillDevice(Directory device, PciFunction function) {
-        device.link("device", function.path());
-        device.directory(
-                "ports",
-                ports -> IntStream.rangeClosed(1, model.ports())
-                        .forEach(number -> ports.directory(
-                                String.valueOf(number),
-                                port -> port.text(
-                                        "state", linkUp || number < model.ports() ? "4: ACTIVE" : "1: DOWN"))));
+    @Override
+    void stop(Machine machine) {
+        vfs.forEach(vf -> vf.removeAsVf(machine));
+        vfs.clear();
+        super.stop(machine);
     }
 
-    private Optional<String> deviceOf(PciFunction function) {
-        return Optional.ofNullable(model.devicePrefix())
-                .map(prefix -> prefix + (FUNCTIONS * index + functions.indexOf(function)));
+    @Override
+    void fillOwn(Directory directory, Machine machine) {
+        super.fillOwn(directory, machine);
+        directory.text("sriov_totalvfs", model.sriov().total());
+        directory.text("sriov_offset", model.sriov().offset());
+        directory.text("sriov_stride", model.sriov().stride());
+        directory.text("sriov_vf_device", model.sriov().device());
+        directory.text("sriov_drivers_autoprobe", 1);
+        directory.attribute("sriov_numvfs", () -> readVfCount(machine), text -> writeVfCount(machine, text));
+        vfs.stream().filter(vf -> !vf.leaving).forEach(vf -> directory.link("virtfn" + vf.index, vf.path()));
     }
 
-    private PciFunction function(int number) {
-        String address = "0000:%02x:00.%d".formatted(0x05 + 0x10 * index, number);
-        return new PciFunction(address, Card.ROOT_BUS + "/" + bridge + "/" + address);
+    void writeVfCount(Machine machine, String text) throws Errno {
+        int count = VgpuManager.number(text);
+        Errno.throwIf(count > model.sriov().total(), Code.ERANGE);
+        machine.waitWhile(this::isLocked);
+        if (count == vfs.size()) {
+            return;
+        }
+        Errno.throwIf(!isOnHostDriver(), Code.ENOENT);
+        if (count == 0) {
+            removeVfs(machine);
+        } else {
+            Errno.throwIf(!vfs.isEmpty(), Code.EBUSY);
+            addVfs(machine, count);
+        }
+        machine.changed("sriov_numvfs " + id() + " " + count);
+    }
+
+    private String readVfCount(Machine machine) throws Errno {
+        machine.waitWhile(this::isLocked);
+        return vfs.size() + "\n";
+    }
+
+    private void removeVfs(Machine machine) throws Errno {
+        vfs().forEach(vf -> vf.checkIdle(machine, "a write to sriov_numvfs"));
+        removingVfs = true;
+        try {
+            for (NicVf vf : vfs()) {
+                vf.leaving = true;
+                vf.stall(machine, vf::isOpen);
+                vf.removeAsVf(machine);
+                vfs.remove(vf);
+            }
+        } finally {
+            removingVfs = false;
+            machine.wake();
+        }
     }
 }

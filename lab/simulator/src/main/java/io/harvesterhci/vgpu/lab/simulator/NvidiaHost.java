@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.toSet;
 import io.harvesterhci.vgpu.lab.simulator.CardModel.Attachment;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
@@ -21,8 +22,6 @@ import org.jspecify.annotations.Nullable;
 public final class NvidiaHost {
     public static final String VIOLATION = "VIOLATION";
 
-    private static final int MAX_CARDS = 16;
-    private static final int MAX_NICS = 8;
     /** The kernel cuts a command's name to 15 characters. */
     private static final String QEMU = "qemu-system-x86";
 
@@ -44,39 +43,30 @@ public final class NvidiaHost {
     final Machine machine;
     final VgpuManager manager;
     final PciBus bus;
+
+    private final Passthrough passthrough;
     private final List<String> models;
     private @Nullable Directory tree;
     private long treeRevision;
 
     /**
-     * GPUs sit at 0000:08:00.0, 0000:18:00.0 and so on, and NICs at 0000:05:00.0, 0000:15:00.0 and so on. Each kind is
-     * on NUMA nodes 0 and 1 in turn.
+     * GPUs sit at 0000:08:00.0, 0000:18:00.0 and so on. In the same steps NICs start at 0000:05:00.0, {@code nvme} at
+     * 0000:06:00.0 and {@code radeon} at 0000:07:00.0. Each kind is on NUMA nodes 0 and 1 in turn. {@code usb-key} and
+     * {@code usb-mouse} are in the ports 1-1, 1-2 and so on. See also {@link HostDevices}.
      */
     public NvidiaHost(List<String> models, Consumer<String> journal) {
         this(models, Persistent.FACTORY, journal);
     }
 
     NvidiaHost(List<String> models, Persistent kept, Consumer<String> journal) {
-        List<NicModel> nics =
-                models.stream().flatMap(name -> NicModel.named(name).stream()).toList();
-        if (models.size() - nics.size() > MAX_CARDS || nics.size() > MAX_NICS) {
-            throw new IllegalArgumentException(
-                    "a simulated node takes at most " + MAX_CARDS + " GPUs and " + MAX_NICS + " NICs");
-        }
         this.models = List.copyOf(models);
-        machine = new Machine(
-                models.stream()
-                        .filter(name -> NicModel.named(name).isEmpty())
-                        .map(Catalogue::named)
-                        .toList(),
-                nics,
-                kept,
-                journal);
-        manager = new VgpuManager(machine, this);
+        machine = new Machine(models, kept, journal, this);
+        manager = new VgpuManager(machine);
+        passthrough = new Passthrough(machine);
         bus = new PciBus(machine, manager);
     }
 
-    /** The next boot. It has the journal, the kernel choice, the quirks and lasting MIG modes, and no listeners. */
+    /** The next boot. It has the journal and what is {@link Persistent}, and no listeners. */
     public synchronized NvidiaHost reboot() {
         return new NvidiaHost(models, persistent(), machine.journal);
     }
@@ -96,27 +86,25 @@ public final class NvidiaHost {
 
     public synchronized void setFault(Fault fault, boolean on) {
         set(machine.faults, "fault", fault, on);
-        manager.wakeWrites();
+        machine.wake();
     }
 
     public synchronized void setQuirk(Quirk quirk, boolean on) {
         set(machine.quirks, "quirk", quirk, on);
     }
 
-    /** Gives a card to another driver, or with null to none. Its VFs and vGPUs go. */
+    /** Gives a PCI function to another driver, or with null to none. Its VFs and vGPUs go. */
     public synchronized void bind(String address, @Nullable String newDriver) {
-        bus.rebind(machine.card(address), newDriver);
+        bus.rebind(machine.device(address).orElseGet(() -> machine.card(address).device), newDriver);
     }
 
     public synchronized void setOnBus(String address, boolean onBus) {
         bus.setOnBus(machine.card(address), onBus);
     }
 
-    /** Takes a GPU or a NIC out of its slot, or puts it back, from the next boot on. */
+    /** Takes a card of any kind out of its slot, or puts it back, from the next boot on. */
     public synchronized void setPulled(String address, boolean pulled) {
-        if (!machine.pulled.remove(address)
-                && machine.find(address).isEmpty()
-                && machine.findNic(address).isEmpty()) {
+        if (!machine.pulled.remove(address) && machine.find(address).isEmpty() && !machine.board.hasSlot(address)) {
             throw new IllegalArgumentException("there is no card at " + address);
         }
         if (pulled) {
@@ -127,9 +115,7 @@ public final class NvidiaHost {
 
     /** Sets the state of a NIC's last port. As on real kernels, no uevent tells of it. */
     public synchronized void setLink(String address, boolean up) {
-        machine.findNic(address)
-                .orElseThrow(() -> new IllegalArgumentException("there is no NIC at " + address))
-                .linkUp = up;
+        machine.board.at(address, Nic.class, "NIC").linkUp = up;
         machine.changed("link " + address + (up ? " on" : " off"));
     }
 
@@ -151,14 +137,24 @@ public final class NvidiaHost {
         machine.changed("fall " + card);
     }
 
-    /** A VM opens a vGPU, by its UUID or its VF's address, which only one can. The result closes it. */
+    /**
+     * A VM opens a device, which only one can: a vGPU by its UUID or its VF's address, a function on vfio-pci by its
+     * address, or a USB device by its port or as BUS:DEVICE. The result closes it.
+     */
     public synchronized Runnable open(String id, String vm) throws Errno {
-        return manager.open(id, vm);
+        Optional<Openable> whole = passthrough.find(id);
+        return whole.isPresent() ? passthrough.open(whole.get(), vm) : manager.open(id, vm);
     }
 
     /** While this is on a VM closes nothing, like a QEMU that outlives its pod. Switching it off ends the VM. */
     public synchronized void setLingering(String vm, boolean on) {
-        manager.setLingering(vm, on);
+        if (on) {
+            machine.lingerers.add(vm);
+        } else if (machine.lingerers.remove(vm)) {
+            manager.closeAllOf(vm);
+            passthrough.closeAllOf(vm);
+        }
+        machine.changed("linger " + vm + (on ? " on" : " off"));
     }
 
     /** Removes a vGPU as a person or another program would, so that the journal can tell who did. */
@@ -195,15 +191,19 @@ public final class NvidiaHost {
         return found.mixedSizes ? "mixed" : "equal";
     }
 
-    /** One QEMU for each open vGPU. */
+    /** One QEMU for each open device. */
     public synchronized List<Opener> openers() {
         if (machine.has(Fault.NO_VM_NAMES)) {
             return List.of();
         }
-        return machine.vgpus()
+        Stream<Opener> ofVgpus = machine.vgpus()
                 .flatMap(vgpu -> Stream.ofNullable(vgpu.holder)
-                        .map(holder -> new Opener(holder.pid(), QEMU, machine.groups.of(vgpu.path()))))
-                .toList();
+                        .map(holder -> new Opener(holder.pid(), QEMU, "/dev/vfio/" + machine.groups.of(vgpu.path()))));
+        Stream<Opener> ofOthers = passthrough
+                .all()
+                .flatMap(device -> Stream.ofNullable(device.holder)
+                        .map(holder -> new Opener(holder.pid(), QEMU, device.node(machine))));
+        return Stream.concat(ofVgpus, ofOthers).toList();
     }
 
     /** The process ids of the runs of sriov-manage that have a card now. */
@@ -236,18 +236,21 @@ public final class NvidiaHost {
     public synchronized boolean isOpenIn(String id, String vm) {
         return manager.find(id)
                 .map(vgpu -> vgpu.holder)
+                .or(() -> machine.device(id).map(device -> device.holder))
+                .or(() -> machine.board.usb.find(id).map(device -> device.holder))
                 .filter(holder -> holder.vm().equals(vm))
                 .isPresent();
     }
 
-    /** The groups in {@code /dev/vfio}: each mdev's, and each vendor-VFIO VF's even while it has no vGPU. */
+    /** The groups in {@code /dev/vfio}: of mdevs, of functions on vfio-pci, and of all vendor-VFIO VFs. */
     synchronized Set<Integer> vfioGroups() {
-        Stream<String> ofVfs = machine.cards.stream()
+        Stream<PciDevice> vfs = machine.cards.stream()
                 .filter(card -> card.attachment == Attachment.VENDOR_VFIO)
-                .flatMap(card -> card.vfs().stream())
-                .map(PciFunction::path);
+                .flatMap(card -> card.vfs().stream().map(card::deviceOf))
+                .filter(PciDevice::isOnHostDriver);
         return Stream.concat(
-                        ofVfs,
+                        Stream.concat(vfs, machine.devices().filter(PciDevice::isOnVfio))
+                                .map(PciDevice::path),
                         machine.vgpus()
                                 .filter(vgpu -> vgpu.stage != Vgpu.Stage.APPEARING)
                                 .map(Vgpu::path))

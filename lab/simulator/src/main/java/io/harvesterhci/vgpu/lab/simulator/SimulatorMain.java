@@ -8,9 +8,9 @@ import java.util.List;
 import java.util.Set;
 
 /**
- * {@code check GPU...} tests the names. {@code mount ROOT VFIO NETNS STATE GPU...} runs a host and prints its journal:
- * it fills the node's GPU root and its VFIO directory, sends uevents into the network namespaces in NETNS, and keeps
- * in the file STATE what outlives a boot.
+ * {@code check MODEL...} tests the names. {@code mount ROOT DEV NETNS STATE MODEL...} runs a host and prints its
+ * journal: it fills the node's simulated root and its {@code /dev}, sends uevents into the network namespaces in NETNS,
+ * and keeps in the file STATE what outlives a boot.
  */
 public final class SimulatorMain {
     /**
@@ -48,10 +48,9 @@ public final class SimulatorMain {
         }
     }
 
-    private void mount(Path mountPoint, UeventBroadcaster uevents) throws IOException {
-        System.out.println("boot");
-        // A MIG mode that was pending is now in force, and may not last another boot.
-        state.save(host.persistent());
+    private void mount(Path mountPoint, UeventBroadcaster uevents) {
+        // This saves the state too: a MIG mode that was pending is now in force, and may not last another boot.
+        onChange("boot");
         host.onKernelLog(files::log);
         host.onUevent(uevents::send);
         SriovManage script = new SriovManage(host, SimulatorMain::sleep);
@@ -61,7 +60,9 @@ public final class SimulatorMain {
     private void onChange(String event) {
         System.out.println(event);
         try {
-            files.showGroups(host.vfioGroups());
+            HostDevices devices = new HostDevices(host);
+            files.showNodes(Set.copyOf(devices.nodes()));
+            files.showTexts(devices.procFiles());
             files.showOpeners(Set.copyOf(host.openers()));
             files.showScripts(host.scripts());
             state.save(host.persistent());

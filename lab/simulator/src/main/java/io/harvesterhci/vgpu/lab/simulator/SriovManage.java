@@ -33,7 +33,7 @@ public final class SriovManage {
         }
         List<Card> cards;
         synchronized (host) {
-            if (strikes(Fault.SCRIPT_HANGS)) {
+            if (machine.strikes(Fault.SCRIPT_HANGS)) {
                 return Reply.HANGS;
             }
             if (machine.driver == DriverState.STOPPED) {
@@ -52,7 +52,7 @@ public final class SriovManage {
     /** One card, or with {@code ALL} each that uses VFs; never one that another driver has. */
     private List<Card> select(String target) {
         return machine.cards.stream()
-                .filter(card -> card.onBus && (card.driver == null || card.isOnNvidia()))
+                .filter(card -> card.onBus && (card.device.driver == null || card.isOnNvidia()))
                 .filter(card -> target.equals("ALL")
                         ? card.attachment.usesVfs()
                         : card.address().equals(target))
@@ -75,7 +75,7 @@ public final class SriovManage {
         }
         wait.accept(TIME_PER_CARD);
         synchronized (host) {
-            boolean dies = strikes(Fault.SCRIPT_DIES);
+            boolean dies = machine.strikes(Fault.SCRIPT_DIES);
             host.bus.unlock(card, !dies, on && !dies);
             return dies
                     ? new Reply(1, banner + "awk: warning: File exists\nawk: warning: No such device\n")
@@ -85,10 +85,10 @@ public final class SriovManage {
 
     /** How a run ends that does not get as far as taking the card. */
     private Optional<Reply> earlyEnd(Card card, boolean on) {
-        if (machine.driver == DriverState.STARTING || strikes(Fault.SCRIPT_LIES)) {
+        if (machine.driver == DriverState.STARTING || machine.strikes(Fault.SCRIPT_LIES)) {
             return Optional.of(Reply.OK);
         }
-        if (card.driver == null && !card.locked && !machine.has(Quirk.SCRIPT_WORKS_UNBOUND)) {
+        if (card.device.driver == null && !card.locked && !machine.has(Quirk.SCRIPT_WORKS_UNBOUND)) {
             return Optional.of(new Reply(1, "No driver is bound to " + card.address() + "\n"));
         }
         if (!on && !card.vfsOn && card.attachment.usesVfs()) {
@@ -98,14 +98,5 @@ public final class SriovManage {
             return Optional.of(new Reply(1, "Cannot obtain unbindLock for " + card.address() + "\n"));
         }
         return Optional.empty();
-    }
-
-    /** A lie or a hang changes nothing, so the journal would not show that it happened. */
-    private boolean strikes(Fault fault) {
-        boolean strikes = machine.has(fault);
-        if (strikes) {
-            machine.journal.accept("struck " + fault);
-        }
-        return strikes;
     }
 }

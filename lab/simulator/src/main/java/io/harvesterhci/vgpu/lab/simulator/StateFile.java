@@ -1,5 +1,6 @@
 package io.harvesterhci.vgpu.lab.simulator;
 
+import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
 import io.harvesterhci.vgpu.lab.simulator.NvidiaHost.Kernel;
@@ -27,7 +28,17 @@ final class StateFile {
                     values(lines, "kernel ").map(Kernel::valueOf).findFirst().orElse(Kernel.DEFAULT),
                     values(lines, "quirk ").map(Quirk::valueOf).collect(toSet()),
                     values(lines, "mig ").map(Integer::valueOf).collect(toSet()),
-                    values(lines, "pulled ").collect(toSet()));
+                    values(lines, "pulled ").collect(toSet()),
+                    new Fittings(
+                            values(lines, "boots ")
+                                    .map(Integer::valueOf)
+                                    .findFirst()
+                                    .orElse(0),
+                            values(lines, "added ").toList(),
+                            values(lines, "merged ").toList(),
+                            values(lines, "usb ")
+                                    .map(value -> value.split(" ", 2))
+                                    .collect(toMap(usb -> usb[0], usb -> usb[1]))));
         }
         return saved;
     }
@@ -41,6 +52,10 @@ final class StateFile {
         state.quirks().forEach(quirk -> lines.add("quirk " + quirk));
         state.migCards().forEach(card -> lines.add("mig " + card));
         state.pulled().forEach(address -> lines.add("pulled " + address));
+        lines.add("boots " + state.fittings().boots());
+        state.fittings().addedCards().forEach(card -> lines.add("added " + card));
+        state.fittings().mergedGroups().forEach(pair -> lines.add("merged " + pair));
+        state.fittings().usb().forEach((port, serial) -> lines.add("usb " + port + " " + serial));
         Path draft = Files.write(file.resolveSibling(file.getFileName() + ".new"), lines);
         Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
         saved = state;

@@ -44,7 +44,7 @@ public final class Sysfs {
         synchronized (host) {
             if (host.machine.has(Fault.WRITES_BLOCK)) {
                 host.machine.changed("blocked " + path);
-                host.manager.waitWhile(() -> host.machine.has(Fault.WRITES_BLOCK));
+                host.machine.waitWhile(() -> host.machine.has(Fault.WRITES_BLOCK));
             }
             Optional.ofNullable(attribute(path).store())
                     .orElseThrow(() -> new Errno(Code.EACCES))

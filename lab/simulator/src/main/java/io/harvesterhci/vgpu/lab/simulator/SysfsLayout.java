@@ -1,5 +1,7 @@
 package io.harvesterhci.vgpu.lab.simulator;
 
+import static java.util.stream.Collectors.groupingBy;
+
 import io.harvesterhci.vgpu.lab.simulator.NvidiaHost.DriverState;
 import io.harvesterhci.vgpu.lab.simulator.Vgpu.Stage;
 import java.util.List;
@@ -7,16 +9,14 @@ import java.util.stream.Stream;
 
 /** Lays the host's state out as the kernel does under {@code /sys}. */
 final class SysfsLayout {
-    static final PciFunction HOST_BRIDGE = new PciFunction("0000:00:00.0", Card.ROOT_BUS + "/0000:00:00.0");
-    /** Like most servers, it has a display controller that is not NVIDIA's. */
-    static final PciFunction CONSOLE = new PciFunction("0000:00:1c.0", Card.ROOT_BUS + "/0000:00:1c.0");
-
     private final Machine machine;
+    private final Board board;
     private final PciBus bus;
     private final List<CardLayout> cards;
 
     SysfsLayout(Machine machine, PciBus bus, VgpuManager manager) {
         this.machine = machine;
+        this.board = machine.board;
         this.bus = bus;
         cards = machine.cards.stream()
                 .filter(card -> card.onBus)
@@ -28,27 +28,57 @@ final class SysfsLayout {
         return new Directory("", root -> {
             root.directory("bus", this::buses);
             root.directory("class", this::classes);
-            root.directory("devices", devices -> devices.directory("pci0000:00", this::rootBus));
+            root.directory("devices", this::devices);
+            root.directory(
+                    "block",
+                    disks -> board.blockDevices()
+                            .filter(device -> device.partition() == 0)
+                            .forEach(disk -> disks.linkTo(disk.path())));
+            root.nested(
+                    "dev/block",
+                    numbers -> board.blockDevices().forEach(device -> numbers.link(device.number(), device.path())));
             root.directory("kernel", kernel -> kernel.directory("iommu_groups", this::iommuGroups));
             root.directory("module", this::modules);
         });
     }
 
-    private void rootBus(Directory directory) {
-        directory.directory(
-                HOST_BRIDGE.address(),
-                bridge -> new PciAttributes("8086", "2f00", "060000", 0).fill(bridge, machine, HOST_BRIDGE));
-        directory.directory(
-                CONSOLE.address(),
-                console -> new PciAttributes("102b", "0533", "030000", 0).fill(console, machine, CONSOLE));
-        cards.forEach(layout -> directory.directory(layout.card.bridge, layout::fillBridge));
-        machine.nics.forEach(nic -> directory.directory(nic.bridge, bridge -> nic.fillBridge(bridge, machine)));
+    private void devices(Directory devices) {
+        devices.directory("pci0000:00", directory -> functionsIn(directory, PciFunction.ROOT_BUS));
+        devices.directory("virtual", virtual -> {
+            virtual.nested("block/" + SystemDisk.ROOT.name(), SystemDisk::fillRoot);
+            virtual.directory("net", new NetLayout(board)::fillVirtual);
+        });
+    }
+
+    private void functionsIn(Directory directory, String path) {
+        board.devices()
+                .filter(device -> device.function.parent().equals(path))
+                .forEach(device -> directory.directory(device.id(), own -> {
+                    device.fill(own, machine);
+                    if (device.ids.isBridge()) {
+                        functionsIn(own, device.path());
+                    }
+                }));
+        cards.stream()
+                .filter(layout -> layout.card.physical.parent().equals(path))
+                .forEach(layout -> layout.fillBridge(directory));
     }
 
     private void buses(Directory buses) {
         buses.directory("pci", pci -> {
             pci.directory("devices", devices -> functions().forEach(function -> devices.linkTo(function.path())));
             pci.directory("drivers", this::pciDrivers);
+            pci.attribute("drivers_probe", null, machine.drivers::writeProbe);
+        });
+        buses.directory("usb", usb -> {
+            usb.directory(
+                    "devices",
+                    devices -> board.usb.withRootHub().forEach(device -> {
+                        devices.linkTo(device.path());
+                        devices.linkTo(device.interfacePath());
+                    }));
+            usb.directory(
+                    "drivers", drivers -> UsbController.DRIVERS.forEach(name -> drivers.directory(name, driver -> {})));
         });
         if (mdevParents().findAny().isPresent()) {
             buses.directory("mdev", mdev -> {
@@ -60,46 +90,61 @@ final class SysfsLayout {
 
     private void pciDrivers(Directory drivers) {
         Stream.concat(
-                        cards.stream().flatMap(layout -> Stream.ofNullable(layout.card.driver)),
-                        machine.isDriverLoaded() ? Stream.of(Card.NVIDIA) : Stream.empty())
+                        functions().flatMap(device -> Stream.ofNullable(device.driver)),
+                        machine.drivers.loaded().stream())
+                .distinct()
                 .forEach(name -> drivers.directory(name, driver -> pciDriver(driver, name)));
     }
 
     private void pciDriver(Directory driver, String name) {
-        cards.stream()
-                .filter(layout -> name.equals(layout.card.driver))
-                .flatMap(layout -> layout.functions().filter(layout::isBound))
-                .forEach(function -> driver.linkTo(function.path()));
+        functions()
+                .filter(device -> name.equals(device.driver) && !device.unbinding)
+                .forEach(device -> driver.linkTo(device.path()));
         driver.attribute("unbind", null, address -> bus.writeUnbind(name, address));
-        if (name.equals(Card.NVIDIA) && machine.isDriverLoaded()) {
-            driver.attribute("bind", null, bus::writeBind);
+        if (machine.drivers.loaded().contains(name)) {
+            driver.attribute("bind", null, address -> machine.drivers.writeBind(name, address));
+            driver.attribute("new_id", null, id -> machine.drivers.writeNewId(name, id));
+            driver.attribute("remove_id", null, id -> machine.drivers.writeRemoveId(name, id));
         }
     }
 
-    /** A host with vendor VFIO has the class too, though empty. */
     private void classes(Directory classes) {
-        if (machine.nics.stream().flatMap(Nic::rdmaDevices).findAny().isPresent()) {
-            classes.directory(
-                    "infiniband",
-                    devices -> machine.nics.stream().flatMap(Nic::rdmaDevices).forEach(devices::linkTo));
+        classes.directory("block", devices -> board.blockDevices().forEach(device -> devices.linkTo(device.path())));
+        classes.directory("net", new NetLayout(board)::fillClass);
+        classes.directory(
+                "nvme",
+                controllers -> board.all(NvmeDrive.class)
+                        .filter(PciDevice::isOnHostDriver)
+                        .forEach(drive -> controllers.linkTo(drive.disk.parent())));
+        List<String> rdmaDevices =
+                board.interfaces().flatMap(port -> port.rdmaPath().stream()).toList();
+        if (!rdmaDevices.isEmpty()) {
+            classes.directory("infiniband", devices -> rdmaDevices.forEach(devices::linkTo));
         }
+        // A host with vendor VFIO has the class too, though empty.
         if (mdevParents().findAny().isPresent() || cards.stream().anyMatch(layout -> layout.card.vfsOn)) {
             classes.directory("mdev_bus", parents -> mdevParents().forEach(parent -> parents.linkTo(parent.path())));
         }
     }
 
     private void iommuGroups(Directory groups) {
-        if (!machine.has(Fault.NO_IOMMU)) {
-            functions().forEach(function -> iommuGroup(groups, function.path()));
-        }
-        machine.vgpus()
+        Stream<String> functions =
+                machine.has(Fault.NO_IOMMU) ? Stream.empty() : functions().map(PciDevice::path);
+        Stream<String> mdevs = machine.vgpus()
                 .filter(mdev -> mdev.isMdev() && mdev.stage != Stage.APPEARING)
-                .forEach(mdev -> iommuGroup(groups, mdev.path()));
+                .map(Vgpu::path);
+        Stream.concat(functions, mdevs)
+                .collect(groupingBy(machine.groups::of))
+                .forEach((number, members) ->
+                        groups.nested(number + "/devices", devices -> members.forEach(devices::linkTo)));
     }
 
     private void modules(Directory modules) {
         if (!machine.has(Fault.NO_VFIO_MODULES)) {
             modules.directory("vfio_iommu_type1", module -> module.text("initstate", "live"));
+        }
+        if (machine.drivers.loaded().contains(PciDrivers.VFIO)) {
+            modules.directory("vfio_pci", module -> module.text("initstate", "live"));
         }
         if (machine.isDriverLoaded()) {
             modules.directory("nvidia", module -> {
@@ -118,21 +163,11 @@ final class SysfsLayout {
                 .forEach(mdev -> directory.linkTo(mdev.path()));
     }
 
-    private Stream<PciFunction> functions() {
-        return Stream.of(
-                        Stream.of(HOST_BRIDGE, CONSOLE),
-                        cards.stream().flatMap(CardLayout::functions),
-                        machine.nics.stream().flatMap(nic -> nic.functions.stream()))
-                .flatMap(functions -> functions);
+    private Stream<PciDevice> functions() {
+        return Stream.concat(board.devices(), cards.stream().flatMap(CardLayout::devices));
     }
 
     private Stream<PciFunction> mdevParents() {
         return cards.stream().flatMap(layout -> layout.mdevParents().stream());
-    }
-
-    private void iommuGroup(Directory groups, String member) {
-        groups.directory(
-                String.valueOf(machine.groups.of(member)),
-                group -> group.directory("devices", devices -> devices.linkTo(member)));
     }
 }

@@ -1,11 +1,9 @@
 package io.harvesterhci.vgpu.lab.simulator;
 
 import io.harvesterhci.vgpu.lab.simulator.Errno.Code;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.BooleanSupplier;
 import java.util.regex.Pattern;
 
@@ -18,13 +16,9 @@ final class VgpuManager {
     private static final int IGNORED_REMOVALS = 3;
 
     private final Machine machine;
-    private final Object lock;
-    private final Set<String> lingerers = new HashSet<>();
-    private int nextPid = 4000;
 
-    VgpuManager(Machine machine, Object lock) {
+    VgpuManager(Machine machine) {
         this.machine = machine;
-        this.lock = lock;
     }
 
     void writeCreate(Card card, PciFunction parent, Profile profile, String text) throws Errno {
@@ -70,23 +64,18 @@ final class VgpuManager {
             machine.violation(vm + " was given " + id + ", which " + vgpu.holder.vm() + " has open");
             throw new Errno(Code.EBUSY);
         }
-        Vgpu.Holder holder = new Vgpu.Holder(vm, nextPid++);
+        Vgpu.Holder holder = machine.newHolder(vm);
         vgpu.holder = holder;
         machine.changed("open " + id + " " + vm);
         return () -> close(vgpu, holder);
     }
 
-    void setLingering(String vm, boolean on) {
-        if (on) {
-            lingerers.add(vm);
-        } else if (lingerers.remove(vm)) {
-            for (Vgpu vgpu : machine.vgpus().toList()) {
-                if (vgpu.holder != null && vgpu.holder.vm().equals(vm)) {
-                    close(vgpu, vgpu.holder);
-                }
+    void closeAllOf(String vm) {
+        for (Vgpu vgpu : machine.vgpus().toList()) {
+            if (vgpu.holder != null && vgpu.holder.vm().equals(vm)) {
+                close(vgpu, vgpu.holder);
             }
         }
-        machine.changed("linger " + vm + (on ? " on" : " off"));
     }
 
     void removeAsOutsider(String id) {
@@ -97,10 +86,6 @@ final class VgpuManager {
             discard(card, found);
         }
         machine.changed("outsider removed " + id);
-    }
-
-    void wakeWrites() {
-        lock.notifyAll();
     }
 
     /** Journals a violation for each that is open. An attempt counts, since no driver is known to refuse it. */
@@ -122,7 +107,7 @@ final class VgpuManager {
             machine.uevents.vgpu("unbind", vgpu);
             machine.uevents.vgpu("remove", vgpu);
         }
-        wakeWrites();
+        machine.wake();
     }
 
     private void create(Card card, Vgpu vgpu) throws Errno {
@@ -153,7 +138,7 @@ final class VgpuManager {
     private void stall(Vgpu vgpu, Vgpu.Stage stage, BooleanSupplier blocked) throws Errno {
         vgpu.stage = stage;
         machine.changed("blocked " + vgpu.path());
-        waitWhile(blocked);
+        machine.waitWhile(blocked);
     }
 
     private void refuse(PciFunction parent, Refusal refusal) throws Errno {
@@ -177,7 +162,7 @@ final class VgpuManager {
         if (vgpu.isMdev()) {
             removeOnceClosed(card, vgpu);
         } else {
-            waitWhile(() -> machine.has(Quirk.BUSY_REMOVAL_BLOCKS) && isOpen(card, vgpu));
+            machine.waitWhile(() -> machine.has(Quirk.BUSY_REMOVAL_BLOCKS) && isOpen(card, vgpu));
             removeIfThere(card, vgpu);
         }
     }
@@ -188,11 +173,6 @@ final class VgpuManager {
             stall(vgpu, Vgpu.Stage.LEAVING, () -> isOpen(card, vgpu));
         }
         removeIfThere(card, vgpu);
-    }
-
-    /** An unbind keeps that lock for as long as it waits. */
-    void awaitDeviceLock(Card card) throws Errno {
-        waitWhile(() -> card.unbindingAt != null);
     }
 
     private static boolean isOpen(Card card, Vgpu vgpu) {
@@ -206,25 +186,14 @@ final class VgpuManager {
         }
     }
 
-    void waitWhile(BooleanSupplier blocked) throws Errno {
-        try {
-            while (blocked.getAsBoolean()) {
-                lock.wait();
-            }
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-            throw new Errno(Code.EINTR);
-        }
-    }
-
     private void close(Vgpu vgpu, Vgpu.Holder holder) {
-        synchronized (lock) {
-            if (!holder.equals(vgpu.holder) || lingerers.contains(holder.vm())) {
+        synchronized (machine.lock) {
+            if (!holder.equals(vgpu.holder) || machine.lingerers.contains(holder.vm())) {
                 return;
             }
             vgpu.holder = null;
             vgpu.lingering = IGNORED_REMOVALS;
-            wakeWrites();
+            machine.wake();
             machine.changed("close " + vgpu.id);
             if (vgpu.isMdev() && machine.has(Quirk.REMOVES_MDEV_AT_EXIT)) {
                 removeAtExit(vgpu);

@@ -54,6 +54,8 @@ class NvidiaHostTest {
         }
         // The captured driver is older than these two.
         files.removeIf(file -> file.endsWith("/placement_id") || file.endsWith("/gpu_instance_id"));
+        // The capture has none.
+        files.removeIf(file -> file.endsWith("/uevent"));
 
         assertThat(files)
                 .hasSizeGreaterThan(1000)

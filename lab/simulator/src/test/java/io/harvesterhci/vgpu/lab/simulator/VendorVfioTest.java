@@ -79,7 +79,7 @@ class VendorVfioTest {
     void clearingAnOpenVfIsAViolationEvenIfItFails() throws Errno {
         bench.setType(0, Q4);
         bench.host.open(Bench.VF0, "desktop");
-        assertThat(bench.host.openers()).containsExactly(new Opener(4000, "qemu-system-x86", 3));
+        assertThat(bench.host.openers()).containsExactly(new Opener(4000, "qemu-system-x86", "/dev/vfio/9"));
 
         bench.host.setQuirk(Quirk.BUSY_REMOVAL_FAILS, true);
         assertThatThrownBy(() -> bench.setType(0, 0)).hasMessage("Device or resource busy");
