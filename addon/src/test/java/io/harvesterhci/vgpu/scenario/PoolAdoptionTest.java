@@ -31,7 +31,7 @@ class PoolAdoptionTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {ONE, "onDemand: {types: [A2-4Q]}"})
+    @ValueSource(strings = {ONE, "vgpus: [{type: A2-4C, count: 0}]"})
     void aPoolThatAsksForFewerKeepsThemAndIsNotReady(String spec) {
         assertThat(pools.apply("p", spec).settle().state("p"))
                 .startsWith("NotAdopted")
@@ -46,9 +46,10 @@ class PoolAdoptionTest {
         assertThat(pools.launch("job", "NVIDIA A2-4C").settle().waiting()).isEmpty();
     }
 
-    @Test
-    void aPoolWhoseLayoutTheyFillIsReadyAndNamesThem() {
-        assertThat(pools.apply("p", TWO).settle().state("p")).startsWith("Ready");
+    @ParameterizedTest
+    @ValueSource(strings = {TWO, "onDemand: {types: [A2-4Q]}"})
+    void aPoolWhoseCountsTheyDoNotExceedIsReadyAndNamesThem(String spec) {
+        assertThat(pools.apply("p", spec).settle().state("p")).startsWith("Ready");
         assertThat(pools.status("p").at("/warnings/0").asText()).contains(slot(0), slot(1), "kubectl vgpu adopt p");
     }
 

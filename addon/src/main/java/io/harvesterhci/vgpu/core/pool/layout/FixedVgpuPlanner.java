@@ -82,13 +82,14 @@ record FixedVgpuPlanner(GpuDraft draft, Pool pool) {
                                 + PoolSlot.namesOf(byHand) + ", ask for less, or " + pool.wayToAdopt())));
     }
 
+    /** A pool that counts no vGPUs on this GPU has no layout that they could exceed. */
     private Optional<Finding> notAdopted() {
         List<PoolSlot> byHand = draft.kept().filter(PoolSlot::isByHand).toList();
         List<ServedType> surplus = new ArrayList<>();
         byHand.forEach(slot -> surplus.add(requireNonNull(slot.asked())));
         TypeNames.listed(draft.layout.fixed()).forEach(surplus::remove);
         TypeNames.listed(draft.layout.fixedReclaimed()).forEach(surplus::remove);
-        if (surplus.isEmpty() || !pool.reportsOtherVgpus()) {
+        if (surplus.isEmpty() || draft.layout.fixed().isEmpty() || !pool.reportsOtherVgpus()) {
             return Optional.empty();
         }
         return Optional.of(Reason.NOT_ADOPTED.because(

@@ -55,7 +55,7 @@ record PoolWarnings(Set<ServedType> typesNotKeptWarm, boolean besideOldPciDevice
         return List.copyOf(warnings);
     }
 
-    /** Those that fill a layout today would stay when it shrinks. */
+    /** They do not exceed the layout today, and would stay when it shrinks. */
     private static Optional<String> otherVgpusOn(Pool pool, List<PoolGpuPlan> gpus) {
         List<PoolSlot> others = gpus.stream()
                 .filter(gpu -> gpu.finding().is(Reason.READY))
