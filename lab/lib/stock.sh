@@ -14,6 +14,7 @@ make_stock_image() (
   # Its class-data archive holds only with these paths and times.
   cp -r --preserve=timestamps "$LAB_STATE/kit/harvester" "$files/"
   cp "$LAB_REAL_DATA/crds/stock-devices.yaml" "$files/etc/stock/crds.yaml"
+  cp "$LAB/manifests/stock-crds.yaml" "$files/etc/stock/more-crds.yaml"
   render "$LAB/manifests/stock-webhooks.yaml" "CA=$(base64 -w0 "$LAB_STATE/pki/ca.crt")" >"$files/etc/stock/webhooks.yaml"
   (
     cd "$LAB_STATE/pki" || exit

@@ -141,7 +141,7 @@ install_surroundings() {
   local kind kinds=(kubevirt virtualmachine virtualmachineinstance) crds=() kubevirt_namespace=kubevirt
   kinds+=(virtualmachineinstancetype virtualmachineclusterinstancetype)
   if $harvester; then
-    kinds+=(addon setting upgrade)
+    kinds+=(addon setting upgrade vlanconfig nodes.longhorn.io)
     kubevirt_namespace=$NAMESPACE
   fi
   for kind in "${kinds[@]}"; do

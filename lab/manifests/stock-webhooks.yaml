@@ -30,9 +30,10 @@ webhooks:
       - {apiGroups: [kubevirt.io], apiVersions: [v1], resources: [virtualmachines], operations: [CREATE, UPDATE]}
       - apiGroups: [devices.harvesterhci.io]
         apiVersions: [v1beta1]
-        resources: [sriovgpudevices, vgpudevices]
+        resources: [sriovgpudevices, vgpudevices, sriovnetworkdevices, usbdeviceclaims]
         operations: [UPDATE, DELETE]
       - apiGroups: [devices.harvesterhci.io]
         apiVersions: [v1beta1]
         resources: [pcideviceclaims]
         operations: [CREATE, DELETE]
+      - {apiGroups: [devices.harvesterhci.io], apiVersions: [v1beta1], resources: [usbdevices], operations: [DELETE]}

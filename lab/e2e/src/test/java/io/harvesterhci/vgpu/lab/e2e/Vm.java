@@ -81,9 +81,12 @@ record Vm(String name) {
                 .toList();
     }
 
+    /** Of its one device, which stock names twice. */
     String deviceId() {
         String variable = deviceVariables().get(0);
-        return variable.substring(variable.indexOf('=') + 1);
+        return Arrays.stream(variable.substring(variable.indexOf('=') + 1).split(","))
+                .distinct()
+                .collect(joining(","));
     }
 
     List<String> exec(String... command) {

@@ -2,10 +2,10 @@ package io.harvesterhci.vgpu.lab.harvester.addon;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.harvesterhci.vgpu.lab.harvester.kube.Cluster;
 import io.harvesterhci.vgpu.lab.harvester.kube.Json;
 import io.harvesterhci.vgpu.lab.harvester.kube.Kind;
 import io.harvesterhci.vgpu.lab.harvester.kube.Round;
+import io.harvesterhci.vgpu.lab.harvester.kube.WatchedCluster;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.util.HashMap;
@@ -20,12 +20,12 @@ final class AddonController {
     /** The lab's own addition, since the Addon's status cannot say which spec it is about. */
     private static final String OBSERVED_GENERATION = "lab.harvesterhci.io/observed-generation";
 
-    private final Cluster cluster;
+    private final WatchedCluster cluster;
     private final InstantSource clock;
     /** By UID, each Addon as it was last acted on. A watch lags behind our own writes, and this does not. */
     private final Map<String, ObjectNode> handled = new HashMap<>();
 
-    AddonController(Cluster cluster, InstantSource clock) {
+    AddonController(WatchedCluster cluster, InstantSource clock) {
         this.cluster = cluster;
         this.clock = clock;
     }

@@ -1,124 +1,39 @@
 package io.harvesterhci.vgpu.lab.harvester.kube;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
-import io.fabric8.kubernetes.api.model.HasMetadata;
-import io.fabric8.kubernetes.client.KubernetesClient;
-import io.fabric8.kubernetes.client.dsl.Resource;
-import io.fabric8.kubernetes.client.dsl.base.PatchContext;
-import io.fabric8.kubernetes.client.dsl.base.PatchType;
-import io.fabric8.kubernetes.client.informers.ResourceEventHandler;
-import io.fabric8.kubernetes.client.informers.SharedIndexInformer;
-import java.time.Duration;
-import java.util.EnumMap;
-import java.util.List;
-import java.util.Map;
-import java.util.Objects;
-import java.util.Optional;
-import java.util.concurrent.Semaphore;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 
-/** Watches some kinds, and writes objects. */
-public final class Cluster implements View {
-    private final KubernetesClient client;
-    private final Semaphore changes = new Semaphore(0);
-    private final Map<Kind, SharedIndexInformer<GenericKubernetesResource>> informers = new EnumMap<>(Kind.class);
+/** The cluster's objects, and the writes to them. An update fails if its object is out of date. */
+public interface Cluster extends View {
+    ObjectNode create(ObjectNode object);
 
-    public Cluster(KubernetesClient client, Kind... kinds) {
-        this.client = client;
-        for (Kind kind : kinds) {
-            var resources = client.genericKubernetesResources(kind.definition());
-            informers.put(kind, resources.inAnyNamespace().inform(new WakeUp()));
-        }
-    }
+    ObjectNode update(ObjectNode object);
 
-    @Override
-    public List<ObjectNode> all(Kind kind) {
-        return informer(kind).getStore().list().stream()
-                .map(each -> json(kind, each))
-                .toList();
-    }
-
-    @Override
-    public Optional<ObjectNode> find(Kind kind, String key) {
-        return Optional.ofNullable(informer(kind).getStore().getByKey(key)).map(found -> json(kind, found));
-    }
-
-    /** Returns when a watched object has changed since the last call, or after this long. */
-    public void awaitChange(Duration limit) throws InterruptedException {
-        if (changes.tryAcquire(limit.toMillis(), TimeUnit.MILLISECONDS)) {
-            changes.drainPermits();
-        }
-    }
-
-    public ObjectNode create(ObjectNode object) {
-        return Json.of(resource(object).create());
-    }
-
-    /** Saves an edit, if it changes anything, and returns the result. It fails if the object is out of date. */
-    public ObjectNode edit(ObjectNode object, Consumer<ObjectNode> edit) {
-        ObjectNode edited = object.deepCopy();
-        edit.accept(edited);
-        return edited.equals(object) ? object : Json.of(resource(edited).update());
-    }
-
-    /** Replaces the status, if it differs, and returns the result. It fails if the object is out of date. */
-    public ObjectNode setStatus(ObjectNode object, ObjectNode status) {
-        return status.equals(object.get("status"))
-                ? object
-                : Json.of(resource(object.deepCopy().set("status", status)).updateStatus());
-    }
-
-    /** Merges into the metadata, whatever has changed since the object was read. */
-    public void mergeMetadata(ObjectNode object, ObjectNode metadata) {
-        resource(object)
-                .patch(
-                        PatchContext.of(PatchType.JSON_MERGE),
-                        Json.object().set("metadata", metadata).toString());
-    }
+    ObjectNode updateStatus(ObjectNode object);
 
     /** Merges into the status, whatever has changed since the object was read. */
-    public void mergeStatus(ObjectNode object, ObjectNode status) {
-        resource(object)
-                .subresource("status")
-                .patch(
-                        PatchContext.of(PatchType.JSON_MERGE),
-                        Json.object().set("status", status).toString());
+    void mergeStatus(ObjectNode object, ObjectNode status);
+
+    void delete(ObjectNode object);
+
+    /** Saves an edit, if it changes anything, and returns the result. */
+    default ObjectNode edit(ObjectNode object, Consumer<ObjectNode> edit) {
+        ObjectNode edited = object.deepCopy();
+        edit.accept(edited);
+        return edited.equals(object) ? object : update(edited);
     }
 
-    public void delete(ObjectNode object) {
-        resource(object).delete();
+    /** Replaces the status, if it differs, and returns the result. */
+    default ObjectNode setStatus(ObjectNode object, ObjectNode status) {
+        return status.equals(object.get("status"))
+                ? object
+                : updateStatus(object.deepCopy().set("status", status));
     }
 
-    private Resource<GenericKubernetesResource> resource(ObjectNode object) {
-        return client.genericKubernetesResources(Kind.of(object).definition())
-                .resource(Json.to(object, GenericKubernetesResource.class));
-    }
-
-    private SharedIndexInformer<GenericKubernetesResource> informer(Kind kind) {
-        return Objects.requireNonNull(informers.get(kind), () -> kind + " is not watched");
-    }
-
-    /** The items in a list of a built-in kind do not say what they are. */
-    private static ObjectNode json(Kind kind, GenericKubernetesResource resource) {
-        return kind.named("").setAll(Json.of(resource));
-    }
-
-    private final class WakeUp implements ResourceEventHandler<HasMetadata> {
-        @Override
-        public void onAdd(HasMetadata added) {
-            changes.release();
-        }
-
-        @Override
-        public void onUpdate(HasMetadata before, HasMetadata after) {
-            changes.release();
-        }
-
-        @Override
-        public void onDelete(HasMetadata deleted, boolean finalStateUnknown) {
-            changes.release();
-        }
+    /** Saves an edit of the status, if it changes anything, and returns the result. */
+    default ObjectNode editStatus(ObjectNode object, Consumer<ObjectNode> edit) {
+        ObjectNode status = object.deepCopy().withObject("/status");
+        edit.accept(status);
+        return setStatus(object, status);
     }
 }

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
+import java.util.List;
 
 /** Reading and making objects. */
 public final class Json {
@@ -24,7 +25,7 @@ public final class Json {
         return SERIALIZATION.unmarshal(text, ObjectNode.class);
     }
 
-    static <T> T to(JsonNode node, Class<T> type) {
+    public static <T> T to(JsonNode node, Class<T> type) {
         return SERIALIZATION.convertValue(node, type);
     }
 
@@ -61,6 +62,20 @@ public final class Json {
 
     public static String annotation(JsonNode object, String key) {
         return object.at("/metadata/annotations").path(key).asText("");
+    }
+
+    /** The texts of the list at a JSON pointer. */
+    public static List<String> texts(JsonNode object, String pointer) {
+        return object.at(pointer).valueStream().map(JsonNode::asText).toList();
+    }
+
+    public static void addOwner(ObjectNode object, JsonNode owner) {
+        object.withArray("/metadata/ownerReferences")
+                .addObject()
+                .put("apiVersion", text(owner, "/apiVersion"))
+                .put("kind", text(owner, "/kind"))
+                .put("name", name(owner))
+                .put("uid", uid(owner));
     }
 
     public static boolean isEnabled(JsonNode object) {

@@ -14,6 +14,11 @@ public enum Kind {
     LAYOUT("devices.harvesterhci.io", "v1beta1", "MigConfiguration", false),
     PCI_DEVICE("devices.harvesterhci.io", "v1beta1", "PCIDevice", false),
     CLAIM("devices.harvesterhci.io", "v1beta1", "PCIDeviceClaim", false),
+    USB_DEVICE("devices.harvesterhci.io", "v1beta1", "USBDevice", false),
+    USB_CLAIM("devices.harvesterhci.io", "v1beta1", "USBDeviceClaim", false),
+    NIC("devices.harvesterhci.io", "v1beta1", "SRIOVNetworkDevice", false),
+    DEVICE_NODE("devices.harvesterhci.io", "v1beta1", "Node", false),
+    VLAN_CONFIG("network.harvesterhci.io", "v1beta1", "VlanConfig", false),
     KUBEVIRT("kubevirt.io", "v1", "KubeVirt", true),
     VM("kubevirt.io", "v1", "VirtualMachine", true),
     VMI("kubevirt.io", "v1", "VirtualMachineInstance", true),
@@ -34,18 +39,20 @@ public enum Kind {
     public static Kind of(JsonNode object) {
         String name = object.path("kind").asText();
         return Arrays.stream(values())
-                .filter(each -> each.kind.equals(name))
+                .filter(each -> each.kind.equals(name) && each.apiVersion().equals(Json.text(object, "/apiVersion")))
                 .findFirst()
                 .orElseThrow(() -> new IllegalArgumentException("Unknown kind " + name));
     }
 
     /** A new object that has only its name. */
     public ObjectNode named(String name) {
-        ObjectNode object = Json.object()
-                .put("apiVersion", group.isEmpty() ? version : group + "/" + version)
-                .put("kind", kind);
+        ObjectNode object = Json.object().put("apiVersion", apiVersion()).put("kind", kind);
         object.putObject("metadata").put("name", name);
         return object;
+    }
+
+    private String apiVersion() {
+        return group.isEmpty() ? version : group + "/" + version;
     }
 
     ResourceDefinitionContext definition() {

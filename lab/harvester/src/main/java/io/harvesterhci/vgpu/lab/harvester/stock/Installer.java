@@ -4,6 +4,7 @@ import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.apiextensions.v1.CustomResourceDefinition;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.harvesterhci.vgpu.lab.harvester.kube.Json;
+import io.harvesterhci.vgpu.lab.harvester.stock.common.Form;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -14,9 +15,11 @@ import java.util.concurrent.TimeUnit;
 final class Installer {
     private static final long LIMIT_SECONDS = 60;
 
+    private final Form form;
     private final KubernetesClient client;
 
-    Installer(KubernetesClient client) {
+    Installer(Form form, KubernetesClient client) {
+        this.form = form;
         this.client = client;
     }
 
@@ -24,13 +27,19 @@ final class Installer {
     void install(Path manifests) throws IOException {
         try (InputStream in = Files.newInputStream(manifests)) {
             for (HasMetadata object : client.load(in).items()) {
-                replace(object);
-                if (object instanceof CustomResourceDefinition definition) {
-                    client.resource(definition)
-                            .waitUntilCondition(Installer::isEstablished, LIMIT_SECONDS, TimeUnit.SECONDS);
+                if (object instanceof CustomResourceDefinition) {
+                    Schemas.of(form, Json.of(object))
+                            .ifPresent(own -> define(Json.to(own, CustomResourceDefinition.class)));
+                } else {
+                    replace(object);
                 }
             }
         }
+    }
+
+    private void define(CustomResourceDefinition definition) {
+        replace(definition);
+        client.resource(definition).waitUntilCondition(Installer::isEstablished, LIMIT_SECONDS, TimeUnit.SECONDS);
     }
 
     private void replace(HasMetadata object) {

@@ -3,7 +3,22 @@ package io.harvesterhci.vgpu.lab.harvester.stock;
 import io.harvesterhci.vgpu.lab.harvester.kube.Json;
 import io.harvesterhci.vgpu.lab.harvester.kube.Kind;
 import io.harvesterhci.vgpu.lab.harvester.kube.Round;
-import java.nio.file.Path;
+import io.harvesterhci.vgpu.lab.harvester.stock.common.Form;
+import io.harvesterhci.vgpu.lab.harvester.stock.common.LocalNode;
+import io.harvesterhci.vgpu.lab.harvester.stock.common.Pods;
+import io.harvesterhci.vgpu.lab.harvester.stock.gpu.Backend;
+import io.harvesterhci.vgpu.lab.harvester.stock.gpu.ClaimBackend;
+import io.harvesterhci.vgpu.lab.harvester.stock.gpu.GpuController;
+import io.harvesterhci.vgpu.lab.harvester.stock.gpu.MdevBackend;
+import io.harvesterhci.vgpu.lab.harvester.stock.gpu.VgpuController;
+import io.harvesterhci.vgpu.lab.harvester.stock.host.Host;
+import io.harvesterhci.vgpu.lab.harvester.stock.host.PciFunction;
+import io.harvesterhci.vgpu.lab.harvester.stock.passthrough.NicController;
+import io.harvesterhci.vgpu.lab.harvester.stock.passthrough.PciClaimController;
+import io.harvesterhci.vgpu.lab.harvester.stock.passthrough.PciDeviceController;
+import io.harvesterhci.vgpu.lab.harvester.stock.passthrough.UsbClaimController;
+import io.harvesterhci.vgpu.lab.harvester.stock.passthrough.UsbDeviceController;
+import io.harvesterhci.vgpu.lab.harvester.stock.plugin.Offer;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
@@ -21,7 +36,7 @@ final class NodeDevices {
 
     private final Form form;
     private final LocalNode node;
-    private final Path sysfs;
+    private final Host host;
     private final InstantSource clock;
     private final Backend backend;
     private final GpuController gpus;
@@ -29,28 +44,38 @@ final class NodeDevices {
     private Instant due = Instant.MIN;
     private List<Offer> offers = List.of();
 
-    NodeDevices(Form form, LocalNode node, Path sysfs, Pods pods, InstantSource clock) {
+    NodeDevices(Form form, LocalNode node, Host host, Pods pods, InstantSource clock) {
         this.form = form;
         this.node = node;
-        this.sysfs = sysfs;
+        this.host = host;
         this.clock = clock;
         this.backend = form.usesClaims() ? new ClaimBackend(form, node) : new MdevBackend(form, node);
         this.gpus = new GpuController(form, node, pods);
     }
 
-    /** Returns what the kubelet is to be offered. */
-    List<Offer> reconcile() {
-        Set<String> versions = Stream.of(Kind.GPU, Kind.VGPU, Kind.PCI_DEVICE, Kind.CLAIM)
-                .flatMap(kind -> node.objects(kind).stream())
+    boolean isDue() {
+        return clock.instant().isAfter(due);
+    }
+
+    /** What the kubelet is to be offered. */
+    List<Offer> offers() {
+        return offers;
+    }
+
+    void reconcile() {
+        // A new USB claim does not say which node it is for.
+        Set<String> versions = Stream.concat(
+                        Stream.of(Kind.GPU, Kind.VGPU, Kind.PCI_DEVICE, Kind.CLAIM, Kind.NIC, Kind.USB_DEVICE)
+                                .flatMap(kind -> node.objects(kind).stream()),
+                        node.cluster().all(Kind.USB_CLAIM).stream())
                 .map(Json::version)
                 .collect(Collectors.toSet());
-        if (isNodeAlive() && (!versions.equals(seenVersions) || clock.instant().isAfter(due))) {
+        if (isNodeAlive() && (!versions.equals(seenVersions) || isDue())) {
             seenVersions = versions;
             Round round = new Round();
             round.attempt(() -> scan(round));
             due = clock.instant().plus(round.hasFailed() ? RETRY : PERIOD);
         }
-        return offers;
     }
 
     private boolean isNodeAlive() {
@@ -61,13 +86,25 @@ final class NodeDevices {
     }
 
     private void scan(Round round) {
-        gpus.reconcile(PciFunction.ofNvidia(sysfs), round);
-        // Again, since VFs may have come or gone.
-        List<PciFunction> functions = PciFunction.ofNvidia(sysfs);
-        if (form.usesClaims()) {
-            new PciDeviceController(node).reconcile(functions, round);
+        if (node.cluster().find(Kind.DEVICE_NODE, node.name()).isEmpty()) {
+            round.attempt(() -> node.cluster().create(Kind.DEVICE_NODE.named(node.name())));
         }
+        gpus.reconcile(nvidiaFunctions(), round);
+        new PciDeviceController(form, node, host).reconcile(round);
+        new UsbDeviceController(node, host).reconcile(round);
+        new NicController(node, host).reconcile(round);
+        // Again, since VFs may have come or gone.
+        List<PciFunction> functions = nvidiaFunctions();
         new VgpuController(node, backend).reconcile(functions, round);
-        offers = backend.publish(functions, round);
+        offers = Stream.of(
+                        backend.publish(functions, round),
+                        new PciClaimController(form, node, host).reconcile(round),
+                        new UsbClaimController(node, host).reconcile(round))
+                .flatMap(List::stream)
+                .toList();
+    }
+
+    private List<PciFunction> nvidiaFunctions() {
+        return host.functions().stream().filter(PciFunction::isNvidia).toList();
     }
 }

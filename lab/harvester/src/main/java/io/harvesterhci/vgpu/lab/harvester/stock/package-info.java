@@ -1,4 +1,4 @@
-/** A stand-in for the GPU side of Harvester's pcidevices-controller, "stock", with the habits of the real one. */
+/** A stand-in for Harvester's pcidevices-controller, "stock", with the habits of the real one. */
 @NullMarked
 package io.harvesterhci.vgpu.lab.harvester.stock;
 

@@ -1,0 +1,5 @@
+/** The device plugins. */
+@NullMarked
+package io.harvesterhci.vgpu.lab.harvester.stock.plugin;
+
+import org.jspecify.annotations.NullMarked;
