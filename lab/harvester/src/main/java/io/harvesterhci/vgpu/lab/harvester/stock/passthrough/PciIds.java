@@ -12,8 +12,10 @@ final class PciIds {
             Map.entry("10de:1eb8", "TU104GL [Tesla T4]"),
             Map.entry("10de:26b9", "AD102GL [L40S]"),
             Map.entry("144d", "Samsung Electronics Co Ltd"),
+            Map.entry("144d:a808", "NVMe SSD Controller SM981/PM981/PM983"),
             Map.entry("15b3", "Mellanox Technologies"),
             Map.entry("8086", "Intel Corporation"),
+            Map.entry("8086:10ed", "82599 Ethernet Controller Virtual Function"),
             Map.entry("8086:1520", "I350 Ethernet Controller Virtual Function"),
             Map.entry("8086:1521", "I350 Gigabit Network Connection"));
 
