@@ -66,7 +66,7 @@ public final class Keys {
     /** On VirtualMachine: the devices that it holds, in Harvester's form. */
     public static final String ALLOCATION_ANNOTATION = "harvesterhci.io/deviceAllocationDetails";
 
-    /** On VirtualMachine: the node, the boot and the instance in which it last held a vGPU. */
+    /** On VirtualMachine: the node, the boot and the instance in which it last held a device. */
     public static final String LAST_BOOT_ANNOTATION = "vgpu.harvesterhci.io/last-boot";
 
     /** On VirtualMachineInstance: when we last made KubeVirt look at it again. */

@@ -87,7 +87,7 @@ final class FakeApiServer implements ApiReader, ApiWriter {
             public List<T> list() {
                 return lists
                         .computeIfAbsent(
-                                HasMetadata.getKind(type),
+                                type.getSimpleName(),
                                 kind -> FakeApiServer.this.list(kind).stream()
                                         .<HasMetadata>map(object -> decode((ObjectNode) object, type))
                                         .toList())
@@ -142,7 +142,7 @@ final class FakeApiServer implements ApiReader, ApiWriter {
 
     void remove(Class<?> type, String name) {
         objects.remove(key(type, name));
-        changed(HasMetadata.getKind(type));
+        changed(type.getSimpleName());
     }
 
     /** Deletes what belongs to a Node that is gone, as the garbage collector does. */
@@ -279,7 +279,8 @@ final class FakeApiServer implements ApiReader, ApiWriter {
         return decode(stored, (Class<T>) example.getClass());
     }
 
+    /** By its class, since several groups have a kind Node. */
     private static String key(Class<?> type, String name) {
-        return HasMetadata.getKind(type) + " " + name;
+        return type.getSimpleName() + " " + name;
     }
 }

@@ -23,6 +23,7 @@ import io.harvesterhci.vgpu.api.VGPUPool;
 import io.harvesterhci.vgpu.api.passthrough.PCIDevice;
 import io.harvesterhci.vgpu.api.passthrough.PCIDeviceClaim;
 import io.harvesterhci.vgpu.api.passthrough.SRIOVNetworkDevice;
+import io.harvesterhci.vgpu.api.passthrough.ScanNode;
 import io.harvesterhci.vgpu.api.passthrough.USBDevice;
 import io.harvesterhci.vgpu.api.passthrough.USBDeviceClaim;
 import io.harvesterhci.vgpu.cluster.cache.ClusterCache;
@@ -90,7 +91,8 @@ final class Harvester {
                         caches.store(PCIDeviceClaim.class),
                         caches.store(USBDevice.class),
                         caches.store(USBDeviceClaim.class),
-                        caches.store(SRIOVNetworkDevice.class)),
+                        caches.store(SRIOVNetworkDevice.class),
+                        caches.store(ScanNode.class)),
                 new PoolObjects(
                         caches.store(VGPUPool.class),
                         caches.store(VGPUCapacity.class),

@@ -8,14 +8,14 @@ final class Watches {
     private static final Set<String> OF_A_GPU = kinds("SRIOVGPUDevice VGPUDevice MigConfiguration KubeVirt Pod");
     private static final String OF_THE_CLUSTER = "KubeVirt Node DaemonSet VGPUNode VGPUDevice VirtualMachineInstance ";
     private static final String OF_PASSTHROUGH =
-            "PCIDevice PCIDeviceClaim USBDevice USBDeviceClaim SRIOVNetworkDevice ";
+            "PCIDevice PCIDeviceClaim USBDevice USBDeviceClaim SRIOVNetworkDevice ScanNode ";
     private static final String OF_PCI_DEVICES =
             OF_THE_CLUSTER + OF_PASSTHROUGH + "SRIOVGPUDevice MigConfiguration Pod ";
     private static final Map<String, Set<String>> BY_PASS = Map.of(
             "node", kinds("Node SRIOVGPUDevice MigConfiguration VGPUNode DaemonSet Pod"),
             "label", kinds("Node VGPUNode SRIOVGPUDevice VGPUDevice"),
-            "permits", kinds(OF_THE_CLUSTER + "SRIOVGPUDevice VirtualMachine VGPUPool"),
-            "vms", kinds(OF_THE_CLUSTER + "VirtualMachine"),
+            "permits", kinds(OF_THE_CLUSTER + OF_PASSTHROUGH + "SRIOVGPUDevice VirtualMachine VGPUPool"),
+            "vms", kinds(OF_THE_CLUSTER + OF_PASSTHROUGH + "VirtualMachine"),
             "stock", kinds(OF_PCI_DEVICES),
             "pools",
                     kinds(OF_PCI_DEVICES

@@ -18,7 +18,7 @@ public final class Launchers {
 
     private static final Set<String> FINISHED = Set.of("Succeeded", "Failed");
 
-    private static final Pattern VFIO_GROUP = Pattern.compile("/dev/vfio/[0-9]+");
+    private static final Pattern DEVICE_FILE = Pattern.compile("/dev/(vfio|bus/usb/[0-9]+)/[0-9]+");
 
     private Launchers() {}
 
@@ -46,7 +46,7 @@ public final class Launchers {
 
     /**
      * The device file for want of which a container of the pod cannot be created. The kubelet goes on trying the one
-     * that it was given, and a vGPU that has been made again may have another.
+     * that it was given, and a device that has been made or plugged in again may have another.
      */
     public static Optional<String> missingDevice(Pod pod) {
         return Stream.ofNullable(pod.getStatus())
@@ -54,8 +54,9 @@ public final class Launchers {
                 .flatMap(container -> Stream.ofNullable(container.getState()))
                 .flatMap(state -> Stream.ofNullable(state.getWaiting()))
                 .filter(waiting -> "CreateContainerError".equals(waiting.getReason()))
-                .flatMap(waiting ->
-                        VFIO_GROUP.matcher(String.valueOf(waiting.getMessage())).results())
+                .flatMap(waiting -> DEVICE_FILE
+                        .matcher(String.valueOf(waiting.getMessage()))
+                        .results())
                 .map(MatchResult::group)
                 .findFirst();
     }

@@ -91,7 +91,8 @@ final class ManagerWatches {
         agents.in(ownNamespace).onChange(any -> fire(permitTrigger, poolTrigger));
         daemonSets.onChange(any -> fire(permitTrigger, vmTrigger, poolTrigger));
         pools.onChange(any -> fire(permitTrigger));
-        pods.triggeringOnlyFor(pod -> Launchers.resourcesOf(pod).anyMatch(name -> name.startsWith("nvidia.com/")));
+        pods.triggeringOnlyFor(pod -> Launchers.missingDevice(pod).isPresent()
+                || Launchers.resourcesOf(pod).anyMatch(name -> name.startsWith("nvidia.com/")));
     }
 
     List<PassReconciler<?>> controllersFor(Manager manager) {

@@ -126,7 +126,7 @@ public record ClusterCache(
 
     /** Reads every report, so keep the result for as long as the pass or request lasts. */
     public TypeCatalogue typeCatalogue() {
-        return new TypeCatalogue(reportedGpus(), nodes, permits());
+        return new TypeCatalogue(reportedGpus(), nodes, permits(), pciDevices);
     }
 
     public boolean isReady(String node) {

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 
 import io.fabric8.kubernetes.api.model.Node;
 import io.harvesterhci.vgpu.api.VGPUNode;
+import io.harvesterhci.vgpu.cluster.pcidevices.PciDevicesObjects;
 import io.harvesterhci.vgpu.core.gpu.naming.Names;
 import io.harvesterhci.vgpu.core.gpu.naming.Spelling;
 import io.harvesterhci.vgpu.core.gpu.type.HostInterface;
@@ -30,6 +31,7 @@ import java.util.TreeSet;
 import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The vGPU types of the cluster's GPUs, and the resources that are known to be right. */
 public final class TypeCatalogue {
@@ -38,6 +40,7 @@ public final class TypeCatalogue {
 
     private final Store<Node> nodes;
     private final Optional<PermitList> permits;
+    private final PciDevicesObjects devices;
     private final SortedSet<String> types = new TreeSet<>();
     /** Those of GPUs that list all that they have. Under vendor VFIO that takes an answer from nvidia-smi. */
     private final Set<String> typesOfFullLists = new LinkedHashSet<>();
@@ -45,8 +48,16 @@ public final class TypeCatalogue {
     private final Map<ServedType, String> resourceByType = new LinkedHashMap<>();
     private final Map<String, ServedType> typeByResource = new HashMap<>();
 
-    TypeCatalogue(Stream<VGPUNode.GpuEntry> gpus, Store<Node> nodes, Optional<PermitList> permits) {
+    /** Read when first needed: a cluster has hundreds of devices a node. */
+    private @Nullable Set<String> deviceResources;
+
+    TypeCatalogue(
+            Stream<VGPUNode.GpuEntry> gpus,
+            Store<Node> nodes,
+            Optional<PermitList> permits,
+            PciDevicesObjects devices) {
         this.nodes = nodes;
+        this.devices = devices;
         this.permits = permits;
         gpus.forEach(gpu -> {
             types.addAll(gpu.supportedTypes());
@@ -68,7 +79,23 @@ public final class TypeCatalogue {
     }
 
     public boolean isVgpu(String resource) {
-        return isOfAGpu(resource) || Names.looksLikeVgpu(resource);
+        return isOfAGpu(resource) || (Names.looksLikeVgpu(resource) && !isOfADevice(resource));
+    }
+
+    /** Whether a whole PCI function or a USB device goes by this name, which an administrator may have chosen. */
+    public boolean isOfADevice(String resource) {
+        if (deviceResources == null) {
+            deviceResources = PassthroughDevices.resourcesIn(devices);
+        }
+        return deviceResources.contains(resource);
+    }
+
+    /** Whether anything is known to go by this name. The permit list may give any, and so may another plugin. */
+    public boolean isKnown(String resource) {
+        return isOfAGpu(resource)
+                || permits.stream().anyMatch(list -> list.lists(resource))
+                || isOnANode(resource)
+                || isOfADevice(resource);
     }
 
     /** Whether some GPU of the cluster has a type that goes, or would go, by this name. */
@@ -78,7 +105,7 @@ public final class TypeCatalogue {
 
     /** Whether a VM that lacks this resource waits for us, and not for some other plugin. */
     public boolean isOursToServe(String resource) {
-        return isOfAGpu(resource) || (Names.looksLikeVgpu(resource) && !isOnANode(resource));
+        return isOfAGpu(resource) || (isVgpu(resource) && !isOnANode(resource));
     }
 
     public Set<String> types() {
@@ -96,8 +123,7 @@ public final class TypeCatalogue {
 
     /** What to write instead of a resource that nothing provides and that is close to a GPU's type. */
     public Optional<String> correctionFor(String resource) {
-        // An administrator may give a type any name in the permit list, or have another plugin serve it.
-        if (isOfAGpu(resource) || permits.stream().anyMatch(list -> list.lists(resource)) || isOnANode(resource)) {
+        if (isKnown(resource)) {
             return Optional.empty();
         }
         String bare = RECLAIMED_ENDING.matcher(resource).replaceFirst("");

@@ -55,7 +55,7 @@ record PoolGpuReader(ClusterCache cluster, LauncherIndex launcherIndex, Predicat
     /** KubeVirt restarts a VM within this, its first back-off included. */
     private static final Duration RESTART_TIME = Duration.ofSeconds(30);
 
-    /** Those that can be shared, in the order of their nodes and addresses. */
+    /** Those that can be shared, now or after their passthrough, in the order of their nodes and addresses. */
     List<PoolGpu> all() {
         NodeAvailability availability = new NodeAvailability(cluster);
         return cluster.nodes()
@@ -75,11 +75,24 @@ record PoolGpuReader(ClusterCache cluster, LauncherIndex launcherIndex, Predicat
                 .flatMap(claim -> PciAddress.parse(claim.getSpec().address()).stream())
                 .collect(toSet());
         return IntStream.range(0, gpus.size())
-                .filter(index -> !KernelDrivers.isPassthrough(gpus.get(index).driver()))
                 .mapToObj(index -> PciAddress.parse(gpus.get(index).address())
-                        .filter(address -> !claimed.contains(address))
-                        .flatMap(address -> gpuOf(host, index, address, gpus.get(index))))
+                        .flatMap(address -> gpuOf(host, index, address, gpus.get(index)))
+                        .filter(gpu -> gpu.whole()
+                                || !(KernelDrivers.isPassthrough(gpus.get(index).driver())
+                                        || claimed.contains(gpu.identity().address()))))
                 .flatMap(Optional::stream);
+    }
+
+    /** A pool gives a GPU up only for a claim that its agent will act on. The report of a release trails the claim. */
+    private boolean isWhole(String node, SRIOVGPUDevice object, GpuEntry gpu) {
+        boolean claimed = cluster.pciDevices()
+                .claims()
+                .get(Metadata.nameOf(object))
+                .filter(claim -> claim.asksForPassthrough()
+                        && Metadata.annotation(claim, Keys.SUSPENDED_ANNOTATION).isEmpty())
+                .isPresent();
+        return (claimed || (!object.getSpec().enabled() && KernelDrivers.isPassthrough(gpu.driver())))
+                && cluster.servesPassthrough(node);
     }
 
     private Optional<PoolGpu> gpuOf(PoolGpu.Host host, int index, PciAddress address, GpuEntry gpu) {
@@ -101,7 +114,8 @@ record PoolGpuReader(ClusterCache cluster, LauncherIndex launcherIndex, Predicat
                     whole ? hardware : null,
                     findingOf(gpu).orElse(null),
                     slots,
-                    siteOf(host, gpu));
+                    siteOf(host, gpu),
+                    isWhole(host.name(), object, gpu));
         });
     }
 

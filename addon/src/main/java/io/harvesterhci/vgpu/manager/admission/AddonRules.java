@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.harvesterhci.vgpu.api.Keys;
 import io.harvesterhci.vgpu.cluster.cache.ClusterCache;
 import io.harvesterhci.vgpu.cluster.cache.HeldVgpu;
+import io.harvesterhci.vgpu.cluster.cache.ReportedDevice;
 import io.harvesterhci.vgpu.core.common.NodeRole;
 import io.harvesterhci.vgpu.core.common.Text;
 import io.harvesterhci.vgpu.kube.webhook.Verdict;
@@ -25,11 +26,11 @@ final class AddonRules {
             return Verdict.ADMIT;
         }
         if (!before.path("chart").asText().equals(OUR_CHART)) {
-            return judgeHeldVgpus(cluster, request, false);
+            return judgeHeldDevices(cluster, request, false);
         }
         return after.path("enabled").asBoolean()
                 ? Verdict.ADMIT
-                : judgeHeldVgpus(cluster, request, true).and(() -> warnOfTakenNodes(cluster));
+                : judgeHeldDevices(cluster, request, true).and(() -> warnOfTakenNodes(cluster));
     }
 
     private static Verdict warnOfTakenNodes(ClusterCache cluster) {
@@ -38,7 +39,7 @@ final class AddonRules {
             return Verdict.ADMIT;
         }
         String stranded =
-                "pcidevices-controller stays off " + Text.some(owned) + ", so nothing will serve vGPUs there. ";
+                "pcidevices-controller stays off " + Text.some(owned) + ", so nothing will serve devices there. ";
         String caution = HandBackHazards.pendingRemovalsOn(cluster, owned)
                 .map(pending -> "It would remove " + pending + ", so first stop the VMs or undo the disable. ")
                 .orElse("");
@@ -46,14 +47,20 @@ final class AddonRules {
                 + " kubectl label nodes --all " + Keys.OWNED_LABEL + "-");
     }
 
-    private static Verdict judgeHeldVgpus(ClusterCache cluster, WebhookRequest request, boolean ours) {
+    private static Verdict judgeHeldDevices(ClusterCache cluster, WebhookRequest request, boolean ours) {
         List<HeldVgpu> held = HeldVgpu.allIn(cluster).stream()
                 .filter(vgpu -> !ours || vgpu.role() == NodeRole.OWNER)
                 .toList();
-        if (held.isEmpty()) {
+        List<ReportedDevice> devices = ReportedDevice.heldIn(cluster).stream()
+                .filter(device -> ours && cluster.servesPassthrough(device.node()))
+                .toList();
+        String cause = (held.isEmpty() ? "" : "vGPUs are in use by " + HeldVgpu.holdersOf(held) + ". ")
+                + (devices.isEmpty()
+                        ? ""
+                        : "Passed-through devices are in use by " + ReportedDevice.holdersOf(devices) + ". ");
+        if (cause.isEmpty()) {
             return Verdict.ADMIT;
         }
-        String cause = "vGPUs are in use by " + HeldVgpu.holdersOf(held) + ". ";
         if (request.after().at("/spec/enabled").asBoolean()) {
             return Verdict.warn(cause + "Their nodes keep the present driver pod until they have stopped.");
         }

@@ -20,7 +20,7 @@ import java.util.function.Function;
 public record Admission(ClusterCache cluster, List<PermitSource> permitSources) {
     public Verdict validate(WebhookRequest request) {
         if (PciDevicesRules.isDeletionByPciDevices(request)) {
-            return PciDevicesRules.judgeDeletion(cluster.coexistence(), request);
+            return PciDevicesRules.judgeDeletion(cluster, request);
         }
         return switch (request.kind()) {
             case "VGPUDevice" -> SlotRules.judge(cluster, request.as(VGPUDevice.class));

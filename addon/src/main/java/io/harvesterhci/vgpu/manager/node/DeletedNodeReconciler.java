@@ -6,6 +6,7 @@ import io.fabric8.kubernetes.api.model.ObjectMetaBuilder;
 import io.harvesterhci.vgpu.api.Keys;
 import io.harvesterhci.vgpu.api.VGPUNode;
 import io.harvesterhci.vgpu.cluster.cache.ClusterCache;
+import io.harvesterhci.vgpu.cluster.cache.PassthroughIntent;
 import io.harvesterhci.vgpu.core.gpu.naming.Names;
 import io.harvesterhci.vgpu.kube.convert.Reports;
 import io.harvesterhci.vgpu.kube.object.Metadata;
@@ -77,12 +78,15 @@ public final class DeletedNodeReconciler {
         cluster.slots().list().forEach(slot -> add.accept(slot, slot.getSpec().nodeName()));
         cluster.layouts().list().forEach(mig -> add.accept(mig, mig.getSpec().nodeName()));
         cluster.gpus().list().forEach(gpu -> add.accept(gpu, gpu.getSpec().nodeName()));
+        PassthroughIntent.allIn(cluster).forEach(asked -> add.accept(asked.object(), asked.node()));
         return intent;
     }
 
     /** The report has the time of the absence, so a lost one is made again, unless no object is the node's. */
     private void keepOrDelete(ManagerPass pass, String node, List<HasMetadata> objects) {
-        if (objects.stream().noneMatch(object -> isNamedAfter(node, object))) {
+        if (objects.stream()
+                .noneMatch(object ->
+                        isNamedAfter(node, object) || Metadata.nameOf(object).startsWith(node + "-"))) {
             objects.forEach(pass::delete);
             return;
         }
@@ -99,7 +103,7 @@ public final class DeletedNodeReconciler {
             String cause = Metadata.isSet(report, Keys.RETIRE_ANNOTATION)
                     ? "It was retired by hand"
                     : "Its Node has been deleted for " + Reports.KEPT_FOR.toDays() + " days";
-            pass.events().warning(report, "NodeRetired", cause + ", so its GPUs' objects are deleted too.");
+            pass.events().warning(report, "NodeRetired", cause + ", so its devices' objects are deleted too.");
         }
     }
 

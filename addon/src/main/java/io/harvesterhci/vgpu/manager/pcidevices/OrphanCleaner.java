@@ -1,11 +1,18 @@
 package io.harvesterhci.vgpu.manager.pcidevices;
 
+import static java.util.stream.Collectors.toSet;
+
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.Node;
 import io.harvesterhci.vgpu.api.Keys;
 import io.harvesterhci.vgpu.api.VGPUDevice;
 import io.harvesterhci.vgpu.api.passthrough.PCIDeviceClaim;
+import io.harvesterhci.vgpu.api.passthrough.USBDeviceClaim;
+import io.harvesterhci.vgpu.cluster.cache.ClusterCache;
+import io.harvesterhci.vgpu.cluster.cache.PassthroughDevices;
+import io.harvesterhci.vgpu.cluster.cache.PassthroughIntent;
+import io.harvesterhci.vgpu.cluster.pcidevices.NodeOwnership;
 import io.harvesterhci.vgpu.cluster.pcidevices.PciDevicesObjects;
 import io.harvesterhci.vgpu.core.gpu.naming.Names;
 import io.harvesterhci.vgpu.kube.object.Metadata;
@@ -16,11 +23,13 @@ import io.harvesterhci.vgpu.manager.pass.ManagerPass;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Clears up where no pod of pcidevices will: a deleted node's PCIDevices and claims, the slots that an agent would
- * never find, and its finalizers.
+ * Clears up where no pod of pcidevices will: a deleted node's objects that ask for nothing, the slots that an agent
+ * would never find, and its finalizers.
  */
 public final class OrphanCleaner {
 
@@ -31,9 +40,21 @@ public final class OrphanCleaner {
 
     public void reconcile(ManagerPass pass) {
         PciDevicesObjects objects = pass.cluster().pciDevices();
-        List<PCIDeviceClaim> claims = objects.claims().list();
-        claims.forEach(claim -> deleteIfOrphan(pass, claim, claim.getSpec().nodeName()));
-        objects.devices().list().forEach(device -> deleteIfOrphan(pass, device, device.nodeName()));
+        Set<String> kept = PassthroughIntent.allIn(pass.cluster()).stream()
+                .map(intent -> intent.object().getMetadata().getUid())
+                .collect(toSet());
+        BiConsumer<HasMetadata, @Nullable String> clear = (object, node) -> {
+            if (!kept.contains(object.getMetadata().getUid())) {
+                deleteIfOrphan(pass, object, node);
+            }
+        };
+        objects.claims()
+                .list()
+                .forEach(claim -> clear.accept(claim, claim.getSpec().nodeName()));
+        objects.devices().list().forEach(device -> clear.accept(device, device.nodeName()));
+        objects.usbDevices().list().forEach(device -> clear.accept(device, device.nodeName()));
+        objects.nics().list().forEach(nic -> clear.accept(nic, nic.getSpec().nodeName()));
+        objects.scanNodes().list().forEach(scan -> clear.accept(scan, Metadata.nameOf(scan)));
         timer.endPass();
         pass.cluster().slots().list().forEach(slot -> showToAgent(pass, slot));
         removeFinalizers(pass);
@@ -64,13 +85,20 @@ public final class OrphanCleaner {
 
     /** From the deleted objects that none of its pods will see to. */
     private static void removeFinalizers(ManagerPass pass) {
-        for (PCIDeviceClaim claim : pass.cluster().pciDevices().claims().list()) {
-            String node = claim.getSpec().nodeName();
-            // Only the pod on a claim's own node removes its finalizer.
-            if (claim.isMarkedForDeletion()
-                    && (pass.cluster().ownershipOf(node).isOwner()
-                            || DeletedNodeReconciler.isOrphan(pass.cluster().nodes(), claim, node))) {
+        ClusterCache cluster = pass.cluster();
+        for (PCIDeviceClaim claim : cluster.pciDevices().claims().list()) {
+            String node = new PassthroughDevices(cluster).nodeOf(claim);
+            boolean isOfADevice = node != null
+                    && claim.asksForPassthrough()
+                    && Names.addressOf(node, Metadata.nameOf(claim)).isPresent();
+            if (isAbandoned(cluster, claim, node, isOfADevice)) {
                 removeFinalizer(pass, claim, PCIDeviceClaim.FINALIZER);
+            }
+        }
+        for (USBDeviceClaim claim : cluster.pciDevices().usbClaims().list()) {
+            String node = claim.nodeName();
+            if (isAbandoned(cluster, claim, node, Metadata.nameOf(claim).startsWith(node + "-"))) {
+                removeFinalizer(pass, claim, USBDeviceClaim.FINALIZER);
             }
         }
         boolean hasPods = pass.cluster().coexistence().hasPciDevicesPods();
@@ -83,6 +111,21 @@ public final class OrphanCleaner {
                 removeFinalizer(pass, node, NODE_FINALIZER);
             }
         }
+    }
+
+    /** A deleted claim is released on its own node: by an agent that serves its device, or by a pod of pcidevices. */
+    private static boolean isAbandoned(
+            ClusterCache cluster, HasMetadata claim, @Nullable String node, boolean isOfADevice) {
+        if (!claim.isMarkedForDeletion()) {
+            return false;
+        }
+        if (DeletedNodeReconciler.isOrphan(cluster.nodes(), claim, node)) {
+            return true;
+        }
+        NodeOwnership ownership = cluster.ownershipOf(node);
+        return ownership.isOwner()
+                ? !(isOfADevice && cluster.servesPassthrough(node))
+                : !ownership.isDueToPciDevices() && !cluster.coexistence().hasPciDevicesPods();
     }
 
     private static void removeFinalizer(ManagerPass pass, HasMetadata object, String finalizer) {

@@ -41,7 +41,7 @@ record StaleClaimCleaner(ClusterCache cluster, BackoffWriter writer) {
 
     /**
      * Harvester's mutator gives a new VM every PCIDevice that has the IOMMU group of one that it names. Groups are
-     * numbered anew when virtual functions are made, and only a pcidevices pod on that node would correct them.
+     * numbered anew when virtual functions are made, and an agent corrects only those of the devices that it keeps.
      */
     private void clearStaleGroups(ManagerPass pass, Map<String, ReportedVgpu> vgpus) {
         Set<String> groups = vgpus.values().stream()
@@ -52,6 +52,7 @@ record StaleClaimCleaner(ClusterCache cluster, BackoffWriter writer) {
             if (device.getStatus() == null
                     || device.isMarkedForDeletion()
                     || vgpus.containsKey(Metadata.nameOf(device))
+                    || (!device.isOfVgpu() && cluster.servesPassthrough(device.nodeName()))
                     || !groups.contains(
                             device.nodeName() + " " + device.getStatus().iommuGroup())) {
                 continue;

@@ -2,6 +2,9 @@ package io.harvesterhci.vgpu.manager.vm;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.harvesterhci.vgpu.api.Keys;
+import io.harvesterhci.vgpu.api.VGPUNode;
+import io.harvesterhci.vgpu.cluster.cache.ClusterCache;
+import io.harvesterhci.vgpu.cluster.cache.TypeCatalogue;
 import io.harvesterhci.vgpu.kube.object.ObjectName;
 import io.harvesterhci.vgpu.kube.object.Patches;
 import io.harvesterhci.vgpu.kube.reconcile.Backoff;
@@ -24,10 +27,9 @@ public final class InstanceRequeuer {
                 .filter(instance -> Lifecycle.waitsForPermit(instance) && !instance.isMarkedForDeletion())
                 .filter(instance -> DeviceRequests.of(instance).stream().allMatch(permits::admits))
                 .toList();
-        Predicate<String> isVgpu =
-                waiting.isEmpty() ? any -> false : pass.cluster().typeCatalogue()::isVgpu;
+        Predicate<String> isOurs = waiting.isEmpty() ? any -> false : resourcesOfOurs(pass.cluster());
         for (VirtualMachineInstance instance : waiting) {
-            if (DeviceRequests.of(instance).stream().anyMatch(isVgpu)
+            if (DeviceRequests.of(instance).stream().anyMatch(isOurs)
                     && edits.isDue(pass, instance.getMetadata().getUid())) {
                 ObjectNode patch = Patches.empty();
                 Patches.annotations(patch).put(Keys.WOKEN_ANNOTATION, pass.now().toString());
@@ -35,5 +37,11 @@ public final class InstanceRequeuer {
             }
         }
         edits.endPass();
+    }
+
+    private static Predicate<String> resourcesOfOurs(ClusterCache cluster) {
+        TypeCatalogue catalogue = cluster.typeCatalogue();
+        boolean passthrough = cluster.hasFeature(VGPUNode.PASSTHROUGH);
+        return resource -> catalogue.isVgpu(resource) || (passthrough && catalogue.isOfADevice(resource));
     }
 }

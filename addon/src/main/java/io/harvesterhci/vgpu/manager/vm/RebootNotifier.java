@@ -1,7 +1,6 @@
 package io.harvesterhci.vgpu.manager.vm;
 
 import io.harvesterhci.vgpu.api.Keys;
-import io.harvesterhci.vgpu.cluster.cache.HeldVgpu;
 import io.harvesterhci.vgpu.kube.convert.Reports;
 import io.harvesterhci.vgpu.kube.object.Metadata;
 import io.harvesterhci.vgpu.kube.reconcile.ConditionTimer;
@@ -10,7 +9,6 @@ import io.harvesterhci.vgpu.manager.pass.ManagerPass;
 import io.kubevirt.v1.VirtualMachine;
 import io.kubevirt.v1.VirtualMachineInstance;
 import java.time.Duration;
-import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 
@@ -23,15 +21,15 @@ final class RebootNotifier {
 
     private final ConditionTimer timer = new ConditionTimer();
 
-    /** Returns the note that the VM should have now. */
+    /** Takes the node on which the VM holds devices, if any, and returns the note that it should have now. */
     Optional<String> follow(
-            ManagerPass pass, VirtualMachine vm, Optional<VirtualMachineInstance> instance, List<HeldVgpu> held) {
+            ManagerPass pass, VirtualMachine vm, Optional<VirtualMachineInstance> instance, Optional<String> node) {
         Optional<String> note = Metadata.annotation(vm, Keys.LAST_BOOT_ANNOTATION);
         if (Set.of("Always", "Halted").contains(Lifecycle.runStrategy(vm))) {
             return Optional.empty();
         }
         if (instance.filter(found -> !Lifecycle.hasEnded(found)).isPresent()) {
-            return whileLive(pass, note, instance.get(), held);
+            return whileLive(pass, note, instance.get(), node);
         }
         boolean staysStopped = note.isPresent() && !Lifecycle.startsAgain(vm, instance);
         return staysStopped && awaitsReboot(pass, vm, note.get()) ? note : Optional.empty();
@@ -43,15 +41,15 @@ final class RebootNotifier {
 
     /** For a moment after a reboot the old instance still counts as running, so a note is tied to its instance. */
     private Optional<String> whileLive(
-            ManagerPass pass, Optional<String> note, VirtualMachineInstance instance, List<HeldVgpu> held) {
+            ManagerPass pass, Optional<String> note, VirtualMachineInstance instance, Optional<String> node) {
         String suffix = " " + instance.getMetadata().getUid();
         if (note.isPresent() && note.get().endsWith(suffix)) {
             return note;
         }
-        if (held.isEmpty() || Lifecycle.nodeOf(instance).isEmpty()) {
+        if (node.isEmpty() || Lifecycle.nodeOf(instance).isEmpty()) {
             return Optional.empty();
         }
-        return bootOf(pass, held.get(0).node()).map(boot -> boot + suffix);
+        return bootOf(pass, node.get()).map(boot -> boot + suffix);
     }
 
     /** Whether it is still open if a reboot has stopped the VM. Once that is sure, the VM is told. */

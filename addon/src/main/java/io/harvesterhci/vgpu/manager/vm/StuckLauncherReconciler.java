@@ -3,6 +3,8 @@ package io.harvesterhci.vgpu.manager.vm;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.harvesterhci.vgpu.api.Keys;
+import io.harvesterhci.vgpu.cluster.cache.ClusterCache;
+import io.harvesterhci.vgpu.cluster.cache.TypeCatalogue;
 import io.harvesterhci.vgpu.kube.object.Metadata;
 import io.harvesterhci.vgpu.kube.object.ObjectName;
 import io.harvesterhci.vgpu.kube.object.Patches;
@@ -23,13 +25,13 @@ import java.util.TreeSet;
 import java.util.function.Predicate;
 
 /**
- * Replaces the launcher pods that cannot start, because their vGPU vanished after the kubelet had given it to them.
+ * Replaces the launcher pods that cannot start, because their device vanished after the kubelet had given it to them.
  * Such a pod has no guest yet. Deleting it fails its instance, and the run strategy then makes another.
  */
 public final class StuckLauncherReconciler {
     private static final int MOST_REPLACEMENTS = 3;
 
-    /** The vGPU may come back in the same IOMMU group, and the kubelet tries again about every 10 s. */
+    /** The device may come back in the same IOMMU group, and the kubelet tries again about every 10 s. */
     private static final Duration GRACE = Duration.ofSeconds(15);
 
     private final ConditionTimer timer = new ConditionTimer();
@@ -39,10 +41,9 @@ public final class StuckLauncherReconciler {
         List<Pod> stuck = pass.cluster().pools().pods().list().stream()
                 .filter(pod -> Launchers.missingDevice(pod).isPresent() && !pod.isMarkedForDeletion())
                 .toList();
-        Predicate<String> isVgpu =
-                stuck.isEmpty() ? any -> false : pass.cluster().typeCatalogue()::isVgpu;
+        Predicate<Pod> hasOurDevice = stuck.isEmpty() ? any -> false : withOurDevice(pass.cluster());
         for (Pod pod : stuck) {
-            if (Launchers.resourcesOf(pod).anyMatch(isVgpu)
+            if (hasOurDevice.test(pod)
                     && timer.hasLasted(pass, pod.getMetadata().getUid(), GRACE)) {
                 pass.cluster().instances().list().stream()
                         .filter(instance -> pod.hasOwnerReferenceFor(instance)
@@ -53,6 +54,13 @@ public final class StuckLauncherReconciler {
         }
         timer.endPass();
         writes.endPass();
+    }
+
+    private static Predicate<Pod> withOurDevice(ClusterCache cluster) {
+        TypeCatalogue catalogue = cluster.typeCatalogue();
+        return pod -> Launchers.resourcesOf(pod)
+                .anyMatch(resource -> catalogue.isVgpu(resource)
+                        || (cluster.servesPassthrough(pod.getSpec().getNodeName()) && catalogue.isOfADevice(resource)));
     }
 
     /** The annotation that the VM should have now. The count starts again once it has run. */
@@ -67,7 +75,7 @@ public final class StuckLauncherReconciler {
     private void replaceOrTell(ManagerPass pass, Pod pod, VirtualMachineInstance instance) {
         ObjectName name = ObjectName.of(instance);
         VirtualMachine vm = pass.cluster().vms().find(name).orElse(null);
-        String cause = "Its pod " + Metadata.nameOf(pod) + " cannot start, because its vGPU vanished with "
+        String cause = "Its pod " + Metadata.nameOf(pod) + " cannot start, because its device vanished with "
                 + Launchers.missingDevice(pod).orElseThrow() + " after the kubelet had given it out. ";
         if (vm != null && Lifecycle.rerunsOnFailure(vm)) {
             String note =

@@ -53,7 +53,7 @@ record VmLosses(ClusterSnapshot snapshot, VmAdvice advice, Instant now) {
                 .map(device -> VmStatus.fault(
                         State.FAILED,
                         "LauncherStuck",
-                        "Its vGPU vanished just as it started, so its pod cannot open " + device + ".",
+                        "Its device vanished just as it started, so its pod cannot open " + device + ".",
                         (isReplaced ? "The add-on replaces the pod, three times at most. If this lasts: " : "")
                                 + advice.restart(vm)));
     }

@@ -102,7 +102,11 @@ public final class GpuDraft {
 
     /** Comes before any waiting VM is served. */
     public void planLayout() {
-        readiness = pool == null ? PoolGpuPlanner.release(this) : new PoolGpuPlanner(this, gpu, pool).plan();
+        if (pool != null) {
+            readiness = new PoolGpuPlanner(this, gpu, pool).plan();
+        } else {
+            readiness = gpu.whole() ? WholeGpuPlanner.plan(this) : PoolGpuPlanner.release(this);
+        }
         access = accessNow();
     }
 

@@ -22,6 +22,7 @@ import org.jspecify.annotations.Nullable;
  * @param name that of its SRIOVGPUDevice
  * @param hardware the GPU without its vGPUs, in the mode that it is in; null while it has no slots
  * @param finding why its agent does not call it ready
+ * @param whole it is claimed for passthrough, or not back from that yet
  */
 public record PoolGpu(
         String name,
@@ -31,7 +32,8 @@ public record PoolGpu(
         @Nullable Fit hardware,
         @Nullable Finding finding,
         List<PoolSlot> slots,
-        Site site) {
+        Site site,
+        boolean whole) {
 
     /** A GPU has these while it works, between two layouts or two modes. */
     private static final Set<Reason> PASSING = Set.of(
@@ -102,7 +104,7 @@ public record PoolGpu(
     }
 
     public PoolGpu withSlots(List<PoolSlot> others) {
-        return new PoolGpu(name, node, identity, settings, hardware, finding, others, site);
+        return new PoolGpu(name, node, identity, settings, hardware, finding, others, site, whole);
     }
 
     /** Only for a GPU that has no outage. */

@@ -42,6 +42,9 @@ final class PoolAssignment {
     }
 
     private List<Pool> contendersAmong(List<Pool> pools, PoolGpu gpu) {
+        if (gpu.whole()) {
+            return List.of();
+        }
         List<Pool> last = pools.stream()
                 .filter(pool -> pool.name().equals(gpu.settings().pool()))
                 .toList();

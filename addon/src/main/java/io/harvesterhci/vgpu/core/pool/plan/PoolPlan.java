@@ -36,8 +36,12 @@ public record PoolPlan(
                 .filter(gpu -> assignment.contendersFor(gpu.gpu()).contains(pool))
                 .forEach(gpu -> (pool.equals(gpu.pool()) ? gpus : lost).add(gpu));
         SortedMap<String, Finding> gpuFindings = new TreeMap<>();
+        int whole = (int) all.stream()
+                .map(PoolGpuPlan::gpu)
+                .filter(gpu -> gpu.whole() && pool.selects(gpu) && pool.hasUseFor(gpu))
+                .count();
         Optional<Finding> ownFinding = Pool.reclaimedNameAmong(pool.typeNames())
-                .or(() -> ownFinding(assignment.unmatchedTypesOf(pool), gpus.size() + lost.size()));
+                .or(() -> ownFinding(assignment.unmatchedTypesOf(pool), gpus.size() + lost.size() + whole));
         List<Finding> open = new ArrayList<>(ownFinding.stream().toList());
         for (PoolGpuPlan gpu : lost) {
             Pool winner = requireNonNull(gpu.pool());
@@ -51,7 +55,7 @@ public record PoolPlan(
             gpuFindings.put(gpu.gpu().name(), gpu.finding());
             open.add(about(gpu, gpu.finding()));
         });
-        Finding finding = summarise(open, gpus.size(), lost.size());
+        Finding finding = summarise(open).orElse(ready(gpus.size(), lost.size(), whole));
         return new PoolPlan(pool, finding, ownFinding, gpus, gpuFindings, warnings.about(pool, gpus));
     }
 
@@ -75,12 +79,19 @@ public record PoolPlan(
         return wantedGpus > 0 ? Optional.empty() : Optional.of(Reason.NO_GPUS.because(none));
     }
 
-    private static Finding summarise(List<Finding> open, int gpus, int lost) {
+    private static Optional<Finding> summarise(List<Finding> open) {
         return open.stream()
                 .min(comparing(finding -> !finding.isFault()))
-                .map(first -> open.size() > 1 ? first.and("Others are listed in status.problems.") : first)
-                .orElse(Reason.READY.because((gpus == 1 ? "Its GPU is" : "Its " + gpus + " GPUs are") + " as it asks."
-                        + (lost == 0 ? "" : " Pools of a higher priority have " + lost + " more that it selects.")));
+                .map(first -> open.size() > 1 ? first.and("Others are listed in status.problems.") : first);
+    }
+
+    private static Finding ready(int gpus, int lost, int whole) {
+        if (gpus == 0) {
+            return Reason.READY.because("Every GPU that it selects is claimed for passthrough.");
+        }
+        return Reason.READY.because((gpus == 1 ? "Its GPU is" : "Its " + gpus + " GPUs are") + " as it asks."
+                + (lost == 0 ? "" : " Pools of a higher priority have " + lost + " more that it selects.")
+                + (whole == 0 ? "" : " Passthrough has " + whole + " more that it selects."));
     }
 
     private static Finding overlapWith(Pool loser, Pool winner) {

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.harvesterhci.vgpu.cluster.cache.ClusterCache;
+import io.harvesterhci.vgpu.cluster.cache.TypeCatalogue;
 import io.harvesterhci.vgpu.kube.object.Patches;
 import io.harvesterhci.vgpu.kube.webhook.Verdict;
 import io.harvesterhci.vgpu.kube.webhook.WebhookRequest;
@@ -30,9 +31,11 @@ public final class LauncherMutator {
                 .map(container -> String.valueOf(container.getName()))
                 .toList()
                 .indexOf("compute");
+        TypeCatalogue catalogue = cluster.typeCatalogue();
         if (compute < 0
                 || Launchers.vmName(pod).isEmpty()
-                || Launchers.resourcesOf(pod).noneMatch(cluster.typeCatalogue()::isVgpu)) {
+                || Launchers.resourcesOf(pod)
+                        .noneMatch(resource -> catalogue.isVgpu(resource) || catalogue.isOfADevice(resource))) {
             return Verdict.ADMIT;
         }
         String path = "/spec/containers/" + compute + "/securityContext";

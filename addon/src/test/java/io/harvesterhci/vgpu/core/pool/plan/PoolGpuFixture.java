@@ -167,7 +167,8 @@ final class PoolGpuFixture {
                 enabled ? new Fit(report, model.types, SampleGpus.SLOTS, List.of()) : null,
                 fault,
                 slots,
-                new PoolGpu.Site(numaNode, nearNic, reclaimEnabled, shareable, null));
+                new PoolGpu.Site(numaNode, nearNic, reclaimEnabled, shareable, null),
+                false);
     }
 
     private PoolSlot slot(String name, int number) {

@@ -1,0 +1,40 @@
+package io.harvesterhci.vgpu.cluster.cache;
+
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.harvesterhci.vgpu.api.passthrough.PCIDeviceClaim;
+import io.harvesterhci.vgpu.api.passthrough.USBDeviceClaim;
+import io.harvesterhci.vgpu.cluster.pcidevices.PciDevicesObjects;
+import io.harvesterhci.vgpu.kube.object.Metadata;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An object that holds what an administrator has asked of passthrough: a claim, a NIC with virtual functions, or a
+ * claimed device, with which the garbage collector would delete its claim.
+ */
+public record PassthroughIntent(
+        HasMetadata object, @Nullable String node) {
+    public static List<PassthroughIntent> allIn(ClusterCache cluster) {
+        PciDevicesObjects objects = cluster.pciDevices();
+        PassthroughDevices devices = new PassthroughDevices(cluster);
+        List<PassthroughIntent> all = new ArrayList<>();
+        for (PCIDeviceClaim claim : objects.claims().list()) {
+            if (claim.asksForPassthrough()) {
+                all.add(new PassthroughIntent(claim, devices.nodeOf(claim)));
+                devices.named(Metadata.nameOf(claim))
+                        .ifPresent(device -> all.add(new PassthroughIntent(device, device.nodeName())));
+            }
+        }
+        for (USBDeviceClaim claim : objects.usbClaims().list()) {
+            all.add(new PassthroughIntent(claim, claim.nodeName()));
+            objects.usbDevices()
+                    .get(Metadata.nameOf(claim))
+                    .ifPresent(device -> all.add(new PassthroughIntent(device, device.nodeName())));
+        }
+        objects.nics().list().stream()
+                .filter(nic -> nic.getSpec().numVFs() > 0)
+                .forEach(nic -> all.add(new PassthroughIntent(nic, nic.getSpec().nodeName())));
+        return all;
+    }
+}
