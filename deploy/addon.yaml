@@ -16,5 +16,5 @@ spec:
   valuesContent: |
     image:
       repository: "registry.example.com/harvester-vgpu"
-    # Recommended: a label selector for the nodes to take over from Harvester's pcidevices-controller.
-    # ownedNodes: sriovgpu.harvesterhci.io/driver-needed=true
+    # Once it is on, kubectl vgpu take-over --all takes the nodes over from Harvester's pcidevices-controller. It sets:
+    # ownedNodes: "*"

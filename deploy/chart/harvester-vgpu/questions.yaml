@@ -4,7 +4,7 @@ questions:
   label: "Nodes to take over"
   group: "General"
   type: "string"
-  description: "A label selector. Harvester's pcidevices-controller is kept off these nodes; elsewhere the add-on only reports. For every GPU node: sriovgpu.harvesterhci.io/driver-needed=true"
+  description: "A label selector, or * for every node. Harvester's pcidevices-controller is kept off these nodes; elsewhere the add-on only reports. kubectl vgpu take-over checks first, and sets this."
 - variable: "logLevel"
   label: "Log level"
   group: "General"

@@ -11,8 +11,8 @@ kubevirt:
   namespace: harvester-system
   name: kubevirt
 
-# A label selector for the nodes to take over from Harvester's pcidevices-controller, which is then kept off them.
-# For every GPU node: sriovgpu.harvesterhci.io/driver-needed=true. Where that controller runs, the add-on only reports.
+# The nodes to take over from Harvester's pcidevices-controller; where that runs, the add-on only reports. "*" for every
+# node, a label selector, or a list of selectors of which any may match. kubectl vgpu take-over and hand-back set it.
 ownedNodes: ""
 
 # PCI, USB and NIC passthrough on the nodes that are ours.

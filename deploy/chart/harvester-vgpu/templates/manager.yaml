@@ -34,7 +34,13 @@ spec:
             - --node-labels={{ get (dict "auto" "auto" "manager" "always") (include "vgpu.labelWriter" .) | default "never" }}
             - {{ include "vgpu.duration" (list "--evict-after" "reclaim.evictAfter" (include "vgpu.value" (list . "reclaim" "evictAfter" "15s"))) }}
             {{- with .Values.ownedNodes }}
+            {{- range ternary . (list .) (kindIs "slice" .) }}
+            {{- if eq (toString . | trim) "*" }}
+            - --owned-nodes=*
+            {{- else }}
             - {{ include "vgpu.labelSelector" (list "--owned-nodes" "ownedNodes" .) }}
+            {{- end }}
+            {{- end }}
             {{- end }}
             {{- if include "vgpu.isOn" (list . "webhooks") }}
             - --webhooks={{ .Release.Namespace }}/harvester-vgpu-webhook

@@ -20,7 +20,10 @@ import io.harvesterhci.vgpu.cli.offline.ImportCommand;
 import io.harvesterhci.vgpu.cli.offline.InspectCommand;
 import io.harvesterhci.vgpu.cli.offline.SnapshotCommand;
 import io.harvesterhci.vgpu.cli.output.Version;
-import io.harvesterhci.vgpu.core.common.Selector;
+import io.harvesterhci.vgpu.cli.setup.HandBackCommand;
+import io.harvesterhci.vgpu.cli.setup.TakeOverCommand;
+import io.harvesterhci.vgpu.cli.setup.UninstallCommand;
+import io.harvesterhci.vgpu.cluster.handover.OwnedNodes;
 import io.harvesterhci.vgpu.core.common.Text;
 import io.harvesterhci.vgpu.kube.nodefeatures.NodeResources;
 import io.harvesterhci.vgpu.kube.object.Durations;
@@ -52,6 +55,9 @@ import picocli.CommandLine.UnmatchedArgumentException;
             WhyCommand.class,
             BlockersCommand.class,
             DoctorCommand.class,
+            TakeOverCommand.class,
+            HandBackCommand.class,
+            UninstallCommand.class,
             UiCommand.class,
             PlanCommand.class,
             AdoptCommand.class,
@@ -87,7 +93,7 @@ public final class Main {
                 .setCaseInsensitiveEnumValuesAllowed(true)
                 .registerConverter(ObjectName.class, text -> convert(text, ObjectName::parse))
                 .registerConverter(Duration.class, text -> convert(text, Durations::parse))
-                .registerConverter(Selector.class, text -> convert(text, Selector::parse))
+                .registerConverter(OwnedNodes.Choice.class, text -> convert(text, OwnedNodes.Choice::parse))
                 .registerConverter(NodeResources.class, text -> convert(text, NodeResources::parse))
                 .registerConverter(XidCodes.class, text -> convert(text, XidCodes::parse))
                 .setParameterExceptionHandler(Main::reportMisuse)

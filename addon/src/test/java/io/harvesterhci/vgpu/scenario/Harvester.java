@@ -28,9 +28,9 @@ import io.harvesterhci.vgpu.api.passthrough.USBDevice;
 import io.harvesterhci.vgpu.api.passthrough.USBDeviceClaim;
 import io.harvesterhci.vgpu.cluster.cache.ClusterCache;
 import io.harvesterhci.vgpu.cluster.cache.PoolObjects;
+import io.harvesterhci.vgpu.cluster.handover.OwnedNodes;
 import io.harvesterhci.vgpu.cluster.pcidevices.PciDevicesObjects;
 import io.harvesterhci.vgpu.cluster.pool.PoolSurvey;
-import io.harvesterhci.vgpu.core.common.Selector;
 import io.harvesterhci.vgpu.core.gpu.naming.Names;
 import io.harvesterhci.vgpu.core.pool.plan.ClusterPlan;
 import io.harvesterhci.vgpu.kube.nodefeatures.NodeResources;
@@ -54,7 +54,6 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Supplier;
 
@@ -67,7 +66,7 @@ final class Harvester {
     final Caches caches;
     final ClusterCache cluster;
     private ManagerSettings settings = new ManagerSettings(
-            Optional.empty(), ManagerSettings.Labelling.AUTO, NodeResources.parse("*"), Duration.ofSeconds(15));
+            OwnedNodes.NONE, ManagerSettings.Labelling.AUTO, NodeResources.parse("*"), Duration.ofSeconds(15));
     final List<PermitSource> permitSources = new ArrayList<>();
     Manager manager;
 
@@ -155,10 +154,10 @@ final class Harvester {
         return passes;
     }
 
-    void own(String selector) {
+    void own(String... selectors) {
         setAgentReady(true);
         settings = new ManagerSettings(
-                Optional.of(Selector.parse(selector)),
+                OwnedNodes.parse(List.of(selectors)),
                 settings.labelling(),
                 settings.resources(),
                 settings.evictAfter());

@@ -53,7 +53,7 @@ final class ChartFiles {
 
     private static ObjectNode forHelm(JsonNode field) {
         ObjectNode schema = field.<ObjectNode>deepCopy().retain("title", "description", "propertyNames");
-        String kind = field.path("format").asText().equals("words")
+        String kind = field.path("format").asText().equals("words") || field.has("x-or-list")
                 ? "words"
                 : field.path("type").asText();
         boolean isAlsoASwitch = field.path("enum")

@@ -27,7 +27,7 @@ record PciDevicesWarnings(NodeCache cache) {
                 .filter(gpu -> !KernelDrivers.isPassthrough(gpu.driver()))
                 .flatMap(gpu -> about(gpu).stream()
                         .map(warning -> Text.line("GPU " + gpu.address() + " " + warning
-                                + ". To avoid that, select the node in the chart's ownedNodes.")))
+                                + ". To avoid that, take the node over with kubectl vgpu take-over.")))
                 .distinct()
                 .toList();
     }
@@ -68,13 +68,9 @@ record PciDevicesWarnings(NodeCache cache) {
     }
 
     private Optional<String> ofInterface(GpuEntry gpu) {
-        Optional<Boolean> usesClaims = cache.role().pciDevices().map(PciDevicesDaemonSet::usesClaims);
+        Optional<PciDevicesDaemonSet> pciDevices = cache.role().pciDevices();
         return HostInterface.ofCode(gpu.hostInterface())
-                .filter(found -> switch (found) {
-                    case MDEV_PF -> true;
-                    case MDEV_VF -> usesClaims.orElse(false);
-                    case VENDOR_VFIO -> !usesClaims.orElse(true);
-                })
+                .filter(found -> !pciDevices.map(known -> known.knows(found)).orElse(found != HostInterface.MDEV_PF))
                 .map(found -> "has the interface " + found.code()
                         + ", which this pcidevices-controller does not know: it will neither"
                         + " serve its vGPUs nor bring them back after a reboot");

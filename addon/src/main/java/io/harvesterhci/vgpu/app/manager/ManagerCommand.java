@@ -2,12 +2,14 @@ package io.harvesterhci.vgpu.app.manager;
 
 import io.harvesterhci.vgpu.app.service.Service;
 import io.harvesterhci.vgpu.app.service.ServiceCommand;
-import io.harvesterhci.vgpu.core.common.Selector;
+import io.harvesterhci.vgpu.cluster.handover.OwnedNodes;
 import io.harvesterhci.vgpu.kube.object.ObjectName;
 import io.harvesterhci.vgpu.kube.webhook.WebhookSettings;
 import io.harvesterhci.vgpu.manager.node.ManagerSettings;
 import java.net.InetSocketAddress;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -23,9 +25,9 @@ public final class ManagerCommand extends ServiceCommand {
     @Option(
             names = "--owned-nodes",
             paramLabel = "LABELS",
-            description = "Selects the nodes that Harvester's own controller is kept off.")
-    @Nullable
-    Selector ownedNodes;
+            description =
+                    "Selects nodes that Harvester's own controller is kept off, or * for all. Repeat it for more.")
+    List<OwnedNodes.Choice> ownedNodes = new ArrayList<>();
 
     @Option(
             names = "--webhooks",
@@ -96,7 +98,7 @@ public final class ManagerCommand extends ServiceCommand {
                 kubeVirt,
                 health,
                 passthrough,
-                new ManagerSettings(Optional.ofNullable(ownedNodes), nodeLabels, nodeResources, evictAfter),
+                new ManagerSettings(new OwnedNodes(ownedNodes), nodeLabels, nodeResources, evictAfter),
                 Optional.ofNullable(webhooks)
                         .map(name -> new WebhookSettings(name, address, certificateLifetime, driver)));
     }

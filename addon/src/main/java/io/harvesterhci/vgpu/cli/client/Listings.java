@@ -13,7 +13,11 @@ import io.harvesterhci.vgpu.api.VGPUCapacity;
 import io.harvesterhci.vgpu.api.VGPUDevice;
 import io.harvesterhci.vgpu.api.VGPUNode;
 import io.harvesterhci.vgpu.api.VGPUPool;
+import io.harvesterhci.vgpu.api.passthrough.PCIDevice;
 import io.harvesterhci.vgpu.api.passthrough.PCIDeviceClaim;
+import io.harvesterhci.vgpu.api.passthrough.SRIOVNetworkDevice;
+import io.harvesterhci.vgpu.api.passthrough.USBDevice;
+import io.harvesterhci.vgpu.api.passthrough.USBDeviceClaim;
 import io.harvesterhci.vgpu.cluster.cache.ClusterCache;
 import io.harvesterhci.vgpu.cluster.cache.PoolObjects;
 import io.harvesterhci.vgpu.cluster.doctor.snapshot.Addon;
@@ -77,7 +81,13 @@ final class Listings {
                 store(Node.class),
                 store(KubeVirt.class),
                 Store.of(installed.map(ChartObjects::agentPods).orElse(List.of())),
-                new PciDevicesObjects(store(DaemonSet.class), Store.of(List.of()), store(PCIDeviceClaim.class)),
+                new PciDevicesObjects(
+                        store(DaemonSet.class),
+                        store(PCIDevice.class),
+                        store(PCIDeviceClaim.class),
+                        store(USBDevice.class),
+                        store(USBDeviceClaim.class),
+                        store(SRIOVNetworkDevice.class)),
                 new PoolObjects(store(VGPUPool.class), store(VGPUCapacity.class), store(Pod.class), null));
         return new ClusterSnapshot(
                 cluster,

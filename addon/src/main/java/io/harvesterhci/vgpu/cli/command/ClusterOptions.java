@@ -35,7 +35,7 @@ public final class ClusterOptions {
     @Nullable
     String namespace;
 
-    Connection connect() throws IOException {
+    public Connection connect() throws IOException {
         ClusterOptions outer = beforeTheCommand();
         return Connection.open(
                 kubeconfig == null ? outer.kubeconfig : kubeconfig,

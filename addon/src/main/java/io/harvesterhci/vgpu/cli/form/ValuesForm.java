@@ -7,7 +7,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.harvesterhci.vgpu.core.common.Selector;
+import io.harvesterhci.vgpu.cluster.handover.OwnedNodes;
 import io.harvesterhci.vgpu.kube.nodefeatures.NodeResources;
 import io.harvesterhci.vgpu.kube.object.Patches;
 import io.harvesterhci.vgpu.ui.FormSchema;
@@ -19,16 +19,20 @@ import java.util.stream.Stream;
 
 /** The chart's values, in an Addon's {@code valuesContent}. Only the answers that were changed are written there. */
 final class ValuesForm extends Form {
+    private static final JsonPointer OWNED_NODES = JsonPointer.compile("/ownedNodes");
+
     private final ValuesText text;
     private final ObjectNode values;
     private final Map<JsonPointer, JsonNode> fields = new LinkedHashMap<>();
 
     ValuesForm(ObjectNode object) throws IOException {
         super(FormSchema.VALUES, object);
-        text = new ValuesText(object.at("/spec/valuesContent").asText(""));
+        text = ValuesText.of(object);
         values = text.values();
         collect(JsonPointer.empty(), schema);
         fields.forEach(this::offerWhatIsStored);
+        ObjectNode nodes = schema.withObject("/properties/ownedNodes");
+        nodes.put("description", nodes.path("description").asText() + " Put ; between several selectors.");
         if (!isStored(object)) {
             notes.add("The cluster has no Addon harvester-vgpu, so these are the"
                     + " defaults. Give the YAML to helm upgrade --values.");
@@ -52,7 +56,8 @@ final class ValuesForm extends Form {
         ValuesText edited = text;
         for (JsonPointer path : fields.keySet()) {
             if (!answers.at(path).isMissingNode() && !answers.at(path).equals(stored.at(path))) {
-                edited = edited.with(path, answers.at(path));
+                edited = edited.with(
+                        path, path.equals(OWNED_NODES) ? ownedNodesIn(answers).value() : answers.at(path));
             }
         }
         ObjectNode addon = object.deepCopy();
@@ -71,20 +76,25 @@ final class ValuesForm extends Form {
 
     /** What no pattern can say. A refusal by Helm comes late, and leaves the Addon stuck until it is switched off. */
     private static void check(ObjectNode answers) throws IOException {
-        String nodes = answers.path("ownedNodes").asText();
-        try {
-            if (!nodes.isBlank()) {
-                Selector.parse(nodes);
-            }
-        } catch (IllegalArgumentException e) {
-            String hint = "To name nodes, write kubernetes.io/hostname in (node1, node2).";
-            throw new IOException("Nodes to take over: \"" + nodes + "\" is not a label selector. " + hint, e);
-        }
+        ownedNodesIn(answers);
         try {
             Stream<JsonNode> plugins = answers.at("/nodeResources/plugins").valueStream();
             NodeResources.parse(plugins.map(JsonNode::asText).collect(joining(",")));
         } catch (IllegalArgumentException e) {
             throw new IOException("Plugins: " + e.getMessage(), e);
+        }
+    }
+
+    /** A selector has commas of its own, so the field has semicolons between those of a list. */
+    private static OwnedNodes ownedNodesIn(ObjectNode answers) throws IOException {
+        String nodes = answers.at(OWNED_NODES).asText();
+        try {
+            return OwnedNodes.parse(Arrays.stream(nodes.split(";", -1))
+                    .filter(text -> !text.isBlank())
+                    .toList());
+        } catch (IllegalArgumentException e) {
+            String hint = "To name nodes, write kubernetes.io/hostname in (node1, node2).";
+            throw new IOException("Nodes to take over: \"" + nodes + "\" is not a label selector. " + hint, e);
         }
     }
 
@@ -110,7 +120,11 @@ final class ValuesForm extends Form {
         return switch (field.path("type").asText()) {
             case "boolean" -> json.booleanNode(value.asText().equalsIgnoreCase("true"));
             case "integer" -> value.asText().strip().matches("-?\\d{1,9}") ? json.numberNode(value.asInt()) : value;
-            case "string" -> json.textNode(value.asText());
+            case "string" ->
+                json.textNode(
+                        value.isArray()
+                                ? value.valueStream().map(JsonNode::asText).collect(joining("; "))
+                                : value.asText());
             case "array" -> {
                 Stream<JsonNode> items = value.isArray()
                         ? value.valueStream()

@@ -1,5 +1,7 @@
 package io.harvesterhci.vgpu.cli.form;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.core.JsonPointer;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
@@ -7,6 +9,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.harvesterhci.vgpu.core.common.Text;
 import io.harvesterhci.vgpu.kube.object.Patches;
 import java.io.IOException;
+import java.util.Base64;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -28,13 +31,30 @@ import org.snakeyaml.engine.v2.nodes.SequenceNode;
  * A chart's values as their author wrote them. An edit touches only the text of the value that it sets, since writing
  * the whole document anew would move or drop its comments. New values are written as JSON, which Helm cannot misread.
  */
-record ValuesText(String text) {
+public record ValuesText(String text) {
     private static final LoadSettings AS_HELM =
             LoadSettings.builder().setSchema(new HelmSchema()).build();
     private static final Pattern COMMENT = Pattern.compile("(?<=\\s)#.*");
     private static final int INDENT = 2;
+    private static final String DEFAULTS_ANNOTATION = "harvesterhci.io/addon-defaults";
 
-    ObjectNode values() throws IOException {
+    /** Harvester gives an Addon that has no values those of this annotation. */
+    public static ValuesText of(JsonNode addon) throws IOException {
+        String content = addon.at("/spec/valuesContent").asText("");
+        String defaults =
+                addon.at("/metadata/annotations").path(DEFAULTS_ANNOTATION).asText("");
+        try {
+            return new ValuesText(
+                    content.isEmpty() ? new String(Base64.getDecoder().decode(defaults), UTF_8) : content);
+        } catch (IllegalArgumentException e) {
+            throw new IOException(
+                    "The Addon's annotation " + DEFAULTS_ANNOTATION
+                            + " is not base64. Mend it with kubectl edit first.",
+                    e);
+        }
+    }
+
+    public ObjectNode values() throws IOException {
         String unreadable = "The Addon's valuesContent is not a YAML map. Mend it with kubectl edit first.";
         Object parsed;
         try {
@@ -49,7 +69,7 @@ record ValuesText(String text) {
     }
 
     /** Fails where the text cannot be made to say this and nothing else. */
-    ValuesText with(JsonPointer path, JsonNode value) throws IOException {
+    public ValuesText with(JsonPointer path, JsonNode value) throws IOException {
         ObjectNode wanted = values();
         wanted.withObject(path.head(), JsonNode.OverwriteMode.ALL, false)
                 .set(path.last().getMatchingProperty(), value);

@@ -65,7 +65,12 @@ public record Coexistence(Store<Node> nodes, Store<VGPUNode> reports, Store<Daem
                 .anyMatch(found -> found.affinityOffOurNodes().isEmpty());
     }
 
-    private Optional<PciDevicesDaemonSet> controller() {
+    /** The pcidevices that serves this node, or will once it is handed back. */
+    public Optional<PciDevicesDaemonSet> successorOn(Node node) {
+        return controller().filter(found -> found.wouldSelect(node));
+    }
+
+    public Optional<PciDevicesDaemonSet> controller() {
         return PciDevicesDaemonSet.in(daemonSets);
     }
 

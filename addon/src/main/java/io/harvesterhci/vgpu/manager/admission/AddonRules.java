@@ -5,11 +5,11 @@ import io.harvesterhci.vgpu.api.Keys;
 import io.harvesterhci.vgpu.cluster.cache.ClusterCache;
 import io.harvesterhci.vgpu.cluster.cache.HeldVgpu;
 import io.harvesterhci.vgpu.cluster.cache.ReportedDevice;
+import io.harvesterhci.vgpu.cluster.handover.HandBackHazards;
 import io.harvesterhci.vgpu.core.common.NodeRole;
 import io.harvesterhci.vgpu.core.common.Text;
 import io.harvesterhci.vgpu.kube.webhook.Verdict;
 import io.harvesterhci.vgpu.kube.webhook.WebhookRequest;
-import io.harvesterhci.vgpu.manager.pcidevices.HandBackHazards;
 import java.util.List;
 import java.util.function.Predicate;
 

@@ -99,7 +99,7 @@ final class GpuRules {
         }
         return gpu.cluster().ownershipOf(gpu.node()).isCompanion()
                 ? Verdict.warn("pcidevices-controller manages node " + gpu.node()
-                        + ", and ignores this mode. Select the node in ownedNodes.")
+                        + ", and ignores this mode. Take the node over with kubectl vgpu take-over.")
                 : GpuChecks.mayHaveToWait(gpu);
     }
 

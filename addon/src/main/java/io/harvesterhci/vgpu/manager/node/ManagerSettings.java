@@ -1,9 +1,8 @@
 package io.harvesterhci.vgpu.manager.node;
 
-import io.harvesterhci.vgpu.core.common.Selector;
+import io.harvesterhci.vgpu.cluster.handover.OwnedNodes;
 import io.harvesterhci.vgpu.kube.nodefeatures.NodeResources;
 import java.time.Duration;
-import java.util.Optional;
 
 /**
  * What a manager is told at its start.
@@ -12,7 +11,7 @@ import java.util.Optional;
  * @param evictAfter how long a GPU must not be shareable before its reclaimed VMs are stopped
  */
 public record ManagerSettings(
-        Optional<Selector> ownedNodes, Labelling labelling, NodeResources resources, Duration evictAfter) {
+        OwnedNodes ownedNodes, Labelling labelling, NodeResources resources, Duration evictAfter) {
 
     /** When the manager itself sets the labels that describe a node's GPUs. */
     public enum Labelling {

@@ -5,11 +5,13 @@ import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.api.model.apps.DaemonSet;
 import io.fabric8.kubernetes.client.readiness.Readiness;
 import io.harvesterhci.vgpu.api.Keys;
-import io.harvesterhci.vgpu.api.VGPUNode;
+import io.harvesterhci.vgpu.api.passthrough.PCIDevice;
 import io.harvesterhci.vgpu.cluster.cache.ClusterCache;
-import io.harvesterhci.vgpu.core.common.Selector;
+import io.harvesterhci.vgpu.cluster.handover.HandBackHazards;
+import io.harvesterhci.vgpu.cluster.handover.Hazard;
+import io.harvesterhci.vgpu.cluster.handover.NodeDevices;
+import io.harvesterhci.vgpu.cluster.handover.OwnedNodes;
 import io.harvesterhci.vgpu.core.common.Text;
-import io.harvesterhci.vgpu.kube.convert.Reports;
 import io.harvesterhci.vgpu.kube.object.Metadata;
 import io.harvesterhci.vgpu.kube.object.ObjectName;
 import io.harvesterhci.vgpu.kube.object.Patches;
@@ -19,7 +21,7 @@ import io.harvesterhci.vgpu.kube.reconcile.ConditionTimer;
 import io.harvesterhci.vgpu.kubevirt.Launchers;
 import io.harvesterhci.vgpu.manager.pass.ManagerPass;
 import java.time.Duration;
-import java.util.HashMap;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -33,28 +35,42 @@ public final class NodeOwnershipReconciler {
 
     private final ConditionTimer obstacles = new ConditionTimer();
 
-    public void reconcile(ManagerPass pass, Optional<Selector> ownedNodes) {
+    public void reconcile(ManagerPass pass, OwnedNodes ownedNodes) {
         ClusterCache cluster = pass.cluster();
         Set<String> withAgent = cluster.nodesWithAgent(pod -> !Launchers.isFinished(pod));
         Set<String> withReadyAgent = cluster.nodesWithAgent(Readiness::isPodReady);
         for (Node node : cluster.nodes().list()) {
             String name = Metadata.nameOf(node);
-            if (ownedNodes.isPresent() && ownedNodes.get().matches(labelsOnceOurs(cluster, node))) {
+            if (ownedNodes.selects(cluster, node)) {
                 label(pass, node, whileChosen(pass, node, withReadyAgent.contains(name)));
             } else {
                 label(pass, node, whileNotChosen(pass, node, withAgent.contains(name)));
             }
         }
-        obstacles.endPass();
         // The edit restarts every pod of the DaemonSet, so it waits until there is a node to keep them off.
         if (!cluster.coexistence().takenNodes().isEmpty()) {
             cluster.pciDevices().daemonSets().list().forEach(daemonSet -> keepOffTakenNodes(pass, daemonSet));
         }
+        obstacles.endPass();
     }
 
     /** Not through the Addon's values: an upgrade resets those, while Helm leaves added fields alone. */
-    private static void keepOffTakenNodes(ManagerPass pass, DaemonSet daemonSet) {
+    private void keepOffTakenNodes(ManagerPass pass, DaemonSet daemonSet) {
         new PciDevicesDaemonSet(daemonSet).affinityOffOurNodes().ifPresent(affinity -> {
+            ClusterCache cluster = pass.cluster();
+            List<Node> staying = new ArrayList<>(cluster.nodes().list());
+            staying.removeIf(node -> TakeOverStage.of(node).keepsPciDevicesOff());
+            Optional<Hazard> hazard = HandBackHazards.ofRestartOn(cluster, staying.stream());
+            if (hazard.isPresent()) {
+                String cause = "pcidevices-controller stays on this node, because its other pods must restart"
+                        + " first, and it would "
+                        + hazard.get().inWords();
+                cluster.nodes().list().stream()
+                        .filter(node -> TakeOverStage.of(node).keepsPciDevicesOff())
+                        .forEach(node -> warn(pass, node, "PassthroughInUse", cause));
+                return;
+            }
+
             ObjectNode patch = Patches.against(daemonSet);
             patch.withObject("/spec/template/spec").set("affinity", Patches.json(affinity));
             String message = "Added a node affinity that leaves out the nodes labelled " + Keys.OWNED_LABEL + ".";
@@ -63,7 +79,7 @@ public final class NodeOwnershipReconciler {
         });
     }
 
-    /** pcidevices stays where nobody would take its place, or where VMs need it for passthrough. */
+    /** pcidevices stays where nobody would take its place, also for passthrough. */
     private TakeOverStage whileChosen(ManagerPass pass, Node node, boolean hasReadyAgent) {
         String name = Metadata.nameOf(node);
         if (!hasReadyAgent && pass.cluster().isReady(name) && obstacles.hasLasted(pass, name, AGENT_GRACE)) {
@@ -74,37 +90,37 @@ public final class NodeOwnershipReconciler {
         if (TakeOverStage.of(node).keepsPciDevicesOff()) {
             return TakeOverStage.TAKEN;
         }
-        List<String> passthrough = pass.cluster().pciDevices().needingControllerOn(name);
+        List<String> passthrough = new NodeDevices(pass.cluster(), name).needingPciDevices();
         if (!passthrough.isEmpty()) {
             String message = "ownedNodes selects this node, but pcidevices-controller stays on it for "
-                    + Text.some(passthrough) + ". Delete such a claim, and set such a NIC's numVFs to 0;"
-                    + " or leave the node out of ownedNodes.";
+                    + Text.some(passthrough)
+                    + ", since the agent has no passthrough. Set the add-on's passthrough.enabled to true,"
+                    + " or run kubectl vgpu hand-back " + name;
             warn(pass, node, "PassthroughInUse", message);
         }
         return hasReadyAgent && passthrough.isEmpty() ? TakeOverStage.TAKEN : TakeOverStage.NOT_TAKEN;
     }
 
-    /** pcidevices is let in once it would take no VM's vGPU. The label also holds off one that is installed later. */
+    /** pcidevices is let in once it would do no harm. The label also holds off one that is installed later. */
     private TakeOverStage whileNotChosen(ManagerPass pass, Node node, boolean hasAgent) {
         String name = Metadata.nameOf(node);
         TakeOverStage stage = TakeOverStage.of(node);
         if (stage == TakeOverStage.NOT_TAKEN) {
             return stage;
         }
-        if (stage == TakeOverStage.RETURNED
-                && pass.cluster().gpusOn(name).stream()
-                        .flatMap(VGPUNode.GpuEntry::vgpus)
-                        .anyMatch(VGPUNode.VgpuEntry::used)) {
-            String message = "This node has registered again, and ownedNodes does not select it now. Put its labels"
-                    + " back, or it goes to pcidevices-controller once none of its vGPUs is in use.";
+        TakeOverStage kept = stage == TakeOverStage.RETURNED ? stage : TakeOverStage.TAKEN;
+        List<Hazard> hazards = HandBackHazards.on(pass.cluster(), name);
+        if (!hazards.isEmpty()) {
+            String message = "pcidevices-controller is still kept off this node, because it would "
+                    + hazards.get(0).inWords();
             warn(pass, node, "HandBackBlocked", message);
-            return stage;
+            return kept;
         }
-        Optional<String> harm = HandBackHazards.on(pass.cluster(), name);
-        if (harm.isPresent()) {
-            String message = "pcidevices-controller is still kept off this node, because it would " + harm.get();
-            warn(pass, node, "HandBackBlocked", message);
-            return TakeOverStage.TAKEN;
+        Map<PCIDevice, ObjectNode> pins = HandBackHazards.pinsOn(pass.cluster(), name);
+        if (!pins.isEmpty()) {
+            pins.forEach((device, patch) ->
+                    pass.patch("pin the name of PCIDevice " + Metadata.nameOf(device), device, patch));
+            return kept;
         }
         boolean mayLetIn = !pass.cluster().coexistence().isPciDevicesInstalled() || agentHasLetGo(pass, node, hasAgent);
         return mayLetIn ? TakeOverStage.NOT_TAKEN : TakeOverStage.HANDING_BACK;
@@ -150,14 +166,5 @@ public final class NodeOwnershipReconciler {
         if (obstacles.isNew(pass, Metadata.nameOf(node) + " " + message)) {
             pass.events().warning(node, reason, message);
         }
-    }
-
-    /** pcidevices sets the driver label only for the GPUs that it knows, which a T4 is not. */
-    private static Map<String, String> labelsOnceOurs(ClusterCache cluster, Node node) {
-        Map<String, String> labels = new HashMap<>(node.getMetadata().getLabels());
-        if (Reports.needDriver(cluster.gpusOn(Metadata.nameOf(node)))) {
-            labels.put(Keys.DRIVER_NEEDED_LABEL, "true");
-        }
-        return labels;
     }
 }

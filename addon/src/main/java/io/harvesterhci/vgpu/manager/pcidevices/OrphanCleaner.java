@@ -17,6 +17,7 @@ import io.harvesterhci.vgpu.cluster.pcidevices.PciDevicesObjects;
 import io.harvesterhci.vgpu.core.gpu.naming.Names;
 import io.harvesterhci.vgpu.kube.object.Metadata;
 import io.harvesterhci.vgpu.kube.object.Patches;
+import io.harvesterhci.vgpu.kube.pcidevices.PciDevicesDaemonSet;
 import io.harvesterhci.vgpu.kube.reconcile.ConditionTimer;
 import io.harvesterhci.vgpu.manager.node.DeletedNodeReconciler;
 import io.harvesterhci.vgpu.manager.pass.ManagerPass;
@@ -32,9 +33,6 @@ import org.jspecify.annotations.Nullable;
  * would never find, and its finalizers.
  */
 public final class OrphanCleaner {
-
-    private static final String INSTANCE_FINALIZER = "wrangler.cattle.io/virtual-machine-deletion";
-    private static final String NODE_FINALIZER = "wrangler.cattle.io/node-remove";
 
     private final ConditionTimer timer = new ConditionTimer();
 
@@ -103,12 +101,15 @@ public final class OrphanCleaner {
         }
         boolean hasPods = pass.cluster().coexistence().hasPciDevicesPods();
         if (!hasPods) {
-            pass.cluster().instances().list().forEach(instance -> removeFinalizer(pass, instance, INSTANCE_FINALIZER));
+            pass.cluster()
+                    .instances()
+                    .list()
+                    .forEach(instance -> removeFinalizer(pass, instance, PciDevicesDaemonSet.INSTANCE_FINALIZER));
         }
         for (Node node : pass.cluster().nodes().list()) {
             // pcidevices first deletes a node's GPU objects, which admission refuses on our nodes.
             if (!hasPods || pass.cluster().ownershipOf(Metadata.nameOf(node)).isOwner()) {
-                removeFinalizer(pass, node, NODE_FINALIZER);
+                removeFinalizer(pass, node, PciDevicesDaemonSet.NODE_FINALIZER);
             }
         }
     }

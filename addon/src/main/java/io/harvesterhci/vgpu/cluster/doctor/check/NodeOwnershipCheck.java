@@ -4,18 +4,16 @@ import static java.util.Comparator.comparing;
 
 import io.fabric8.kubernetes.api.model.Event;
 import io.fabric8.kubernetes.api.model.Node;
-import io.harvesterhci.vgpu.api.Keys;
+import io.harvesterhci.vgpu.cluster.cache.ClusterCache;
 import io.harvesterhci.vgpu.cluster.doctor.finding.ChainLink;
 import io.harvesterhci.vgpu.cluster.doctor.finding.ClusterFinding;
 import io.harvesterhci.vgpu.cluster.doctor.snapshot.ChartObjects;
 import io.harvesterhci.vgpu.cluster.doctor.snapshot.ClusterSnapshot;
+import io.harvesterhci.vgpu.cluster.handover.OwnedNodes;
 import io.harvesterhci.vgpu.kube.object.Metadata;
 import io.harvesterhci.vgpu.kube.pcidevices.TakeOverStage;
-import java.util.HashMap;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** The nodes that are not with the controller that {@code ownedNodes} chooses for them. */
@@ -28,7 +26,6 @@ final class NodeOwnershipCheck {
 
     private static Optional<ClusterFinding> of(Node node, ClusterSnapshot snapshot) {
         String name = Metadata.nameOf(node);
-        Map<String, String> labels = node.getMetadata().getLabels();
         TakeOverStage stage = snapshot.cluster().coexistence().ownershipOf(node).stage();
         if (stage == TakeOverStage.HANDING_BACK) {
             return Optional.of(ChainLink.PCIDEVICES.fault(
@@ -41,30 +38,42 @@ final class NodeOwnershipCheck {
         if (installed == null || installed.managers().isEmpty()) {
             return Optional.empty();
         }
-        Predicate<Map<String, String>> selects = each ->
-                installed.ownedNodes().map(selector -> selector.matches(each)).orElse(false);
-        if (!stage.keepsPciDevicesOff() && selects.test(labels)) {
-            return Optional.of(ChainLink.PCIDEVICES.fault(
-                    "Node " + name,
-                    "NotTakenOver",
-                    lastEventMessage(name, Set.of("PassthroughInUse", "NoAgent"), snapshot)
-                            .orElse("ownedNodes selects it, and the add-on has not taken it over."),
-                    "It needs a ready agent, and no PCI, USB or NIC passthrough. See to that, or leave it out of"
-                            + " ownedNodes."));
+        ClusterCache cluster = snapshot.cluster();
+        if (installed.ownedNodes().selects(cluster, node)) {
+            return stage.keepsPciDevicesOff() ? Optional.empty() : Optional.of(notTakenOver(name, snapshot));
         }
-        // The manager counts a node with a shared GPU as having the driver's label.
-        Map<String, String> withDriver = new HashMap<>(labels);
-        withDriver.put(Keys.DRIVER_NEEDED_LABEL, "true");
-        if (stage.keepsPciDevicesOff() && !selects.test(labels) && !selects.test(withDriver)) {
-            return Optional.of(ChainLink.PCIDEVICES.fault(
+        if (stage.keepsPciDevicesOff()) {
+            return Optional.of(handBackBlocked(name, snapshot));
+        }
+        if (installed.ownedNodes().equals(OwnedNodes.NONE)
+                && cluster.ownershipOf(name).isCompanion()) {
+            return Optional.of(ChainLink.PCIDEVICES.note(
                     "Node " + name,
-                    "HandBackBlocked",
-                    lastEventMessage(name, Set.of("HandBackBlocked"), snapshot)
-                            .orElse("ownedNodes no longer selects it, and the add-on still has it."),
-                    "Stop its reclaimed VMs and those whose vGPUs are to be removed,"
-                            + " and have no pool make reclaimed vGPUs there."));
+                    "OnlyReporting",
+                    "pcidevices-controller manages the devices there, and the add-on only reports.",
+                    "Take the nodes over, with their VMs running: kubectl vgpu take-over --all"));
         }
         return Optional.empty();
+    }
+
+    private static ClusterFinding notTakenOver(String node, ClusterSnapshot snapshot) {
+        return ChainLink.PCIDEVICES.fault(
+                "Node " + node,
+                "NotTakenOver",
+                lastEventMessage(node, Set.of("PassthroughInUse", "NoAgent"), snapshot)
+                        .orElse("ownedNodes selects it, and the add-on has not taken it over."),
+                "kubectl vgpu take-over " + node + " says what it needs, and kubectl vgpu hand-back " + node
+                        + " leaves it out.");
+    }
+
+    private static ClusterFinding handBackBlocked(String node, ClusterSnapshot snapshot) {
+        return ChainLink.PCIDEVICES.fault(
+                "Node " + node,
+                "HandBackBlocked",
+                lastEventMessage(node, Set.of("HandBackBlocked"), snapshot)
+                        .orElse("ownedNodes no longer selects it, and the add-on still has it."),
+                "kubectl vgpu hand-back " + node + " says what is in the way, and kubectl vgpu take-over " + node
+                        + " keeps the node.");
     }
 
     private static Optional<String> lastEventMessage(String node, Set<String> reasons, ClusterSnapshot snapshot) {

@@ -38,7 +38,7 @@ public final class Addon extends CustomResource<Addon.Spec, Addon.Status> implem
 
     /** Only the conditions tell of a failure. */
     @JsonIgnoreProperties(ignoreUnknown = true)
-    public record Status(@Nullable List<Condition> conditions) {}
+    public record Status(@Nullable String status, @Nullable List<Condition> conditions) {}
 
     /** {@code InProgress}, {@code Completed} or {@code OperationFailed}. */
     @JsonIgnoreProperties(ignoreUnknown = true)
@@ -47,6 +47,17 @@ public final class Addon extends CustomResource<Addon.Spec, Addon.Status> implem
             @Nullable String status,
             @Nullable String message,
             @Nullable String lastUpdateTime) {}
+
+    /** Harvester refuses every edit meanwhile. */
+    public boolean isInProgress() {
+        return condition("InProgress").isPresent();
+    }
+
+    /** Whether Harvester has installed its chart, or is to, and has not finished removing it. */
+    public boolean hasRelease() {
+        String state = getStatus() == null ? "" : requireNonNullElse(getStatus().status(), "");
+        return getSpec().enabled() || !(state.isEmpty() || state.equals("AddonDisabled"));
+    }
 
     /** Whether Helm is still applying its settings, or has refused them. */
     Optional<ClusterFinding> helmFinding(Audience reader, Instant now) {

@@ -7,7 +7,7 @@ import io.fabric8.kubernetes.api.model.admissionregistration.v1.ValidatingWebhoo
 import io.fabric8.kubernetes.api.model.apps.DaemonSet;
 import io.fabric8.kubernetes.api.model.apps.Deployment;
 import io.fabric8.kubernetes.client.readiness.Readiness;
-import io.harvesterhci.vgpu.core.common.Selector;
+import io.harvesterhci.vgpu.cluster.handover.OwnedNodes;
 import io.harvesterhci.vgpu.kube.object.Metadata;
 import io.harvesterhci.vgpu.kubevirt.Launchers;
 import java.util.List;
@@ -32,15 +32,15 @@ public record ChartObjects(
 
     /** The KubeVirt object that the manager was told to keep. */
     public Optional<String> kubeVirtName() {
-        return managerFlag("--kubevirt=");
+        return managerFlags("--kubevirt=").findFirst();
     }
 
     /** A manager with a selector that cannot be read does not start, which is a finding of its own. */
-    public Optional<Selector> ownedNodes() {
+    public OwnedNodes ownedNodes() {
         try {
-            return managerFlag("--owned-nodes=").map(Selector::parse);
+            return OwnedNodes.parse(managerFlags("--owned-nodes=").toList());
         } catch (IllegalArgumentException e) {
-            return Optional.empty();
+            return OwnedNodes.NONE;
         }
     }
 
@@ -56,12 +56,18 @@ public record ChartObjects(
         return podsOf("manager").anyMatch(Readiness::isPodReady);
     }
 
-    private Optional<String> managerFlag(String flag) {
+    private Stream<String> managerFlags(String flag) {
         return managers.stream()
                 .flatMap(manager -> manager.getSpec().getTemplate().getSpec().getContainers().stream())
                 .flatMap(container -> container.getArgs().stream())
                 .filter(argument -> argument.startsWith(flag))
-                .map(argument -> argument.substring(flag.length()))
+                .map(argument -> argument.substring(flag.length()));
+    }
+
+    /** Harvester's object for our chart, switched on or not. */
+    public Optional<Addon> addon() {
+        return addons.stream()
+                .filter(addon -> "harvester-vgpu".equals(addon.getSpec().chart()))
                 .findFirst();
     }
 

@@ -55,8 +55,7 @@ public record ClusterSnapshot(
     /** Whether Helm is applying the Addon's spec, or has refused it. */
     public List<ClusterFinding> addonFindings(Audience reader, Instant now) {
         return installed.stream()
-                .flatMap(chart -> chart.addons().stream())
-                .filter(addon -> "harvester-vgpu".equals(addon.getSpec().chart()))
+                .flatMap(chart -> chart.addon().stream())
                 .flatMap(addon -> addon.helmFinding(reader, now).stream())
                 .toList();
     }

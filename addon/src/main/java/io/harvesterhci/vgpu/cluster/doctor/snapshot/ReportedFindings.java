@@ -113,7 +113,7 @@ public final class ReportedFindings {
                 .ifPresent(findings::add);
         for (String warning : report.getStatus().warnings()) {
             findings.add(ChainLink.PCIDEVICES.fault(
-                    "Node " + node, "StockMishandles", warning, "Take the node over with the add-on's ownedNodes."));
+                    "Node " + node, "StockMishandles", warning, "Run kubectl vgpu take-over " + node));
         }
         return findings;
     }

@@ -66,6 +66,6 @@ public final class CompanionPlanner {
 
     private static Finding waitingTo(String what) {
         return Reason.WAITING_FOR_STOCK.because("Waiting for the node's pcidevices-controller pod to " + what
-                + ". If this lasts, see that pod's log, or take the node over with the chart's ownedNodes.");
+                + ". If this lasts, see that pod's log, or take the node over with kubectl vgpu take-over.");
     }
 }

@@ -108,7 +108,7 @@ record FixedVgpuPlanner(GpuDraft draft, Pool pool) {
         }
         return Optional.of(Reason.ADDS_ONLY.because("pcidevices-controller manages its node and checks no holders, so"
                 + " the pool removes nothing there. Disable what is too much of VGPUDevice " + PoolSlot.namesOf(surplus)
-                + " yourself, or select the node in the chart's ownedNodes."));
+                + " yourself, or take the node over with kubectl vgpu take-over."));
     }
 
     /** On-demand vGPUs come and go without changing whether the GPU is ready. */

@@ -58,7 +58,7 @@ record PoolGpuPlanner(GpuDraft draft, PoolGpu gpu, Pool pool) {
     private Optional<Finding> mistakeInPool() {
         if (gpu.onlyGrows() && pool.mode() != GpuMode.EQUAL_SIZE) {
             return Optional.of(Reason.ADDS_ONLY.because("pcidevices-controller manages its node, so the pool cannot"
-                    + " put it in " + pool.mode().code() + " mode. Select the node in the chart's ownedNodes."));
+                    + " put it in " + pool.mode().code() + " mode. Take the node over with kubectl vgpu take-over."));
         }
         if (!pool.hasUseFor(gpu)) {
             return Optional.of(Reason.UNKNOWN_TYPE.because("None of the pool's types is of this GPU's model, so it"
