@@ -77,15 +77,16 @@
         : request.resource.resource.startsWith('usb') ? variables.ending.matches('^-[0-9a-f]{4}-[0-9a-f]{4}-[0-9]{6}$')
         : variables.ending != '' && (variables.specNamesNode
           || (oldObject != null && variables.subject.metadata.?labels.?nodename.orValue('') == variables.node))
-    - name: tellsAStray
+    # pcidevices serves a claim of any name.
+    - name: isOddlyNamedClaim
       expression: >-
-        request.resource.resource == 'pcideviceclaims' && request.?subResource.orValue('') == 'status'
+        request.resource.resource == 'pcideviceclaims'
         && variables.specNamesNode && !variables.name.matches('-[0-9a-f]{9,13}$')
   validations:
     - expression: variables.node != ''
       reason: Forbidden
       message: This token is bound to no node. An agent must use the token of its own pod.
-    - expression: variables.isOfNode || variables.tellsAStray
+    - expression: variables.isOfNode || variables.isOddlyNamedClaim
       reason: Forbidden
       messageExpression: "'The agent of ' + variables.node + ' may change only the objects of that node.'"
     - expression: >-

@@ -14,6 +14,8 @@ import io.harvesterhci.vgpu.agent.gpu.snapshot.AgentCounters;
 import io.harvesterhci.vgpu.agent.node.NicTopology;
 import io.harvesterhci.vgpu.agent.node.NodeReconciler;
 import io.harvesterhci.vgpu.agent.node.NodeReportWriter;
+import io.harvesterhci.vgpu.agent.passthrough.PassthroughReconciler;
+import io.harvesterhci.vgpu.api.DeviceEntry;
 import io.harvesterhci.vgpu.api.VGPUNode;
 import io.harvesterhci.vgpu.core.common.Reason;
 import io.harvesterhci.vgpu.core.device.PciAddress;
@@ -28,13 +30,14 @@ import java.util.Map;
 import java.util.Optional;
 
 /**
- * The agent's logic. Each method makes one pass and returns how long the next may wait. Passes of different GPUs and
- * of the node may run at the same time; two of the same must not.
+ * The agent's logic. Each method makes one pass and returns how long the next may wait. Passes of different GPUs, of
+ * passthrough and of the node may run at the same time; two of the same must not.
  */
 public final class Agent {
     private final AgentContext context;
     private final GpuServices shared;
     private final GpuReconcilers gpus;
+    private final PassthroughReconciler passthrough;
     private final NodeReconciler nodeReconciler;
     private boolean wasOwner = true;
 
@@ -44,7 +47,8 @@ public final class Agent {
                 new RdmaHost(machine.files()), settings.features().topology());
         shared = GpuServices.of(context, topology::isNearNic);
         gpus = new GpuReconcilers(context, shared);
-        NodeReportWriter report = new NodeReportWriter(context, shared, topology);
+        passthrough = new PassthroughReconciler(context, shared.devices(), shared.counters());
+        NodeReportWriter report = new NodeReportWriter(context, shared, topology, passthrough);
         nodeReconciler = new NodeReconciler(cache, shared.host(), shared.objects(), report, gpus);
     }
 
@@ -57,6 +61,7 @@ public final class Agent {
             wasOwner = isOwner;
             deviceServices().registry().refresh();
             triggerEveryGpu();
+            context.triggers().passthrough();
         }
         if (shared.xids().dropIfRebooted(node)) {
             triggerEveryGpu();
@@ -71,9 +76,22 @@ public final class Agent {
         ReconcilePass pass = context.newPass();
         Optional<PciAddress> address = Names.addressOf(context.settings().nodeName(), objectName);
         if (address.isPresent()) {
+            passthrough.reserveGroups();
             gpus.reconcile(pass, address.get());
         }
         return pass.untilNext();
+    }
+
+    /** Lists the node's PCI functions, USB devices and NICs, and brings them to what their claims and specs ask for. */
+    public Duration reconcilePassthrough() {
+        ReconcilePass pass = context.newPass();
+        passthrough.reconcile(pass);
+        return pass.untilNext();
+    }
+
+    /** The claimed and the protected devices as they were last seen. Any thread may ask. */
+    public List<DeviceEntry> devices() {
+        return passthrough.entries();
     }
 
     /** Marks the vGPUs of a GPU with a new fatal XID unhealthy, ahead of that GPU's pass. Any thread may call it. */
@@ -98,12 +116,16 @@ public final class Agent {
     /** Starts no further change to the hardware. */
     public void halt() {
         gpus.halt();
+        passthrough.halt();
     }
 
     /** Empty once the kubelet has been told of every device here. A broken GPU is reported, and is no reason. */
     public List<String> whyNotReady() {
         List<String> reasons = new ArrayList<>();
         nodeReconciler.problem().ifPresent(reasons::add);
+        if (!passthrough.hasLooked()) {
+            reasons.add("the devices for passthrough have not been looked at yet");
+        }
         for (PciAddress address : shared.objects().gpus()) {
             if (!gpus.entries().containsKey(address)) {
                 reasons.add("GPU " + address + " has not been looked at yet");

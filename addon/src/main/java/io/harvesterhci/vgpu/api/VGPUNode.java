@@ -46,7 +46,7 @@ public final class VGPUNode extends CustomResource<Void, VGPUNode.Status> {
     /** In {@code features}: the agent serves PCI, USB and NIC passthrough while it is the Owner. */
     public static final String PASSTHROUGH = "Passthrough";
 
-    /** {@code Ready} is true while every GPU and slot is as its spec asks. The losses are listed oldest first. */
+    /** {@code Ready} is true while every device and slot is as its spec asks. The losses are listed oldest first. */
     @ApiRecord
     public record Status(
             int gpuCount,

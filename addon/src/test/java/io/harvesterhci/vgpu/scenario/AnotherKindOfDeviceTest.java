@@ -15,8 +15,8 @@ import io.harvesterhci.vgpu.core.common.Finding;
 import io.harvesterhci.vgpu.core.common.Reason;
 import io.harvesterhci.vgpu.core.device.DeviceHolds;
 import io.harvesterhci.vgpu.core.device.Hold;
+import io.harvesterhci.vgpu.core.device.OpenableDevice;
 import io.harvesterhci.vgpu.core.device.PciAddress;
-import io.harvesterhci.vgpu.core.device.VfioDevice;
 import io.harvesterhci.vgpu.deviceplugin.Allocation;
 import io.harvesterhci.vgpu.deviceplugin.AllocationException;
 import io.harvesterhci.vgpu.deviceplugin.Assignment;
@@ -64,7 +64,7 @@ class AnotherKindOfDeviceTest {
 
         @Override
         public Access open() {
-            return new Access(DeviceKind.PCI, List.of("/dev/vfio/7"));
+            return new Access(DeviceKind.PCI, ID, List.of("/dev/vfio/7"));
         }
     }
 
@@ -165,7 +165,7 @@ class AnotherKindOfDeviceTest {
     }
 
     private List<Hold> holds() {
-        HolderQuery.Subject subject = new HolderQuery.Subject(new VfioDevice(ID, 7, null), List.of(RESOURCE));
+        HolderQuery.Subject subject = new HolderQuery.Subject(new OpenableDevice(ID, 7, null), List.of(RESOURCE));
         return services.holders()
                 .find(pass(), new HolderQuery(List.of(subject), Set.of(ID), false))
                 .on(ID);

@@ -4,10 +4,19 @@ import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.harvesterhci.vgpu.agent.context.NodeCache;
 import io.harvesterhci.vgpu.agent.context.NodeRoleSource;
+import io.harvesterhci.vgpu.agent.context.PassthroughCache;
+import io.harvesterhci.vgpu.api.Keys;
 import io.harvesterhci.vgpu.api.MigConfiguration;
 import io.harvesterhci.vgpu.api.SRIOVGPUDevice;
 import io.harvesterhci.vgpu.api.VGPUDevice;
 import io.harvesterhci.vgpu.api.VGPUNode;
+import io.harvesterhci.vgpu.api.external.LonghornNode;
+import io.harvesterhci.vgpu.api.external.VlanConfig;
+import io.harvesterhci.vgpu.api.passthrough.PCIDevice;
+import io.harvesterhci.vgpu.api.passthrough.PCIDeviceClaim;
+import io.harvesterhci.vgpu.api.passthrough.SRIOVNetworkDevice;
+import io.harvesterhci.vgpu.api.passthrough.USBDevice;
+import io.harvesterhci.vgpu.api.passthrough.USBDeviceClaim;
 import io.harvesterhci.vgpu.kube.reconcile.Store;
 import io.kubevirt.v1.KubeVirt;
 import java.util.HashMap;
@@ -53,13 +62,25 @@ final class Caches {
         };
     }
 
-    /** Takes the tests of which objects and which pods are its node's. */
+    /** Takes what runs before each question about the pods, and before one that has no short time limit. */
     NodeCache ofAgent(
-            Predicate<HasMetadata> own,
-            Predicate<Pod> bound,
-            Supplier<List<Pod>> podsNow,
-            Supplier<List<Pod>> podsQuickly,
+            Store<LonghornNode> longhorn,
+            Runnable beforeListingPods,
+            Runnable beforeWaitingForPods,
             NodeRoleSource role) {
+        Predicate<HasMetadata> own =
+                object -> World.NODE.equals(object.getMetadata().getLabels().get(Keys.NODE_LABEL));
+        // An agent does not see the pods that wait for a node.
+        Predicate<Pod> bound = pod -> pod.getMetadata().getCreationTimestamp() == null
+                || pod.getSpec().getNodeName() != null;
+        Supplier<List<Pod>> podsQuickly = () -> {
+            beforeListingPods.run();
+            return api.store(Pod.class, bound).list();
+        };
+        Supplier<List<Pod>> podsNow = () -> {
+            beforeWaitingForPods.run();
+            return podsQuickly.get();
+        };
         return new NodeCache(
                 World.NODE,
                 store(SRIOVGPUDevice.class, own::test),
@@ -71,7 +92,17 @@ final class Caches {
                 podsNow,
                 podsQuickly,
                 api,
-                role);
+                role,
+                new PassthroughCache(
+                        store(PCIDevice.class, own::test),
+                        store(
+                                PCIDeviceClaim.class,
+                                claim -> !claim.getMetadata().getLabels().containsKey(Keys.PARENT_LABEL)),
+                        store(USBDevice.class, own::test),
+                        store(USBDeviceClaim.class),
+                        store(SRIOVNetworkDevice.class, own::test),
+                        store(VlanConfig.class),
+                        longhorn));
     }
 
     void freeze(Class<? extends HasMetadata> type) {

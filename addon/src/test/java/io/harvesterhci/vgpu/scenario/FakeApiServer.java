@@ -140,6 +140,15 @@ final class FakeApiServer implements ApiReader, ApiWriter {
         save(key(type, name), next);
     }
 
+    /** Deletes an object as someone other than the product. One that has finalizers stays until they have gone. */
+    void requestDeletion(Class<?> type, String name) {
+        if (json(type, name).at("/metadata/finalizers").isEmpty()) {
+            remove(type, name);
+        } else {
+            edit(type, name, "metadata: {deletionTimestamp: '2030-01-01T00:00:00Z'}");
+        }
+    }
+
     void remove(Class<?> type, String name) {
         objects.remove(key(type, name));
         changed(type.getSimpleName());
@@ -260,6 +269,14 @@ final class FakeApiServer implements ApiReader, ApiWriter {
             metadata.put("generation", metadata.path("generation").asInt() + 1);
         }
         objects.put(key, next);
+        boolean hadFinalizers =
+                before != null && !before.at("/metadata/finalizers").isEmpty();
+        if (key.contains("Claim ")
+                && hadFinalizers
+                && metadata.has("deletionTimestamp")
+                && metadata.path("finalizers").isEmpty()) {
+            objects.remove(key);
+        }
         changed(key.substring(0, key.indexOf(' ')));
         return next;
     }

@@ -1,5 +1,7 @@
 package io.harvesterhci.vgpu.scenario;
 
+import static java.util.stream.Collectors.toSet;
+
 import io.harvesterhci.vgpu.core.gpu.naming.Names;
 import io.harvesterhci.vgpu.deviceplugin.Advertiser;
 import io.harvesterhci.vgpu.deviceplugin.Allocation;
@@ -13,6 +15,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 
 /** Keeps what the agent advertises, and gives devices to pods as the kubelet does. */
@@ -20,6 +23,7 @@ final class FakeKubelet implements Advertiser, PodResources {
     final Map<String, Resource> resources = new TreeMap<>();
     final List<Assignment> assignments = new ArrayList<>();
     final Map<String, String> failures = new TreeMap<>();
+    final Map<String, Set<String>> ofOtherPlugins = new TreeMap<>();
     boolean down;
 
     /** One that has just started answers before it knows its pods. */
@@ -47,6 +51,21 @@ final class FakeKubelet implements Advertiser, PodResources {
         List<Assignment> answer = starting ? List.of() : List.copyOf(assignments);
         afterAnswering.run();
         return answer;
+    }
+
+    @Override
+    public Map<String, Set<String>> served() throws IOException {
+        if (down) {
+            throw new IOException("connection refused");
+        }
+        Map<String, Set<String>> served = new TreeMap<>(ofOtherPlugins);
+        resources.forEach((name, resource) -> served.put(
+                name,
+                resource.devices().stream()
+                        .filter(Device::healthy)
+                        .map(Device::id)
+                        .collect(toSet())));
+        return served;
     }
 
     List<Device> devices(String type) {

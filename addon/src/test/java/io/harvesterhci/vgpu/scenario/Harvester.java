@@ -43,6 +43,7 @@ import io.harvesterhci.vgpu.manager.Manager;
 import io.harvesterhci.vgpu.manager.admission.Admission;
 import io.harvesterhci.vgpu.manager.node.ManagerSettings;
 import io.harvesterhci.vgpu.manager.permits.PermitSource;
+import io.harvesterhci.vgpu.manager.permits.passthrough.PassthroughPermits;
 import io.harvesterhci.vgpu.manager.permits.vgpu.VgpuPermits;
 import io.harvesterhci.vgpu.manager.pool.SchedulingGateReconciler;
 import io.kubevirt.v1.KubeVirt;
@@ -102,6 +103,7 @@ final class Harvester {
                                 caches.store(StorageClass.class),
                                 caches.store(CSINode.class))));
         permitSources.add(new VgpuPermits(cluster));
+        permitSources.add(new PassthroughPermits(cluster));
         manager = new Manager(cluster, permitSources, settings, api, api, clock);
     }
 

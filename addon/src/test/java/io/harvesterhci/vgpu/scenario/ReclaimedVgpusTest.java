@@ -113,7 +113,7 @@ class ReclaimedVgpusTest {
     @Test
     void switchedOffItMakesNoneSaysSoAndEvictsNobody() {
         Guests guests = new Guests(HALF_AND_HALF, "a2").start("spot", "", R4);
-        guests.world.features = new AgentSettings.Features(NodeResources.parse(""), true, false);
+        guests.world.features = new AgentSettings.Features(NodeResources.parse(""), true, false, false);
         guests.world.restartAgent();
 
         guests.run(10).start("desk", "", Q4).run(40);

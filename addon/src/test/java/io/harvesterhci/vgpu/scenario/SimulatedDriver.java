@@ -5,11 +5,11 @@ import static org.assertj.core.api.Assertions.contentOf;
 
 import io.harvesterhci.vgpu.core.common.Finding;
 import io.harvesterhci.vgpu.core.common.Reason;
+import io.harvesterhci.vgpu.host.command.CommandResult;
+import io.harvesterhci.vgpu.host.command.Shell;
 import io.harvesterhci.vgpu.host.fs.HostException;
-import io.harvesterhci.vgpu.host.nvidia.tools.CommandResult;
 import io.harvesterhci.vgpu.host.nvidia.tools.DriverHealth;
 import io.harvesterhci.vgpu.host.nvidia.tools.DriverLocator;
-import io.harvesterhci.vgpu.host.nvidia.tools.DriverShell;
 import io.harvesterhci.vgpu.lab.simulator.NvidiaHost;
 import io.harvesterhci.vgpu.lab.simulator.NvidiaHost.DriverState;
 import io.harvesterhci.vgpu.lab.simulator.NvidiaSmi;
@@ -64,7 +64,7 @@ final class SimulatedDriver implements DriverLocator, DriverHealth {
     }
 
     @Override
-    public Optional<DriverShell> locate() throws HostException {
+    public Optional<Shell> locate() throws HostException {
         beforeLookup.run();
         if (host.get().driver() == DriverState.STARTING) {
             throw new HostException(Reason.DRIVER_NOT_READY, "The driver is starting.");

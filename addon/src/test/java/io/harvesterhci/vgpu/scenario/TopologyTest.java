@@ -132,7 +132,7 @@ class TopologyTest {
     @Test
     void switchedOffItFindsNoNicGivesNoAdviceAndHoldsNoVmBack() {
         Guests guests = new Guests("vgpus: [{type: A2-4Q, count: 1}]", "a2", "e810");
-        guests.world.features = new AgentSettings.Features(NodeResources.parse(""), false, true);
+        guests.world.features = new AgentSettings.Features(NodeResources.parse(""), false, true, false);
         guests.world.restartAgent();
         guests.run(5).launch("hpc", NEAR, Q4);
 

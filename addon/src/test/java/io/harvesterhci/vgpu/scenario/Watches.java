@@ -12,14 +12,20 @@ final class Watches {
     private static final String OF_PCI_DEVICES =
             OF_THE_CLUSTER + OF_PASSTHROUGH + "SRIOVGPUDevice MigConfiguration Pod ";
     private static final Map<String, Set<String>> BY_PASS = Map.of(
-            "node", kinds("Node SRIOVGPUDevice MigConfiguration VGPUNode DaemonSet Pod"),
-            "label", kinds("Node VGPUNode SRIOVGPUDevice VGPUDevice"),
-            "permits", kinds(OF_THE_CLUSTER + OF_PASSTHROUGH + "SRIOVGPUDevice VirtualMachine VGPUPool"),
-            "vms", kinds(OF_THE_CLUSTER + OF_PASSTHROUGH + "VirtualMachine"),
-            "stock", kinds(OF_PCI_DEVICES),
+            "node",
+            kinds("Node SRIOVGPUDevice MigConfiguration VGPUNode DaemonSet Pod"),
+            Passthrough.PASS,
+            kinds(OF_PASSTHROUGH + "Node SRIOVGPUDevice KubeVirt Pod VlanConfig"),
+            "label",
+            kinds("Node VGPUNode SRIOVGPUDevice VGPUDevice"),
+            "permits",
+            kinds(OF_THE_CLUSTER + OF_PASSTHROUGH + "SRIOVGPUDevice VirtualMachine VGPUPool"),
+            "vms",
+            kinds(OF_THE_CLUSTER + OF_PASSTHROUGH + "VirtualMachine"),
+            "stock",
+            kinds(OF_PCI_DEVICES),
             "pools",
-                    kinds(OF_PCI_DEVICES
-                            + "VirtualMachine VGPUPool VGPUCapacity PersistentVolumeClaim PersistentVolume"));
+            kinds(OF_PCI_DEVICES + "VirtualMachine VGPUPool VGPUCapacity PersistentVolumeClaim PersistentVolume"));
 
     private Watches() {}
 

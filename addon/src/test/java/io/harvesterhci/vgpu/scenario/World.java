@@ -4,7 +4,6 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.harvesterhci.vgpu.agent.Agent;
@@ -44,8 +43,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
-import java.util.function.Predicate;
-import java.util.function.Supplier;
 
 /**
  * The real agent and manager on the simulator, on one thread and a virtual clock. A pass runs when an object changes,
@@ -77,11 +74,12 @@ final class World implements PassTriggers {
     final SimulatedDriver driver = new SimulatedDriver(() -> this.host, this::stall);
     final List<String> commands = driver.scripts;
     final SimulatedFiles files = new SimulatedFiles(() -> this.host);
+    final Passthrough passthrough = new Passthrough(this);
     Consumer<String> afterHardwareChange = line -> {};
 
     NvidiaHost host;
     Agent agent;
-    AgentSettings.Features features = new AgentSettings.Features(NodeResources.parse("*"), true, true);
+    AgentSettings.Features features = new AgentSettings.Features(NodeResources.parse("*"), true, true, false);
     LabelSink labels = LabelSink.NONE;
     /** How many of the kernel log's oldest records its ring buffer has lost. */
     int overwrittenRecords;
@@ -196,24 +194,11 @@ final class World implements PassTriggers {
 
     void restartAgent() {
         kubelet.resources.clear();
-        Predicate<HasMetadata> own =
-                object -> NODE.equals(object.getMetadata().getLabels().get(Keys.NODE_LABEL));
-        // An agent does not see the pods that wait for a node.
-        Predicate<Pod> bound = pod -> pod.getMetadata().getCreationTimestamp() == null
-                || pod.getSpec().getNodeName() != null;
-        Supplier<List<Pod>> podsQuickly = () -> {
-            beforeListingPods.run();
-            return api.store(Pod.class, bound).list();
-        };
         caches.refill();
         NodeCache cache = caches.ofAgent(
-                own,
-                bound,
-                () -> {
-                    beforeWaitingForPods.run();
-                    return podsQuickly.get();
-                },
-                podsQuickly,
+                passthrough.longhorn,
+                () -> beforeListingPods.run(),
+                () -> beforeWaitingForPods.run(),
                 harvester.neighbours());
         xids = new XidLog(FATAL_XIDS, () -> {
             agent.noticeXids();
@@ -228,7 +213,7 @@ final class World implements PassTriggers {
                         FATAL_XIDS,
                         features),
                 cache,
-                new Machine(files, driver, driver, xids, kubelet, kubelet, labels),
+                new Machine(files, driver, driver, xids, kubelet, kubelet, labels, passthrough.host()),
                 this,
                 timeline::now);
         host.kernelLog().stream().skip(overwrittenRecords).forEach(xids::accept);
@@ -366,11 +351,17 @@ final class World implements PassTriggers {
         timeline.wake(objectName::equals);
     }
 
+    @Override
+    public void passthrough() {
+        timeline.wake(Passthrough.PASS::equals);
+    }
+
     private void boot(NvidiaHost booted) {
         host = booted;
         host.setDriver(DriverState.READY);
         restartAgent();
         host.onKernelLog(line -> xids.accept(line));
+        host.onUevent(event -> passthrough());
     }
 
     private void restartOwnerOf(String pass) {
@@ -386,6 +377,8 @@ final class World implements PassTriggers {
         Optional<Node> self = api.store(Node.class).get(NODE);
         if (agentUp && caches.isFilled()) {
             self.ifPresent(node -> tasks.put("node", () -> agent.reconcileNode(node)));
+            self.filter(any -> features.passthrough())
+                    .ifPresent(any -> tasks.put(Passthrough.PASS, agent::reconcilePassthrough));
             for (SRIOVGPUDevice gpu : caches.store(SRIOVGPUDevice.class).list()) {
                 tasks.put(
                         gpu.getMetadata().getName(),

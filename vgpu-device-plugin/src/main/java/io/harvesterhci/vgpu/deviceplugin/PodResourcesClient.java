@@ -1,16 +1,25 @@
 package io.harvesterhci.vgpu.deviceplugin;
 
+import static java.util.stream.Collectors.flatMapping;
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toSet;
+
 import io.grpc.ManagedChannel;
 import io.grpc.Status;
 import io.harvesterhci.vgpu.deviceplugin.wire.PodResourcesListerGrpc;
+import io.harvesterhci.vgpu.deviceplugin.wire.PodResourcesListerGrpc.PodResourcesListerBlockingStub;
+import io.harvesterhci.vgpu.deviceplugin.wire.PodResourcesWire.AllocatableRequest;
+import io.harvesterhci.vgpu.deviceplugin.wire.PodResourcesWire.DevicesEntry;
 import io.harvesterhci.vgpu.deviceplugin.wire.PodResourcesWire.ListRequest;
-import io.harvesterhci.vgpu.deviceplugin.wire.PodResourcesWire.ListResponse;
 import io.harvesterhci.vgpu.deviceplugin.wire.PodResourcesWire.PodEntry;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -31,22 +40,31 @@ public final class PodResourcesClient implements PodResources, AutoCloseable {
 
     @Override
     public List<Assignment> assignments() throws IOException {
-        return list().getPodsList().stream()
+        return ask(kubelet -> kubelet.list(ListRequest.getDefaultInstance())).getPodsList().stream()
                 .flatMap(PodResourcesClient::assignmentsOf)
                 .distinct()
                 .toList();
     }
 
+    @Override
+    public Map<String, Set<String>> served() throws IOException {
+        return ask(kubelet -> kubelet.getAllocatableResources(AllocatableRequest.getDefaultInstance()))
+                .getDevicesList()
+                .stream()
+                .collect(groupingBy(
+                        DevicesEntry::getResourceName,
+                        flatMapping(entry -> entry.getDeviceIdsList().stream(), toSet())));
+    }
+
     /** All of a kubelet's clients share 100 calls a second, in bursts of 10, and our GPUs ask at the same moment. */
-    private ListResponse list() throws IOException {
+    private <T> T ask(Function<PodResourcesListerBlockingStub, T> question) throws IOException {
         for (long pauseMillis = FIRST_PAUSE_MILLIS; ; pauseMillis *= 2) {
             ManagedChannel channel = channel();
             try {
                 return UnixSockets.call(
                         socket,
-                        () -> PodResourcesListerGrpc.newBlockingStub(channel)
-                                .withDeadlineAfter(DEADLINE)
-                                .list(ListRequest.getDefaultInstance()));
+                        () -> question.apply(
+                                PodResourcesListerGrpc.newBlockingStub(channel).withDeadlineAfter(DEADLINE)));
             } catch (IOException e) {
                 if (Status.fromThrowable(e).getCode() != Status.Code.RESOURCE_EXHAUSTED) {
                     // A channel that has failed is given up, since it would sit out its back-off after a kubelet

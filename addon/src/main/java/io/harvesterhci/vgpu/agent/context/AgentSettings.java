@@ -24,6 +24,7 @@ public record AgentSettings(
      *
      * @param topology RDMA NICs are reported, and the kubelet is advised on which vGPUs to pick
      * @param reclaim new VMs may have reclaimed vGPUs
+     * @param passthrough PCI functions, USB devices and NICs are listed, and their claims served
      */
-    public record Features(NodeResources resources, boolean topology, boolean reclaim) {}
+    public record Features(NodeResources resources, boolean topology, boolean reclaim, boolean passthrough) {}
 }

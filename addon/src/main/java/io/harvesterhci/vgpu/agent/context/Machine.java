@@ -7,6 +7,7 @@ import io.harvesterhci.vgpu.host.nfd.LabelSink;
 import io.harvesterhci.vgpu.host.nvidia.output.XidLog;
 import io.harvesterhci.vgpu.host.nvidia.tools.DriverHealth;
 import io.harvesterhci.vgpu.host.nvidia.tools.DriverLocator;
+import io.harvesterhci.vgpu.host.passthrough.PassthroughHost;
 
 /** The agent's view of its node: the hardware, the driver and the kubelet. */
 public record Machine(
@@ -16,4 +17,5 @@ public record Machine(
         XidLog xids,
         Advertiser advertiser,
         PodResources podResources,
-        LabelSink labels) {}
+        LabelSink labels,
+        PassthroughHost passthrough) {}

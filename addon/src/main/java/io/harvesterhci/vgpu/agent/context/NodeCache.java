@@ -5,6 +5,7 @@ import io.harvesterhci.vgpu.api.MigConfiguration;
 import io.harvesterhci.vgpu.api.SRIOVGPUDevice;
 import io.harvesterhci.vgpu.api.VGPUDevice;
 import io.harvesterhci.vgpu.api.VGPUNode;
+import io.harvesterhci.vgpu.core.common.NodeRole;
 import io.harvesterhci.vgpu.core.device.PciAddress;
 import io.harvesterhci.vgpu.kube.convert.Reports;
 import io.harvesterhci.vgpu.kube.reconcile.ApiWriter;
@@ -32,7 +33,8 @@ public record NodeCache(
         Supplier<List<Pod>> allPodsNow,
         Supplier<List<Pod>> allPodsQuickly,
         ApiWriter writer,
-        NodeRoleSource role) {
+        NodeRoleSource role,
+        PassthroughCache passthrough) {
     public Optional<VGPUNode> report() {
         return reports.get(nodeName);
     }
@@ -43,6 +45,12 @@ public record NodeCache(
 
     public Optional<VGPUNode.GpuEntry> reportedGpu(PciAddress gpu) {
         return report().flatMap(report -> report.reportedGpu(gpu.toString()));
+    }
+
+    public boolean isReportedAsOwner() {
+        return report().map(VGPUNode::getStatus)
+                .filter(status -> NodeRole.ofCode(status.role()) == NodeRole.OWNER)
+                .isPresent();
     }
 
     /** The boot that the report describes. */

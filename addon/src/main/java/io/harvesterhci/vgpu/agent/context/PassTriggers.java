@@ -5,4 +5,6 @@ public interface PassTriggers {
     void node();
 
     void gpu(String objectName);
+
+    void passthrough();
 }

@@ -55,11 +55,22 @@ public final class PermitWatch {
         return verdicts;
     }
 
+    /** For a whole device, which virt-handler would serve too if an entry of its own selects the model. */
+    public Optional<Finding> conflictOncePassedThrough(Permit permit) {
+        return store.list().stream()
+                .flatMap(kubeVirt -> new PermitList(kubeVirt).servingOncePassedThrough(permit).stream())
+                .findFirst()
+                .map(this::conflictWith);
+    }
+
+    private Finding conflictWith(Permit other) {
+        return Reason.PERMIT_CONFLICT.because("KubeVirt " + name + " has virt-handler serve "
+                + other.selector() + " as " + other.resourceName()
+                + ". Remove that entry from permittedHostDevices, or set its externalResourceProvider.");
+    }
+
     private Optional<Finding> refusal(PermitList list, Permit permit, String type) {
-        Optional<Finding> conflict = list.conflictWith(permit)
-                .map(other -> Reason.PERMIT_CONFLICT.because("KubeVirt " + name + " has virt-handler serve "
-                        + other.selector() + " as " + other.resourceName()
-                        + ". Remove that entry from permittedHostDevices, or set its externalResourceProvider."));
+        Optional<Finding> conflict = list.conflictWith(permit).map(this::conflictWith);
         if (conflict.isPresent() || list.entryThatAdmits(permit).isPresent()) {
             return conflict;
         }

@@ -11,7 +11,6 @@ import io.harvesterhci.vgpu.core.common.Reason;
 import io.harvesterhci.vgpu.core.device.PciAddress;
 import io.harvesterhci.vgpu.core.gpu.state.Gpu;
 import io.harvesterhci.vgpu.host.nvidia.sysfs.GpuHost;
-import io.harvesterhci.vgpu.kube.convert.Reports;
 import io.harvesterhci.vgpu.kube.reconcile.ReconcilePass;
 import java.io.IOException;
 import java.util.List;
@@ -51,7 +50,7 @@ public final class NodeReconciler {
             Finding unreadable = Reason.UNREADABLE.because(
                     "Cannot list the node's devices: " + e.getMessage() + ". Check the chart's hostRoot.");
             problem = Optional.of(unreadable.message());
-            report.write(pass, node, cache.reportedGpus(), unreadable, Reports.bootOf(node));
+            report.write(pass, node, cache.reportedGpus(), Optional.of(unreadable), false);
             return;
         }
         Set<PciAddress> withObject = objects.gpus();
@@ -66,9 +65,7 @@ public final class NodeReconciler {
         List<GpuEntry> gpus = all.stream()
                 .map(address -> withObject.contains(address) ? entryOf(pass, address) : discover(pass, address))
                 .toList();
-        // Until every GPU has had its own pass, the report still describes the boot that it did before.
-        Optional<String> boot = allLookedAt ? Reports.bootOf(node) : cache.reportedBoot();
-        report.write(pass, node, gpus, NodeStatusBuilder.summarise(gpus), boot);
+        report.write(pass, node, gpus, Optional.empty(), allLookedAt);
         problem = Optional.empty();
     }
 

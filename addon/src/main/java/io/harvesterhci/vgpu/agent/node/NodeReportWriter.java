@@ -7,6 +7,7 @@ import io.fabric8.kubernetes.api.model.ObjectMetaBuilder;
 import io.harvesterhci.vgpu.agent.context.AgentContext;
 import io.harvesterhci.vgpu.agent.context.NodeCache;
 import io.harvesterhci.vgpu.agent.gpu.reconcile.GpuServices;
+import io.harvesterhci.vgpu.agent.passthrough.PassthroughReconciler;
 import io.harvesterhci.vgpu.api.VGPUDevice;
 import io.harvesterhci.vgpu.api.VGPUNode;
 import io.harvesterhci.vgpu.api.VGPUNode.GpuEntry;
@@ -15,6 +16,7 @@ import io.harvesterhci.vgpu.core.common.NodeRole;
 import io.harvesterhci.vgpu.core.common.Reason;
 import io.harvesterhci.vgpu.host.nfd.LabelSink;
 import io.harvesterhci.vgpu.host.nvidia.tools.DriverCommands;
+import io.harvesterhci.vgpu.kube.convert.Reports;
 import io.harvesterhci.vgpu.kube.nodefeatures.NodeLabels;
 import io.harvesterhci.vgpu.kube.object.Metadata;
 import io.harvesterhci.vgpu.kube.reconcile.Events;
@@ -41,28 +43,36 @@ public final class NodeReportWriter {
     private final Events events;
     private final LabelSink labels;
     private final DriverCommands commands;
+    private final PassthroughReconciler passthrough;
     private final NodeStatusBuilder statusBuilder;
     private VGPUNode.@Nullable Status lastAnnounced;
     private @Nullable String labelFailure;
 
-    public NodeReportWriter(AgentContext context, GpuServices gpus, NicTopology topology) {
+    public NodeReportWriter(
+            AgentContext context, GpuServices gpus, NicTopology topology, PassthroughReconciler passthrough) {
+        this.passthrough = passthrough;
         cache = context.cache();
         publisher = context.newStatusPublisher();
         events = context.events();
         labels = context.machine().labels();
         commands = gpus.commands();
-        statusBuilder = new NodeStatusBuilder(context.settings().features(), gpus.host(), topology, gpus.losses());
+        statusBuilder =
+                new NodeStatusBuilder(context.settings().features(), gpus.host(), topology, gpus.losses(), passthrough);
     }
 
-    void write(ReconcilePass pass, Node node, List<GpuEntry> gpus, Finding finding, Optional<String> boot) {
+    /** Until every device has had its pass, the report still describes the boot that it did before. */
+    void write(ReconcilePass pass, Node node, List<GpuEntry> gpus, Optional<Finding> failure, boolean gpusLookedAt) {
+        boolean isCurrent = failure.isPresent() || (gpusLookedAt && passthrough.hasLooked());
+        Optional<String> boot = isCurrent ? Reports.bootOf(node) : cache.reportedBoot();
         Optional<String> whyCompanion = whyCompanion(pass);
         NodeRole role = whyCompanion.isPresent() ? NodeRole.COMPANION : NodeRole.OWNER;
         List<String> warnings = role == NodeRole.OWNER ? List.of() : new PciDevicesWarnings(cache).about(gpus);
         VGPUNode.Status known = statusBuilder.statusOf(gpus, role, warnings, boot.orElse(null));
+        Finding finding = failure.orElseGet(() -> NodeStatusBuilder.summarise(known));
         Map<HasMetadata, Finding> flagged =
                 cache.role().isOwner() ? new StrayObjectReporter(cache, publisher).report(pass, gpus) : Map.of();
         List<VGPUNode.ProblemEntry> problems = Stream.concat(
-                        keepLabels(pass, node, known).map(failure -> problemOf(node, failure)).stream(),
+                        keepLabels(pass, node, known).map(unwritten -> problemOf(node, unwritten)).stream(),
                         flagged.entrySet().stream()
                                 .filter(stray -> stray.getKey() instanceof VGPUDevice)
                                 .map(stray -> problemOf(stray.getKey(), stray.getValue()))
@@ -106,10 +116,10 @@ public final class NodeReportWriter {
                 finding.message());
     }
 
-    /** The manager lets pcidevices in on this word, so it is not given while a driver command of ours still runs. */
+    /** The manager lets pcidevices in on this word, so it is not given while we may still write to the host. */
     private Optional<String> whyCompanion(ReconcilePass pass) {
         Optional<String> cause = cache.role().whyCompanion();
-        if (cause.isPresent() && commands.areInUse()) {
+        if (cause.isPresent() && (commands.areInUse() || !passthrough.hasLetGo())) {
             pass.retrySoon();
             return Optional.empty();
         }
@@ -121,8 +131,8 @@ public final class NodeReportWriter {
         lastAnnounced = now;
         if (before != null && NodeRole.ofCode(before.role()) != NodeRole.ofCode(now.role())) {
             if (whyCompanion.isPresent()) {
-                String message = "The add-on has stopped serving and changing this node's vGPUs, because "
-                        + whyCompanion.get() + ". That controller does not check whether a VM holds a vGPU.";
+                String message = "The add-on has stopped serving and changing this node's devices, because "
+                        + whyCompanion.get() + ". That controller does not check whether a VM holds one.";
                 events.warning(object, "SteppedBack", message);
             } else {
                 String message = "pcidevices-controller is not due on this node. The add-on now manages its GPUs, and"

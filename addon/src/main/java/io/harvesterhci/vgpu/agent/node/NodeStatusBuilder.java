@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.toList;
 
 import io.harvesterhci.vgpu.agent.context.AgentSettings;
 import io.harvesterhci.vgpu.agent.gpu.resources.LossDetector;
+import io.harvesterhci.vgpu.agent.passthrough.PassthroughReconciler;
 import io.harvesterhci.vgpu.api.HasConditions;
 import io.harvesterhci.vgpu.api.VGPUNode;
 import io.harvesterhci.vgpu.api.VGPUNode.Counts;
@@ -30,7 +31,12 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Puts together what the node's report says beyond its GPUs: their totals, and how the node stands. */
-record NodeStatusBuilder(AgentSettings.Features features, GpuHost host, NicTopology topology, LossDetector losses) {
+record NodeStatusBuilder(
+        AgentSettings.Features features,
+        GpuHost host,
+        NicTopology topology,
+        LossDetector losses,
+        PassthroughReconciler passthrough) {
     /** All of the status but its conditions. */
     VGPUNode.Status statusOf(List<GpuEntry> entries, NodeRole role, List<String> warnings, @Nullable String bootId) {
         List<GpuEntry> gpus = topology.withNearbyNics(entries);
@@ -49,12 +55,13 @@ record NodeStatusBuilder(AgentSettings.Features features, GpuHost host, NicTopol
                 bootId,
                 losses.reportedWith(gpus),
                 List.of(),
-                List.of());
+                role == NodeRole.OWNER ? passthrough.entries() : List.of());
         return status.with(List.of(), features.resources().byNumaNode(status), List.of());
     }
 
     /** Faults come before waits. A GPU without an object was never ours to make work, and does not count. */
-    static Finding summarise(List<GpuEntry> gpus) {
+    static Finding summarise(VGPUNode.Status status) {
+        List<GpuEntry> gpus = status.gpus();
         List<Finding> open = new ArrayList<>();
         for (GpuEntry gpu : gpus) {
             if (gpu.name() == null) {
@@ -68,12 +75,15 @@ record NodeStatusBuilder(AgentSettings.Features features, GpuHost host, NicTopol
                 unsettled(requireNonNullElse(slot.name(), slot.address()), slot).ifPresent(open::add);
             }
         }
+        int ofGpus = open.size();
+        status.devices().forEach(device -> unsettled(device.name(), device).ifPresent(open::add));
         if (open.isEmpty()) {
             return Reason.READY.because(
                     gpus.isEmpty() ? "The node has no NVIDIA GPU." : "Everything is as its spec asks.");
         }
         open.sort(Comparator.comparing(finding -> finding.reason().severity() != Reason.Severity.FAULT));
-        return open.size() > 1 ? open.get(0).and("Others are listed in status.gpus.") : open.get(0);
+        String lists = open.size() > ofGpus ? "status.gpus and status.devices" : "status.gpus";
+        return open.size() > 1 ? open.get(0).and("Others are listed in " + lists + ".") : open.get(0);
     }
 
     private static Optional<Finding> unsettled(String name, HasConditions entry) {
@@ -90,6 +100,9 @@ record NodeStatusBuilder(AgentSettings.Features features, GpuHost host, NicTopol
         }
         if (features.reclaim() && role == NodeRole.OWNER) {
             names.add(VGPUNode.RECLAIM);
+        }
+        if (passthrough.isReportable()) {
+            names.add(VGPUNode.PASSTHROUGH);
         }
         return names;
     }

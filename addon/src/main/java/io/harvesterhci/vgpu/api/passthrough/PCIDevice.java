@@ -37,13 +37,28 @@ public final class PCIDevice extends CustomResource<PCIDevice.Spec, PCIDevice.St
             @Nullable String iommuGroup,
             @Nullable String kernelDriverInUse,
             @Nullable String resourceName,
-            @Nullable String description) {}
+            @Nullable String description) {
+        public Status withoutFunction() {
+            return new Status(address, nodeName, vendorId, deviceId, classId, null, null, resourceName, description);
+        }
+
+        public Status withResourceName(String name) {
+            return new Status(
+                    address, nodeName, vendorId, deviceId, classId, iommuGroup, kernelDriverInUse, name, description);
+        }
+    }
 
     /** By its status, or by its label until it has one. */
     public @Nullable String nodeName() {
         return getStatus() == null
                 ? getMetadata().getLabels().get(Keys.NODE_LABEL)
                 : getStatus().nodeName();
+    }
+
+    /** Whether an agent has noted that it serves the function, and has to give it back to the host. */
+    @JsonIgnore
+    public boolean isTaken() {
+        return getMetadata().getAnnotations().containsKey(Keys.IDENTITY_ANNOTATION);
     }
 
     /** Whether it stands for a vGPU or a vGPU type. The manager keeps those, and the agent all others. */

@@ -9,7 +9,9 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
-@Command(name = "agent", description = "Manages this node's GPUs and serves its vGPUs to the kubelet.")
+@Command(
+        name = "agent",
+        description = "Manages this node's GPUs and passthrough devices, and serves them to the kubelet.")
 @SuppressWarnings("NullAway.Init") // picocli fills the fields.
 public final class AgentCommand extends ServiceCommand {
     @Option(
@@ -80,6 +82,13 @@ public final class AgentCommand extends ServiceCommand {
 
     @Option(names = "--reclaim", paramLabel = "BOOL", arity = "1", description = "Lets pools offer reclaimed vGPUs.")
     boolean reclaim = true;
+
+    @Option(
+            names = "--passthrough",
+            paramLabel = "BOOL",
+            arity = "1",
+            description = "Serves PCI, USB and NIC passthrough.")
+    boolean passthrough;
 
     @Override
     protected Service service(InetSocketAddress health) {

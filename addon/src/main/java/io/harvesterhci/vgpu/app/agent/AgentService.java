@@ -12,7 +12,10 @@ import io.harvesterhci.vgpu.app.service.Service;
 import io.harvesterhci.vgpu.core.gpu.naming.Names;
 import io.harvesterhci.vgpu.deviceplugin.DevicePlugins;
 import io.harvesterhci.vgpu.deviceplugin.PodResourcesClient;
+import io.harvesterhci.vgpu.host.command.HostShell;
 import io.harvesterhci.vgpu.host.fs.HostDirectory;
+import io.harvesterhci.vgpu.host.fs.HostFiles;
+import io.harvesterhci.vgpu.host.fs.TimeLimitedFiles;
 import io.harvesterhci.vgpu.host.kernel.KernelLog;
 import io.harvesterhci.vgpu.host.kernel.Uevent;
 import io.harvesterhci.vgpu.host.kernel.UeventSocket;
@@ -20,12 +23,15 @@ import io.harvesterhci.vgpu.host.nfd.FeatureFile;
 import io.harvesterhci.vgpu.host.nfd.LabelSink;
 import io.harvesterhci.vgpu.host.nvidia.output.XidLog;
 import io.harvesterhci.vgpu.host.nvidia.tools.HostInstalledDriver;
+import io.harvesterhci.vgpu.host.passthrough.PassthroughHost;
+import io.harvesterhci.vgpu.host.passthrough.UsbFileOwner;
 import io.harvesterhci.vgpu.kube.object.Metadata;
 import io.harvesterhci.vgpu.kube.runtime.Controllers;
 import io.harvesterhci.vgpu.kube.runtime.CrdInstaller;
 import io.kubevirt.v1.KubeVirt;
 import java.io.IOException;
 import java.net.InetSocketAddress;
+import java.time.Duration;
 import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.List;
@@ -36,6 +42,9 @@ import org.slf4j.LoggerFactory;
 /** The agent as it runs in its pod. */
 final class AgentService implements Service {
     private static final Logger LOG = LoggerFactory.getLogger(AgentService.class);
+
+    /** How long the pass for passthrough waits for one write to sysfs. */
+    private static final Duration WRITE_LIMIT = Duration.ofSeconds(5);
 
     private final AgentCommand options;
     private final InetSocketAddress healthAddress;
@@ -57,7 +66,8 @@ final class AgentService implements Service {
                 options.rescanInterval,
                 options.driverTimeout,
                 options.fatalXids.codes(),
-                new AgentSettings.Features(options.nodeResources, options.topology, options.reclaim));
+                new AgentSettings.Features(
+                        options.nodeResources, options.topology, options.reclaim, options.passthrough));
         driverPod = new DriverPodSettings(
                 options.driverNamespace, options.driverSelector, options.driverContainer, options.driverReadyFile);
         featureFile = options.featureDirectory == null ? null : new FeatureFile(options.featureDirectory);
@@ -67,7 +77,7 @@ final class AgentService implements Service {
     @Override
     public String run() throws IOException, InterruptedException {
         DevicePlugins started =
-                DevicePlugins.start(options.kubeletDirectory.resolve("device-plugins"), watches.gpuTrigger::fire);
+                DevicePlugins.start(options.kubeletDirectory.resolve("device-plugins"), this::triggerDevicePasses);
         plugins = started;
         try (HealthServer ignored = new HealthServer(healthAddress, this::whyNotAlive, this::whyNotReady, metrics);
                 PodResourcesClient podResources =
@@ -79,19 +89,23 @@ final class AgentService implements Service {
             HostInstalledDriver hostDriver = new HostInstalledDriver(options.hostRoot);
             DriverPodHealth driverHealth = new DriverPodHealth(driverPod, driverPods::shellOf, hostDriver);
             watches.driverPods.onChange(pod -> driverHealth.podChanged());
+            HostFiles files = new HostDirectory(options.hostRoot);
             Machine machine = new Machine(
-                    new HostDirectory(options.hostRoot),
+                    files,
                     driverPods.orElse(hostDriver),
                     driverHealth,
                     xids,
                     started,
                     podResources,
-                    requireNonNullElse(featureFile, LabelSink.NONE));
-            Agent logic =
-                    new Agent(settings, watches.cache(controllers.client()), machine, watches, InstantSource.system());
+                    requireNonNullElse(featureFile, LabelSink.NONE),
+                    PassthroughHost.of(
+                            files,
+                            new TimeLimitedFiles(files, WRITE_LIMIT, InstantSource.system()),
+                            new HostShell(options.hostRoot),
+                            UsbFileOwner.under(options.hostRoot)));
+            Agent logic = new Agent(settings, watches.openCache(controllers), machine, watches, InstantSource.system());
             agent = logic;
-            controllers.start(
-                    List.of(new NodeController(watches, logic), new GpuController(watches, logic)), overrider -> {});
+            controllers.start(watches.controllersFor(logic), overrider -> {});
             startDaemon("driver-health", () -> driverHealth.follow(watches.driverPods, watches.gpuTrigger::fire));
             AgentMetrics.register(metrics, logic);
             LOG.info("Managing the GPUs of node {}", settings.nodeName());
@@ -140,16 +154,24 @@ final class AgentService implements Service {
 
     private void onUevent(Uevent event) {
         watches.gpuTrigger.fireFor(gpu -> Names.addressOf(settings.nodeName(), Metadata.nameOf(gpu))
-                .filter(event.function()::isOnBusOf)
+                .filter(event::concernsGpuAt)
                 .isPresent());
         if (event.mayBeGpu()) {
             watches.nodeTrigger.fire();
+        }
+        if (event.concernsPassthrough()) {
+            watches.passthrough();
         }
     }
 
     private void triggerAllPasses() {
         watches.nodeTrigger.fire();
+        triggerDevicePasses();
+    }
+
+    private void triggerDevicePasses() {
         watches.gpuTrigger.fire();
+        watches.passthrough();
     }
 
     private static void startDaemon(String name, Runnable work) {
@@ -162,6 +184,9 @@ final class AgentService implements Service {
         String namespace = settings.kubeVirt().namespace();
         controllers.awaitKinds(List.of(VGPUNode.class), namespace, "the manager");
         controllers.awaitKinds(CrdInstaller.HARVESTER_KINDS, namespace, "the manager");
+        if (options.passthrough) {
+            controllers.awaitKinds(CrdInstaller.PASSTHROUGH_KINDS, namespace, "the manager");
+        }
         controllers.awaitKinds(List.of(KubeVirt.class), namespace, "KubeVirt");
         controllers.retry(
                 "find Node " + settings.nodeName(),

@@ -4,8 +4,8 @@ import io.fabric8.kubernetes.api.model.ContainerStatus;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.harvesterhci.vgpu.core.common.Finding;
 import io.harvesterhci.vgpu.core.common.Reason;
+import io.harvesterhci.vgpu.host.command.Shell;
 import io.harvesterhci.vgpu.host.nvidia.tools.DriverHealth;
-import io.harvesterhci.vgpu.host.nvidia.tools.DriverShell;
 import io.harvesterhci.vgpu.host.nvidia.tools.HostInstalledDriver;
 import io.harvesterhci.vgpu.kube.reconcile.Store;
 import java.io.IOException;
@@ -25,7 +25,7 @@ final class DriverPodHealth implements DriverHealth {
     private static final Duration OTHERWISE = Duration.ofSeconds(30);
 
     private final DriverPodSettings settings;
-    private final Function<Pod, DriverShell> shells;
+    private final Function<Pod, Shell> shells;
     private final HostInstalledDriver host;
     private final Semaphore changes = new Semaphore(0);
 
@@ -37,7 +37,7 @@ final class DriverPodHealth implements DriverHealth {
 
     private volatile Optional<Finding> outage = Optional.empty();
 
-    DriverPodHealth(DriverPodSettings settings, Function<Pod, DriverShell> shells, HostInstalledDriver host) {
+    DriverPodHealth(DriverPodSettings settings, Function<Pod, Shell> shells, HostInstalledDriver host) {
         this.settings = settings;
         this.shells = shells;
         this.host = host;

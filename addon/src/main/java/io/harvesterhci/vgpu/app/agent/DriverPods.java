@@ -6,11 +6,11 @@ import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.fabric8.kubernetes.client.dsl.ExecWatch;
 import io.harvesterhci.vgpu.core.common.Finding;
 import io.harvesterhci.vgpu.core.common.Reason;
+import io.harvesterhci.vgpu.host.command.CommandOutput;
+import io.harvesterhci.vgpu.host.command.CommandResult;
+import io.harvesterhci.vgpu.host.command.Shell;
 import io.harvesterhci.vgpu.host.fs.HostException;
-import io.harvesterhci.vgpu.host.nvidia.tools.CommandOutput;
-import io.harvesterhci.vgpu.host.nvidia.tools.CommandResult;
 import io.harvesterhci.vgpu.host.nvidia.tools.DriverLocator;
-import io.harvesterhci.vgpu.host.nvidia.tools.DriverShell;
 import io.harvesterhci.vgpu.kube.object.ObjectName;
 import io.harvesterhci.vgpu.kube.reconcile.ReconcilePass;
 import io.harvesterhci.vgpu.kube.runtime.ExecResultListener;
@@ -25,7 +25,7 @@ record DriverPods(KubernetesClient client, String nodeName, DriverPodSettings se
     private static final Duration PROBE_LIMIT = Duration.ofSeconds(10);
 
     @Override
-    public Optional<DriverShell> locate() throws HostException, InterruptedException {
+    public Optional<Shell> locate() throws HostException, InterruptedException {
         Pod pod = choose(list()).orElse(null);
         if (pod == null) {
             return Optional.empty();
@@ -64,7 +64,7 @@ record DriverPods(KubernetesClient client, String nodeName, DriverPodSettings se
     }
 
     /** Harvester's driver pod has no readiness probe, so Kubernetes calls it ready while the driver still builds. */
-    static Optional<String> whyNotLoaded(DriverShell shell, DriverPodSettings settings)
+    static Optional<String> whyNotLoaded(Shell shell, DriverPodSettings settings)
             throws IOException, InterruptedException {
         if (settings.readyFile().isEmpty()) {
             return Optional.empty();
@@ -80,7 +80,7 @@ record DriverPods(KubernetesClient client, String nodeName, DriverPodSettings se
                 "Waiting for driver pod " + ObjectName.of(pod) + ": " + cause + ". If this lasts, see that pod's log.");
     }
 
-    DriverShell shellOf(Pod pod) {
+    Shell shellOf(Pod pod) {
         return (command, limit) -> exec(pod, command, limit);
     }
 

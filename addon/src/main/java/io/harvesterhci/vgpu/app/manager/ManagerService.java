@@ -18,6 +18,7 @@ import io.harvesterhci.vgpu.kube.webhook.WebhookSettings;
 import io.harvesterhci.vgpu.manager.Manager;
 import io.harvesterhci.vgpu.manager.node.ManagerSettings;
 import io.harvesterhci.vgpu.manager.permits.PermitSource;
+import io.harvesterhci.vgpu.manager.permits.passthrough.PassthroughPermits;
 import io.harvesterhci.vgpu.manager.permits.vgpu.VgpuPermits;
 import io.kubevirt.v1.KubeVirt;
 import io.kubevirt.v1.VirtualMachine;
@@ -73,7 +74,7 @@ final class ManagerService implements Service {
             InstantSource clock = InstantSource.system();
             ApiWriter writer =
                     new LeaseBoundWriter(new ClientWriter(controllers.client()), election::lastRenewal, clock);
-            List<PermitSource> permitSources = List.of(new VgpuPermits(cluster));
+            List<PermitSource> permitSources = List.of(new VgpuPermits(cluster), new PassthroughPermits(cluster));
             Manager logic = new Manager(
                     cluster, permitSources, settings, new ClientReader(controllers.client()), writer, clock);
             controllers.start(

@@ -1,5 +1,6 @@
 package io.harvesterhci.vgpu.core.device;
 
+import io.harvesterhci.vgpu.core.common.Reason;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,6 +40,15 @@ public record Hold(Kind kind, String detail, @Nullable Holder holder) {
         public Hold of(String detail) {
             return new Hold(this, detail, null);
         }
+    }
+
+    /** That of a change which waits for this hold to end. */
+    public Reason reason() {
+        return switch (kind) {
+            case UNKNOWN, OPENER_UNKNOWN -> Reason.HOLDER_UNKNOWN;
+            case OPEN, OPEN_IN_DRIVER -> Reason.STILL_OPEN;
+            case ASSIGNED, AWAITED, JUST_ALLOCATED -> Reason.IN_USE;
+        };
     }
 
     /** Completes "The device is". */

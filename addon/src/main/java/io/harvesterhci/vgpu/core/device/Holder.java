@@ -3,7 +3,7 @@ package io.harvesterhci.vgpu.core.device;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The pod that has a vGPU, and the VM in it if there is one.
+ * The pod that has a device, and the VM in it if there is one.
  *
  * @param resourceName under which the kubelet gave it, if that is known
  */

@@ -68,6 +68,10 @@ public final class Reports {
         return new Holder(holder.namespace(), holder.pod(), holder.virtualMachine());
     }
 
+    public static VGPUNode.HolderEntry entryOf(Holder holder) {
+        return new VGPUNode.HolderEntry(holder.namespace(), holder.pod(), holder.vm());
+    }
+
     /** The id that the kubelet gives the node's present boot. */
     public static Optional<String> bootOf(Node node) {
         return Optional.ofNullable(node.getStatus())

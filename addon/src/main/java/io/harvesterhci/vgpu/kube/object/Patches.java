@@ -50,6 +50,17 @@ public final class Patches {
         return Optional.of(patch);
     }
 
+    /** Takes a finalizer off this version of the object. Empty if it has none such. */
+    public static Optional<ObjectNode> toRemoveFinalizer(HasMetadata object, String finalizer) {
+        List<String> others = new ArrayList<>(object.getFinalizers());
+        if (!others.removeIf(finalizer::equals)) {
+            return Optional.empty();
+        }
+        ObjectNode patch = against(object);
+        patch.withObject("/metadata").set("finalizers", json(others));
+        return Optional.of(patch);
+    }
+
     /** A part of an object, as it goes into a patch. */
     public static JsonNode json(Object value) {
         return JSON.convertValue(value, JsonNode.class);

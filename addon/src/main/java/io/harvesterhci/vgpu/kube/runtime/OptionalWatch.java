@@ -7,12 +7,13 @@ import io.fabric8.kubernetes.client.informers.SharedIndexInformer;
 import io.harvesterhci.vgpu.kube.reconcile.Store;
 import io.harvesterhci.vgpu.kube.reconcile.WatchListener;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Watches a cluster-scoped kind for as long as its CRD exists. The SDK does not start with an event source whose CRD is
+ * Watches a kind for as long as its CRD exists. The SDK does not start with an event source whose CRD is
  * missing. It can add one during a pass, but a manager that does not lead makes no passes, and its webhooks read this.
  */
 public final class OptionalWatch<T extends HasMetadata> implements Store<T> {
@@ -21,12 +22,19 @@ public final class OptionalWatch<T extends HasMetadata> implements Store<T> {
     private final KubernetesClient client;
     private final Class<T> type;
     private final Runnable onChange;
+    private Map<String, String> fields = Map.of();
     private volatile Optional<SharedIndexInformer<T>> objects = Optional.empty();
 
     public OptionalWatch(KubernetesClient client, Class<T> type, Runnable onChange) {
         this.client = client;
         this.type = type;
         this.onChange = onChange;
+    }
+
+    /** Only the objects of this name, in any namespace. */
+    public OptionalWatch<T> named(String name) {
+        fields = Map.of("metadata.name", name);
+        return this;
     }
 
     /** Returns once the objects that exist have been listed. It ends with the client. */
@@ -72,6 +80,8 @@ public final class OptionalWatch<T extends HasMetadata> implements Store<T> {
     /** Another API server may not serve a new kind yet, so even the first list is tried until it works. */
     private SharedIndexInformer<T> watchObjects() {
         return client.resources(type)
+                .inAnyNamespace()
+                .withFields(fields)
                 .runnableInformer(0)
                 .exceptionHandler((started, failure) -> true)
                 .addEventHandler(WatchListener.onAny(onChange))

@@ -21,8 +21,6 @@ import io.harvesterhci.vgpu.kube.pcidevices.PciDevicesDaemonSet;
 import io.harvesterhci.vgpu.kube.reconcile.ConditionTimer;
 import io.harvesterhci.vgpu.manager.node.DeletedNodeReconciler;
 import io.harvesterhci.vgpu.manager.pass.ManagerPass;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.BiConsumer;
@@ -130,12 +128,10 @@ public final class OrphanCleaner {
     }
 
     private static void removeFinalizer(ManagerPass pass, HasMetadata object, String finalizer) {
-        if (object.isMarkedForDeletion() && object.hasFinalizer(finalizer)) {
-            List<String> others = new ArrayList<>(object.getFinalizers());
-            others.removeIf(finalizer::equals);
-            ObjectNode patch = Patches.against(object);
-            patch.withObject("/metadata").set("finalizers", Patches.json(others));
-            pass.patch("release " + object.getKind() + " " + Metadata.nameOf(object), object, patch);
+        if (object.isMarkedForDeletion()) {
+            Patches.toRemoveFinalizer(object, finalizer)
+                    .ifPresent(patch ->
+                            pass.patch("release " + object.getKind() + " " + Metadata.nameOf(object), object, patch));
         }
     }
 }

@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import io.harvesterhci.vgpu.core.common.Finding;
-import io.harvesterhci.vgpu.host.nvidia.tools.CommandResult;
-import io.harvesterhci.vgpu.host.nvidia.tools.DriverShell;
+import io.harvesterhci.vgpu.host.command.CommandResult;
+import io.harvesterhci.vgpu.host.command.Shell;
 import io.harvesterhci.vgpu.host.nvidia.tools.HostInstalledDriver;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -20,7 +20,7 @@ class DriverPodHealthTest {
     private static final DriverPodSettings SETTINGS =
             new DriverPodSettings("system", "app=driver", "driver", "/tmp/ready");
 
-    private DriverShell shell = exitingWith(0);
+    private Shell shell = exitingWith(0);
     private DriverPodHealth health;
     private Path process;
 
@@ -36,7 +36,7 @@ class DriverPodHealthTest {
         Files.writeString(process.resolve("comm"), program);
     }
 
-    private static DriverShell exitingWith(int code) {
+    private static Shell exitingWith(int code) {
         return (command, limit) -> new CommandResult(code, "");
     }
 

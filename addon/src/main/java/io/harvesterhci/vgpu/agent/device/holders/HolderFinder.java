@@ -7,8 +7,8 @@ import io.harvesterhci.vgpu.agent.context.NodeCache;
 import io.harvesterhci.vgpu.agent.device.registry.Device;
 import io.harvesterhci.vgpu.agent.device.registry.DeviceRegistry;
 import io.harvesterhci.vgpu.core.device.DeviceHolds;
-import io.harvesterhci.vgpu.core.device.VfioDevice;
-import io.harvesterhci.vgpu.host.kernel.VfioProcesses;
+import io.harvesterhci.vgpu.core.device.OpenableDevice;
+import io.harvesterhci.vgpu.host.kernel.DeviceOpeners;
 import io.harvesterhci.vgpu.kube.reconcile.ReconcilePass;
 import java.time.InstantSource;
 import java.util.List;
@@ -25,7 +25,7 @@ public final class HolderFinder {
     public HolderFinder(DeviceRegistry registry, Machine machine, NodeCache cache, InstantSource clock) {
         this.registry = registry;
         kubelet = new KubeletHolderSource(machine.podResources(), cache);
-        openDevices = new OpenDeviceSource(new VfioProcesses(machine.files()), clock);
+        openDevices = new OpenDeviceSource(new DeviceOpeners(machine.files()), clock);
         // Allocations come first, so that none can fall between their answer and the kubelet's.
         sources = new CopyOnWriteArrayList<>(List.of(new RecentAllocationSource(registry), kubelet, openDevices));
     }
@@ -49,7 +49,7 @@ public final class HolderFinder {
     }
 
     /** For a device that the kubelet is giving to a pod: who still has it open. */
-    public Optional<String> openerBeforeGranting(VfioDevice device) {
+    public Optional<String> openerBeforeGranting(OpenableDevice device) {
         return openDevices.beforeGranting(device);
     }
 

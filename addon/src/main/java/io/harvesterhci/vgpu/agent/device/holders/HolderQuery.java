@@ -1,6 +1,6 @@
 package io.harvesterhci.vgpu.agent.device.holders;
 
-import io.harvesterhci.vgpu.core.device.VfioDevice;
+import io.harvesterhci.vgpu.core.device.OpenableDevice;
 import java.util.List;
 import java.util.Set;
 
@@ -14,7 +14,7 @@ public record HolderQuery(List<Subject> subjects, Set<String> toRemove, boolean 
     static final HolderQuery NONE = new HolderQuery(List.of(), Set.of(), false);
 
     /** A device, and the resources by which a pod may ask for it. */
-    public record Subject(VfioDevice device, List<String> resourceNames) {
+    public record Subject(OpenableDevice device, List<String> resourceNames) {
         String id() {
             return device.id();
         }

@@ -2,8 +2,8 @@ package io.harvesterhci.vgpu.agent.device.holders;
 
 import io.harvesterhci.vgpu.core.device.DeviceHolds;
 import io.harvesterhci.vgpu.core.device.Hold;
-import io.harvesterhci.vgpu.core.device.VfioDevice;
-import io.harvesterhci.vgpu.host.kernel.VfioProcesses;
+import io.harvesterhci.vgpu.core.device.OpenableDevice;
+import io.harvesterhci.vgpu.host.kernel.DeviceOpeners;
 import io.harvesterhci.vgpu.kube.reconcile.ReconcilePass;
 import java.io.IOException;
 import java.time.Duration;
@@ -30,12 +30,12 @@ final class OpenDeviceSource implements HolderSource {
         CLOSED
     }
 
-    private final VfioProcesses processes;
+    private final DeviceOpeners processes;
     private final InstantSource clock;
     private final Map<String, SearchResult> lastSearch = new HashMap<>();
     private final Map<String, Instant> grantedAt = new HashMap<>();
 
-    OpenDeviceSource(VfioProcesses processes, InstantSource clock) {
+    OpenDeviceSource(DeviceOpeners processes, InstantSource clock) {
         this.processes = processes;
         this.clock = clock;
     }
@@ -45,7 +45,7 @@ final class OpenDeviceSource implements HolderSource {
     public synchronized DeviceHolds holds(ReconcilePass pass, HolderQuery query, DeviceHolds earlier) {
         query.toRemove().forEach(id -> lastSearch.remove(id, SearchResult.CLOSED));
         grantedAt.values().removeIf(at -> at.plus(OPENING_TIME).isBefore(clock.instant()));
-        List<VfioDevice> unassigned = new ArrayList<>();
+        List<OpenableDevice> unassigned = new ArrayList<>();
         for (HolderQuery.Subject subject : query.subjects()) {
             if (earlier.holderOf(subject.id()).isPresent()) {
                 lastSearch.remove(subject.id());
@@ -54,7 +54,7 @@ final class OpenDeviceSource implements HolderSource {
             }
         }
         DeviceHolds holds = search(unassigned);
-        for (VfioDevice device : unassigned) {
+        for (OpenableDevice device : unassigned) {
             if (holds.find(device.id(), Hold.Kind.OPEN).isPresent()) {
                 lastSearch.put(device.id(), SearchResult.OPEN);
             } else if (grantedAt.containsKey(device.id())) {
@@ -67,7 +67,7 @@ final class OpenDeviceSource implements HolderSource {
     }
 
     /** Notes that the kubelet is giving the device away, and says who still has it open. */
-    synchronized Optional<String> beforeGranting(VfioDevice device) {
+    synchronized Optional<String> beforeGranting(OpenableDevice device) {
         DeviceHolds holds = search(List.of(device));
         lastSearch.remove(device.id(), SearchResult.CLOSED);
         grantedAt.put(device.id(), clock.instant());
@@ -86,12 +86,12 @@ final class OpenDeviceSource implements HolderSource {
     }
 
     /** If it fails, any device that may have been opened since the last counts as open. */
-    private DeviceHolds search(List<VfioDevice> devices) {
-        List<VfioDevice> doubtful = devices.stream()
+    private DeviceHolds search(List<OpenableDevice> devices) {
+        List<OpenableDevice> doubtful = devices.stream()
                 .filter(device -> device.openedBy() != null || lastSearch.get(device.id()) != SearchResult.CLOSED)
                 .toList();
         Map<String, Hold> holds = new HashMap<>();
-        List<VfioDevice> toSearchFor =
+        List<OpenableDevice> toSearchFor =
                 doubtful.stream().filter(device -> device.openedBy() == null).toList();
         try {
             processes.of(toSearchFor).forEach((id, process) -> holds.put(id, Hold.Kind.OPEN.of("process " + process)));

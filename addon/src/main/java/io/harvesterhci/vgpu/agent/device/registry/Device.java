@@ -9,8 +9,12 @@ import org.jspecify.annotations.Nullable;
 
 /** A device of any kind, as its source offers it to the kubelet. Any thread may call. */
 public interface Device {
-    /** How KubeVirt takes a device, and the files under {@code /dev} that its launcher needs. */
-    record Access(DeviceKind kind, List<String> deviceNodes) {}
+    /** How KubeVirt takes a device, what it calls it, and the files under {@code /dev} that its launcher needs. */
+    record Access(DeviceKind kind, String address, List<String> deviceNodes) {
+        public static Access throughVfio(DeviceKind kind, String address, int iommuGroup) {
+            return new Access(kind, address, List.of("/dev/vfio/vfio", "/dev/vfio/" + iommuGroup));
+        }
+    }
 
     /** The same after a reboot, because the kubelet stores it. */
     String id();

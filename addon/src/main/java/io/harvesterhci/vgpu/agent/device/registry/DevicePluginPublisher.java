@@ -50,17 +50,20 @@ public record DevicePluginPublisher(Advertiser advertiser) implements DevicePubl
             throw new AllocationException("no device of " + resourceName + " was asked for");
         }
         Set<DeviceKind> kinds = new HashSet<>();
+        List<String> addresses = new ArrayList<>();
         Set<String> deviceNodes = new LinkedHashSet<>();
         for (Device device : devices) {
             Device.Access access = device.open();
             kinds.add(access.kind());
+            addresses.add(access.address());
             deviceNodes.addAll(access.deviceNodes());
         }
         if (kinds.size() > 1) {
             throw new AllocationException(
                     "KubeVirt cannot give one VM both an mdev and a PCI function of " + resourceName);
         }
-        List<String> ids = devices.stream().map(Device::id).toList();
-        return new Allocation(kinds.iterator().next().launcherEnvironment(resourceName, ids), List.copyOf(deviceNodes));
+
+        return new Allocation(
+                kinds.iterator().next().launcherEnvironment(resourceName, addresses), List.copyOf(deviceNodes));
     }
 }

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.harvesterhci.vgpu.agent.device.registry.Device;
 import io.harvesterhci.vgpu.agent.gpu.snapshot.GpuSnapshot;
-import io.harvesterhci.vgpu.core.device.VfioDevice;
+import io.harvesterhci.vgpu.core.device.OpenableDevice;
 import io.harvesterhci.vgpu.core.gpu.naming.SlotAddress;
 import io.harvesterhci.vgpu.core.gpu.naming.VgpuIdentity;
 import io.harvesterhci.vgpu.core.gpu.state.Vgpu;
@@ -13,7 +13,6 @@ import io.harvesterhci.vgpu.deviceplugin.AllocationException;
 import io.harvesterhci.vgpu.deviceplugin.Chooser;
 import io.harvesterhci.vgpu.kube.convert.Permits;
 import java.io.IOException;
-import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -57,8 +56,8 @@ record VgpuDevice(
     @Override
     public Access open() throws AllocationException {
         try {
-            List<String> deviceNodes = List.of("/dev/vfio/vfio", "/dev/vfio/" + readIommuGroup());
-            return new Access(Permits.kindOf(requireNonNull(look.gpu().hostInterface())), deviceNodes);
+            int group = readIommuGroup();
+            return Access.throughVfio(Permits.kindOf(requireNonNull(look.gpu().hostInterface())), id(), group);
         } catch (IOException e) {
             throw refusal("cannot be read: " + e.getMessage());
         } finally {
@@ -71,7 +70,7 @@ record VgpuDevice(
         if (usable == null || hasNewFatalXid()) {
             throw refusal("is unhealthy; its VGPUDevice says why");
         }
-        VfioDevice device = source.host()
+        OpenableDevice device = source.host()
                 .backendOf(look.gpu())
                 .find(slot, usable.type(), id())
                 .orElse(null);

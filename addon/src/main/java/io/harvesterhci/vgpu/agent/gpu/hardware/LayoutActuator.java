@@ -3,8 +3,8 @@ package io.harvesterhci.vgpu.agent.gpu.hardware;
 import io.harvesterhci.vgpu.core.common.Reason;
 import io.harvesterhci.vgpu.core.gpu.fit.Step;
 import io.harvesterhci.vgpu.core.gpu.type.MigInstance;
+import io.harvesterhci.vgpu.host.command.CommandResult;
 import io.harvesterhci.vgpu.host.fs.HostException;
-import io.harvesterhci.vgpu.host.nvidia.tools.CommandResult;
 import io.harvesterhci.vgpu.host.nvidia.tools.NvidiaSmi;
 import java.util.List;
 

@@ -16,7 +16,6 @@ import io.harvesterhci.vgpu.api.VGPUNode.XidEntry;
 import io.harvesterhci.vgpu.core.common.Finding;
 import io.harvesterhci.vgpu.core.common.Reason;
 import io.harvesterhci.vgpu.core.common.Text;
-import io.harvesterhci.vgpu.core.device.Holder;
 import io.harvesterhci.vgpu.core.gpu.fit.Fit;
 import io.harvesterhci.vgpu.core.gpu.naming.SlotAddress;
 import io.harvesterhci.vgpu.core.gpu.plan.GpuSituation;
@@ -35,6 +34,7 @@ import io.harvesterhci.vgpu.core.gpu.type.VgpuType;
 import io.harvesterhci.vgpu.core.gpu.usage.Sharing;
 import io.harvesterhci.vgpu.core.gpu.usage.Usage;
 import io.harvesterhci.vgpu.kube.convert.Geometries;
+import io.harvesterhci.vgpu.kube.convert.Reports;
 import io.harvesterhci.vgpu.kube.reconcile.StatusPublisher;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -161,8 +161,7 @@ public record GpuEntries(Gpu gpu, Optional<GpuEntry> before, Instant now) {
     }
 
     static @Nullable HolderEntry holderOf(String deviceId, Usage usage) {
-        Holder holder = usage.holds().holderOf(deviceId).orElse(null);
-        return holder == null ? null : new HolderEntry(holder.namespace(), holder.pod(), holder.vm());
+        return usage.holds().holderOf(deviceId).map(Reports::entryOf).orElse(null);
     }
 
     /** A GPU that is as its spec asks may still have something between it and one more vGPU. */

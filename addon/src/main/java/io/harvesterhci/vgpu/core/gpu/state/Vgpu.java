@@ -1,6 +1,6 @@
 package io.harvesterhci.vgpu.core.gpu.state;
 
-import io.harvesterhci.vgpu.core.device.VfioDevice;
+import io.harvesterhci.vgpu.core.device.OpenableDevice;
 import io.harvesterhci.vgpu.core.gpu.naming.VgpuIdentity;
 import io.harvesterhci.vgpu.core.gpu.type.VgpuType;
 import org.jspecify.annotations.Nullable;
@@ -25,8 +25,8 @@ public record Vgpu(
         return type.name();
     }
 
-    public VfioDevice vfio() {
-        return new VfioDevice(deviceId, iommuGroup, openedBy);
+    public OpenableDevice vfio() {
+        return new OpenableDevice(deviceId, iommuGroup, openedBy);
     }
 
     public VgpuIdentity identity() {

@@ -56,6 +56,11 @@ public record PciFunction(
                 names);
     }
 
+    /** Takes an identity, or a model alone as {@link #pciId} gives it. */
+    public boolean answersTo(String identity) {
+        return identity.equals(identity()) || identity.equals(pciId());
+    }
+
     public boolean isBridge() {
         return classId.equals(BRIDGE_CLASS);
     }

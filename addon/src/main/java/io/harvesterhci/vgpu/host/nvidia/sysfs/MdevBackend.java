@@ -3,8 +3,8 @@ package io.harvesterhci.vgpu.host.nvidia.sysfs;
 import io.harvesterhci.vgpu.core.common.Finding;
 import io.harvesterhci.vgpu.core.common.Reason;
 import io.harvesterhci.vgpu.core.common.Text;
+import io.harvesterhci.vgpu.core.device.OpenableDevice;
 import io.harvesterhci.vgpu.core.device.PciAddress;
-import io.harvesterhci.vgpu.core.device.VfioDevice;
 import io.harvesterhci.vgpu.core.gpu.naming.Names;
 import io.harvesterhci.vgpu.core.gpu.naming.SlotAddress;
 import io.harvesterhci.vgpu.core.gpu.state.Vgpu;
@@ -28,7 +28,7 @@ abstract class MdevBackend implements VgpuBackend {
     }
 
     @Override
-    public Optional<VfioDevice> find(SlotAddress slot, VgpuType type, String deviceId) throws IOException {
+    public Optional<OpenableDevice> find(SlotAddress slot, VgpuType type, String deviceId) throws IOException {
         SysfsDirectory mdev = SysfsDirectory.pci(files, slot.function()).child(deviceId);
         return Names.isUuid(deviceId) && typeNameOf(slot.function(), deviceId).equals(Optional.of(type.name()))
                 ? Optional.of(vfioOf(mdev, deviceId))
@@ -74,7 +74,7 @@ abstract class MdevBackend implements VgpuBackend {
             throw new IOException("mdev " + deviceId + ": it is half made or half removed. If this lasts, the kernel"
                     + " waits for the VM that has it open");
         }
-        VfioDevice vfio = vfioOf(mdev, deviceId);
+        OpenableDevice vfio = vfioOf(mdev, deviceId);
         return new Vgpu(
                 deviceId,
                 type(typeId, mdev.child("mdev_type")),
@@ -105,8 +105,8 @@ abstract class MdevBackend implements VgpuBackend {
                 + " the IOMMU is on and that nvidia-vgpu-vfio is loaded."));
     }
 
-    private static VfioDevice vfioOf(SysfsDirectory mdev, String deviceId) throws IOException {
-        return new VfioDevice(
+    private static OpenableDevice vfioOf(SysfsDirectory mdev, String deviceId) throws IOException {
+        return new OpenableDevice(
                 deviceId,
                 mdev.numberedLink("iommu_group").orElse(null),
                 mdev.read("nvidia/vm_name").filter(name -> !name.isEmpty()).orElse(null));

@@ -3,8 +3,8 @@ package io.harvesterhci.vgpu.host.nvidia.sysfs;
 import io.harvesterhci.vgpu.core.common.Finding;
 import io.harvesterhci.vgpu.core.common.Reason;
 import io.harvesterhci.vgpu.core.device.KernelDrivers;
+import io.harvesterhci.vgpu.core.device.OpenableDevice;
 import io.harvesterhci.vgpu.core.device.PciAddress;
-import io.harvesterhci.vgpu.core.device.VfioDevice;
 import io.harvesterhci.vgpu.core.gpu.naming.SlotAddress;
 import io.harvesterhci.vgpu.core.gpu.state.Slot;
 import io.harvesterhci.vgpu.core.gpu.state.Vgpu;
@@ -68,9 +68,9 @@ final class VendorVfio implements VgpuBackend {
     }
 
     @Override
-    public Optional<VfioDevice> find(SlotAddress slot, VgpuType type, String deviceId) throws IOException {
+    public Optional<OpenableDevice> find(SlotAddress slot, VgpuType type, String deviceId) throws IOException {
         return currentType(slot).equals(type.id())
-                ? Optional.of(new VfioDevice(deviceId, groupOf(slot), null))
+                ? Optional.of(new OpenableDevice(deviceId, groupOf(slot), null))
                 : Optional.empty();
     }
 

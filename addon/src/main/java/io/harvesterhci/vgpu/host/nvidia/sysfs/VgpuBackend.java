@@ -1,8 +1,8 @@
 package io.harvesterhci.vgpu.host.nvidia.sysfs;
 
 import io.harvesterhci.vgpu.core.common.Finding;
+import io.harvesterhci.vgpu.core.device.OpenableDevice;
 import io.harvesterhci.vgpu.core.device.PciAddress;
-import io.harvesterhci.vgpu.core.device.VfioDevice;
 import io.harvesterhci.vgpu.core.gpu.naming.SlotAddress;
 import io.harvesterhci.vgpu.core.gpu.state.Slot;
 import io.harvesterhci.vgpu.core.gpu.type.HostInterface;
@@ -21,7 +21,7 @@ public interface VgpuBackend {
     Reading read(PciAddress gpu, List<PciAddress> virtualFunctions, GpuHints hints) throws IOException;
 
     /** The vGPU with this id and type, if the slot holds it at this moment. */
-    Optional<VfioDevice> find(SlotAddress slot, VgpuType type, String deviceId) throws IOException;
+    Optional<OpenableDevice> find(SlotAddress slot, VgpuType type, String deviceId) throws IOException;
 
     /** Asks the driver again, since each vGPU made on a GPU changes what else fits. */
     boolean fits(SlotAddress slot, VgpuType type) throws IOException;

@@ -1,5 +1,6 @@
 package io.harvesterhci.vgpu.host.nvidia.tools;
 
+import io.harvesterhci.vgpu.host.command.Shell;
 import io.harvesterhci.vgpu.host.fs.HostException;
 import java.util.Optional;
 
@@ -7,12 +8,12 @@ import java.util.Optional;
 @FunctionalInterface
 public interface DriverLocator {
     /** Empty if the driver is not in this kind of place. Fails if it is, but is not ready. */
-    Optional<DriverShell> locate() throws HostException, InterruptedException;
+    Optional<Shell> locate() throws HostException, InterruptedException;
 
     /** Looks here first, and then there. */
     default DriverLocator orElse(DriverLocator other) {
         return () -> {
-            Optional<DriverShell> here = locate();
+            Optional<Shell> here = locate();
             return here.isPresent() ? here : other.locate();
         };
     }

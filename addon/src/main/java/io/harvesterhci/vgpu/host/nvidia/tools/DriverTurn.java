@@ -2,6 +2,8 @@ package io.harvesterhci.vgpu.host.nvidia.tools;
 
 import io.harvesterhci.vgpu.core.common.Reason;
 import io.harvesterhci.vgpu.core.device.PciAddress;
+import io.harvesterhci.vgpu.host.command.CommandResult;
+import io.harvesterhci.vgpu.host.command.Shell;
 import io.harvesterhci.vgpu.host.fs.HostException;
 import java.io.IOException;
 import java.time.Duration;
@@ -27,7 +29,7 @@ public final class DriverTurn implements AutoCloseable {
     private final Duration limit;
     private final Runnable onClose;
 
-    private @Nullable DriverShell unusedShell;
+    private @Nullable Shell unusedShell;
 
     /** Fails if the driver's tools cannot be used now. */
     DriverTurn(DriverLocator locator, Duration limit, Runnable onClose) throws HostException, InterruptedException {
@@ -60,13 +62,13 @@ public final class DriverTurn implements AutoCloseable {
     }
 
     /** A driver pod can begin to stop between two commands, and then runs a sriov-manage of its own. */
-    private DriverShell nextShell() throws HostException, InterruptedException {
-        DriverShell shell = unusedShell == null ? locate() : unusedShell;
+    private Shell nextShell() throws HostException, InterruptedException {
+        Shell shell = unusedShell == null ? locate() : unusedShell;
         unusedShell = null;
         return shell;
     }
 
-    private DriverShell locate() throws HostException, InterruptedException {
+    private Shell locate() throws HostException, InterruptedException {
         return locator.locate()
                 .orElseThrow(() -> new HostException(
                         Reason.NO_DRIVER,

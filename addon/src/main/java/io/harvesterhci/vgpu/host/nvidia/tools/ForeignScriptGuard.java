@@ -1,6 +1,7 @@
 package io.harvesterhci.vgpu.host.nvidia.tools;
 
 import io.harvesterhci.vgpu.core.common.Reason;
+import io.harvesterhci.vgpu.host.command.Shell;
 import io.harvesterhci.vgpu.host.fs.HostException;
 import io.harvesterhci.vgpu.host.fs.HostFiles;
 import io.harvesterhci.vgpu.host.kernel.Processes;
@@ -35,8 +36,8 @@ public final class ForeignScriptGuard implements DriverLocator {
     }
 
     @Override
-    public Optional<DriverShell> locate() throws HostException, InterruptedException {
-        Optional<DriverShell> shell = driver.locate();
+    public Optional<Shell> locate() throws HostException, InterruptedException {
+        Optional<Shell> shell = driver.locate();
         Optional<String> running = shell.flatMap(found -> oneWorthWaitingFor());
         if (running.isPresent()) {
             throw new HostException(

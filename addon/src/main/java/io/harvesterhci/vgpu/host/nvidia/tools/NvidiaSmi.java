@@ -12,6 +12,7 @@ import io.harvesterhci.vgpu.core.gpu.type.KnownMigProfiles;
 import io.harvesterhci.vgpu.core.gpu.type.MigInstance;
 import io.harvesterhci.vgpu.core.gpu.type.MigProfile;
 import io.harvesterhci.vgpu.core.gpu.type.VgpuType;
+import io.harvesterhci.vgpu.host.command.CommandResult;
 import io.harvesterhci.vgpu.host.fs.DriverText;
 import io.harvesterhci.vgpu.host.fs.HostException;
 import io.harvesterhci.vgpu.host.nvidia.output.GpuQuery;

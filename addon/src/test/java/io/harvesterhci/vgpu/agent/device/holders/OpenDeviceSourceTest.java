@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.harvesterhci.vgpu.core.device.DeviceHolds;
 import io.harvesterhci.vgpu.core.device.Hold;
-import io.harvesterhci.vgpu.core.device.VfioDevice;
+import io.harvesterhci.vgpu.core.device.OpenableDevice;
 import io.harvesterhci.vgpu.host.fs.HostSnapshot;
-import io.harvesterhci.vgpu.host.kernel.VfioProcesses;
+import io.harvesterhci.vgpu.host.kernel.DeviceOpeners;
 import io.harvesterhci.vgpu.kube.reconcile.ReconcilePass;
 import java.time.Duration;
 import java.time.Instant;
@@ -18,11 +18,11 @@ import org.junit.jupiter.api.Test;
 
 /** A device is found closed, and then a process opens it. */
 class OpenDeviceSourceTest {
-    private static final VfioDevice DEVICE = new VfioDevice("0000:08:00.4", 7, null);
+    private static final OpenableDevice DEVICE = new OpenableDevice("0000:08:00.4", 7, null);
     private static final Hold OPEN = Hold.Kind.OPEN.of("process 42");
 
     private final HostSnapshot files = HostSnapshot.blank();
-    private final OpenDeviceSource source = new OpenDeviceSource(new VfioProcesses(files), () -> Instant.EPOCH);
+    private final OpenDeviceSource source = new OpenDeviceSource(new DeviceOpeners(files), () -> Instant.EPOCH);
 
     @BeforeEach
     void openAfterASearch() {

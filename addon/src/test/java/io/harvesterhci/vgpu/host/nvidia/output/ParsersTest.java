@@ -247,8 +247,8 @@ class ParsersTest {
         Optional<Uevent> event =
                 Uevent.parse("add@%s\0DEVPATH=%s\0SUBSYSTEM=%s\0PCI_ID=%s\0".formatted(path, path, subsystem, id));
 
-        assertThat(event.filter(found -> found.function()
-                                .isOnBusOf(PciAddress.parse("0000:08:00.0").orElseThrow()))
+        assertThat(event.filter(found -> found.concernsGpuAt(
+                                PciAddress.parse("0000:08:00.0").orElseThrow()))
                         .isPresent())
                 .isEqualTo(gpu);
         assertThat(event.filter(Uevent::mayBeGpu).isPresent()).isEqualTo(node);

@@ -11,6 +11,8 @@ import io.harvesterhci.vgpu.core.gpu.state.Gpu;
 import io.harvesterhci.vgpu.core.gpu.state.Slot;
 import io.harvesterhci.vgpu.core.gpu.state.Vgpu;
 import io.harvesterhci.vgpu.core.gpu.type.VgpuType;
+import io.harvesterhci.vgpu.host.command.CommandResult;
+import io.harvesterhci.vgpu.host.command.HostShell;
 import io.harvesterhci.vgpu.host.fs.HostException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -107,7 +109,7 @@ class DriverCommandsTest {
 
     @Test
     void aLocalCommandGivesItsExitCodeAndABoundedAmountOfBothStreams() throws Exception {
-        CommandResult result = HostInstalledDriver.run(
+        CommandResult result = HostShell.runHere(
                 List.of("sh", "-c", "echo out; echo err >&2; head -c 2000000 /dev/zero; exit 3"), LIMIT);
 
         assertThat(result.exitCode()).isEqualTo(3);
@@ -116,7 +118,7 @@ class DriverCommandsTest {
 
     @Test
     void aLocalCommandThatOverrunsIsEnded() {
-        assertThatThrownBy(() -> HostInstalledDriver.run(List.of("sleep", "86399"), Duration.ofSeconds(1)))
+        assertThatThrownBy(() -> HostShell.runHere(List.of("sleep", "86399"), Duration.ofSeconds(1)))
                 .hasMessage("no answer within 1 s");
 
         await().until(() -> ProcessHandle.current()

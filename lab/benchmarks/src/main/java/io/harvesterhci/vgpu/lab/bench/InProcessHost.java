@@ -1,8 +1,8 @@
 package io.harvesterhci.vgpu.lab.bench;
 
+import io.harvesterhci.vgpu.host.command.CommandResult;
+import io.harvesterhci.vgpu.host.command.Shell;
 import io.harvesterhci.vgpu.host.fs.HostFiles;
-import io.harvesterhci.vgpu.host.nvidia.tools.CommandResult;
-import io.harvesterhci.vgpu.host.nvidia.tools.DriverShell;
 import io.harvesterhci.vgpu.lab.simulator.Errno;
 import io.harvesterhci.vgpu.lab.simulator.NvidiaHost;
 import io.harvesterhci.vgpu.lab.simulator.NvidiaSmi;
@@ -15,7 +15,7 @@ import java.util.List;
 import java.util.Optional;
 
 /** A simulator as an agent in the same process reaches it. Its only process has no file open. */
-final class InProcessHost implements HostFiles, DriverShell {
+final class InProcessHost implements HostFiles, Shell {
     private static final String SYS = "sys/";
 
     /** Each command begins with {@code timeout -s KILL SECONDS}. */

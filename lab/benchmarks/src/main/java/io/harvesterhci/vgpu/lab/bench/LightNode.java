@@ -9,10 +9,13 @@ import io.harvesterhci.vgpu.agent.context.Machine;
 import io.harvesterhci.vgpu.agent.context.NodeCache;
 import io.harvesterhci.vgpu.agent.context.PassTriggers;
 import io.harvesterhci.vgpu.deviceplugin.Advertiser;
+import io.harvesterhci.vgpu.deviceplugin.Assignment;
 import io.harvesterhci.vgpu.deviceplugin.Device;
+import io.harvesterhci.vgpu.deviceplugin.PodResources;
 import io.harvesterhci.vgpu.deviceplugin.Resource;
 import io.harvesterhci.vgpu.host.nfd.LabelSink;
 import io.harvesterhci.vgpu.host.nvidia.output.XidLog;
+import io.harvesterhci.vgpu.host.passthrough.PassthroughHost;
 import io.harvesterhci.vgpu.kube.nodefeatures.NodeResources;
 import io.harvesterhci.vgpu.kube.object.ObjectName;
 import java.time.Duration;
@@ -28,7 +31,7 @@ import java.util.concurrent.ScheduledExecutorService;
 import java.util.function.Consumer;
 
 /** The real agent's logic on four simulated A2 in this process, with a driver that takes no time and no kubelet. */
-final class LightNode implements PassTriggers, Advertiser {
+final class LightNode implements PodResources, PassTriggers, Advertiser {
     static final int CARDS = 4;
     static final int SLOTS = 64;
 
@@ -61,7 +64,7 @@ final class LightNode implements PassTriggers, Advertiser {
                         RESCAN,
                         Duration.ofMinutes(2),
                         Set.of(),
-                        new AgentSettings.Features(NodeResources.parse("*"), true, true)),
+                        new AgentSettings.Features(NodeResources.parse("*"), true, true, false)),
                 cluster,
                 new Machine(
                         host,
@@ -69,8 +72,9 @@ final class LightNode implements PassTriggers, Advertiser {
                         Optional::empty,
                         new XidLog(Set.of(), () -> {}),
                         this,
-                        List::of,
-                        LabelSink.NONE),
+                        this,
+                        LabelSink.NONE,
+                        PassthroughHost.of(host, host, host, device -> {})),
                 this,
                 InstantSource.system());
         wake("status", this::reportStatus);
@@ -92,6 +96,19 @@ final class LightNode implements PassTriggers, Advertiser {
     @Override
     public void node() {
         wake("node", () -> agent.reconcileNode(self));
+    }
+
+    @Override
+    public void passthrough() {}
+
+    @Override
+    public List<Assignment> assignments() {
+        return List.of();
+    }
+
+    @Override
+    public Map<String, Set<String>> served() {
+        return Map.of();
     }
 
     @Override

@@ -16,6 +16,7 @@ import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import io.fabric8.kubernetes.client.informers.SharedIndexInformer;
 import io.harvesterhci.vgpu.agent.context.NodeCache;
 import io.harvesterhci.vgpu.agent.context.NodeRoleSource;
+import io.harvesterhci.vgpu.agent.context.PassthroughCache;
 import io.harvesterhci.vgpu.api.Keys;
 import io.harvesterhci.vgpu.api.SRIOVGPUDevice;
 import io.harvesterhci.vgpu.api.VGPUDevice;
@@ -111,7 +112,8 @@ final class LightNodes {
                 List::of,
                 List::of,
                 new ClientWriter(asAgentOf(object)),
-                new NodeRoleSource(Store.of(List.of(object)), Store.of(List.of()), noPods));
+                new NodeRoleSource(Store.of(List.of(object)), Store.of(List.of()), noPods),
+                PassthroughCache.NONE);
         LightNode node = new LightNode(object, cluster, passes, amounts -> report(object, amounts));
         nodes.put(name, node);
         node.node();

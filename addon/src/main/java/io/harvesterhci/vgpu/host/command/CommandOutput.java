@@ -1,4 +1,4 @@
-package io.harvesterhci.vgpu.host.nvidia.tools;
+package io.harvesterhci.vgpu.host.command;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 

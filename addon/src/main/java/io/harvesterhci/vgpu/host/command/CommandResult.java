@@ -1,4 +1,4 @@
-package io.harvesterhci.vgpu.host.nvidia.tools;
+package io.harvesterhci.vgpu.host.command;
 
 /** How a command ended, with its standard output and error together. */
 public record CommandResult(int exitCode, String output) {
