@@ -45,6 +45,7 @@ public final class BenchCommand {
             case "demand" -> new Demand(lab).measure();
             case "restore" -> new Restore(lab).measure();
             case "footprint" -> new Footprint(lab).measure();
+            case "server" -> new Footprint(lab).measureServer();
             case "allocate" -> new Plugins(lab, work, peer).allocate();
             case "reregister" -> new Plugins(lab, work, peer).reregister();
             case "fleet" -> new Fleet(lab).measure();

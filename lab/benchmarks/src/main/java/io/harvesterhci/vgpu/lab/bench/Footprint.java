@@ -3,6 +3,7 @@ package io.harvesterhci.vgpu.lab.bench;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import io.harvesterhci.vgpu.api.passthrough.PCIDevice;
 import io.harvesterhci.vgpu.lab.faults.live.ProcessSample;
 import io.harvesterhci.vgpu.lab.faults.live.Waits;
 import java.io.BufferedReader;
@@ -11,13 +12,18 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
-import java.util.function.IntFunction;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** What the agent of a {@link FullNode} takes to start and to idle, and that of node2, which has no GPU. */
+/** What an agent takes to start and to idle. */
 final class Footprint {
     private static final String NAME = "footprint";
+    private static final String SERVER = "server";
     private static final int STARTS = 3;
+
+    /** Of the captured server's 226 functions, 25 are bridges and 16 are the VFs of its GPU. */
+    private static final int SERVERS_PCI_DEVICES = 185;
+
     private static final Duration WARM_UP = Duration.ofMinutes(2);
 
     /** The agent reads all of sysfs once in this time. */
@@ -36,6 +42,7 @@ final class Footprint {
         this.lab = lab;
     }
 
+    /** That of a {@link FullNode}, and that of node2, which has no GPU. */
     List<Figure> measure() throws IOException {
         Kubelet kubelet = FullNode.fill(lab);
         Timings starts = new Timings();
@@ -59,6 +66,35 @@ final class Footprint {
         }
     }
 
+    /** That of a real server's capture, with passthrough on. It is the agent that made all the objects. */
+    List<Figure> measureServer() {
+        Waits.until(
+                "the server's PCIDevices",
+                () -> lab.api.resources(PCIDevice.class).list().getItems().size() == SERVERS_PCI_DEVICES);
+        lab.awaitQuiet();
+        Idling agent =
+                watchIdle(List.of(lab.processOf(lab.pod(Lab.AGENT, "node1")))).get(0);
+        return List.of(
+                Figure.of(SERVER, "Resident memory", "MiB", (double)
+                                agent.last().residentMib())
+                        .atMost(150),
+                Figure.of(SERVER, "Of that, not backed by files", "MiB", (double)
+                        agent.last().anonymousMib()),
+                Figure.of(SERVER, "Share of a core", "%", agent.percentOfACore())
+                        .atMost(2),
+                Figure.of(SERVER, "API writes", "", lab.takeWrites().size()).atMost(0));
+    }
+
+    private List<Idling> watchIdle(List<Path> processes) {
+        Waits.pause(WARM_UP);
+        lab.takeWrites();
+        List<ProcessSample> first = processes.stream().map(ProcessSample::of).toList();
+        Waits.pause(IDLE);
+        return IntStream.range(0, processes.size())
+                .mapToObj(index -> new Idling(first.get(index), ProcessSample.of(processes.get(index))))
+                .toList();
+    }
+
     private Duration restartAgent(Kubelet kubelet) throws IOException {
         lab.api.resource(lab.pod(Lab.AGENT, FullNode.NAME)).delete();
         // Asking for the new pod now would take processor time from its start.
@@ -78,18 +114,13 @@ final class Footprint {
     }
 
     private List<Figure> idle(Path bareProcess) {
-        List<Path> processes = List.of(
+        List<Idling> idling = watchIdle(List.of(
                 lab.processOf(lab.pod(Lab.AGENT, FullNode.NAME)),
                 lab.processOf(lab.pod(Lab.AGENT, "node2")),
-                bareProcess);
-        Waits.pause(WARM_UP);
-        lab.takeWrites();
-        List<ProcessSample> first = processes.stream().map(ProcessSample::of).toList();
-        Waits.pause(IDLE);
-        IntFunction<Idling> idling = index -> new Idling(first.get(index), ProcessSample.of(processes.get(index)));
-        Idling agent = idling.apply(0);
-        Idling empty = idling.apply(1);
-        Idling bare = idling.apply(2);
+                bareProcess));
+        Idling agent = idling.get(0);
+        Idling empty = idling.get(1);
+        Idling bare = idling.get(2);
         return List.of(
                 Figure.of(NAME, "Resident memory", "MiB", (double) agent.last().residentMib())
                         .beside((double) bare.last().residentMib())
