@@ -1,5 +1,8 @@
 package io.harvesterhci.vgpu.scenario;
 
+import static io.harvesterhci.vgpu.scenario.Exchanges.answer;
+import static io.harvesterhci.vgpu.scenario.Exchanges.parameter;
+import static io.harvesterhci.vgpu.scenario.Exchanges.status;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.toMap;
 
@@ -13,12 +16,18 @@ import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.apps.DaemonSet;
 import io.fabric8.kubernetes.api.model.apps.Deployment;
+import io.fabric8.kubernetes.api.model.coordination.v1.Lease;
 import io.harvesterhci.vgpu.api.MigConfiguration;
 import io.harvesterhci.vgpu.api.SRIOVGPUDevice;
 import io.harvesterhci.vgpu.api.VGPUCapacity;
 import io.harvesterhci.vgpu.api.VGPUDevice;
 import io.harvesterhci.vgpu.api.VGPUNode;
 import io.harvesterhci.vgpu.api.VGPUPool;
+import io.harvesterhci.vgpu.api.passthrough.PCIDevice;
+import io.harvesterhci.vgpu.api.passthrough.PCIDeviceClaim;
+import io.harvesterhci.vgpu.api.passthrough.SRIOVNetworkDevice;
+import io.harvesterhci.vgpu.api.passthrough.USBDevice;
+import io.harvesterhci.vgpu.api.passthrough.USBDeviceClaim;
 import io.harvesterhci.vgpu.cluster.doctor.snapshot.Addon;
 import io.harvesterhci.vgpu.core.common.Selector;
 import io.harvesterhci.vgpu.kube.object.Patches;
@@ -29,14 +38,15 @@ import io.kubevirt.v1.VirtualMachine;
 import io.kubevirt.v1.VirtualMachineInstance;
 import java.io.IOException;
 import java.net.InetSocketAddress;
-import java.net.URLDecoder;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.ToIntFunction;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
@@ -59,6 +69,12 @@ final class WorldApi implements AutoCloseable {
                     Node.class,
                     Pod.class,
                     DaemonSet.class,
+                    PCIDevice.class,
+                    PCIDeviceClaim.class,
+                    USBDevice.class,
+                    USBDeviceClaim.class,
+                    SRIOVNetworkDevice.class,
+                    Lease.class,
                     Deployment.class,
                     Addon.class)
             .collect(toMap(HasMetadata::getPlural, kind -> kind));
@@ -74,6 +90,18 @@ final class WorldApi implements AutoCloseable {
 
     /** Runs once, before the next write that is no dry run. */
     volatile Runnable beforeFirstWrite = () -> {};
+
+    /** Runs after each write that was no dry run, as the cluster's own controllers would. */
+    volatile Runnable afterWrite = () -> {};
+
+    /** Takes "METHOD plural", and gives the status with which the write fails, or 0. */
+    volatile ToIntFunction<String> failure = write -> 0;
+
+    /** "verb plural" of each right that even the administrator lacks. */
+    final Set<String> forbidden = ConcurrentHashMap.newKeySet();
+
+    /** The full names of the CRDs that are deleted. */
+    final Set<String> deletedCrds = ConcurrentHashMap.newKeySet();
 
     private final World world;
     private final HttpServer server = HttpServer.create(new InetSocketAddress("127.0.0.1", 0), 0);
@@ -132,11 +160,17 @@ final class WorldApi implements AutoCloseable {
         Matcher path = PATH.matcher(exchange.getRequestURI().getPath());
         String method = exchange.getRequestMethod();
         if (!path.matches() || path.group(1).equals("selfsubjectaccessreviews")) {
-            answer(exchange, 200, FakeApiServer.yaml("status: {allowed: true}"));
-        } else if (!isAllowed(exchange, path.group(1))) {
+            JsonNode asked =
+                    new ObjectMapper().readTree(exchange.getRequestBody()).at("/spec/resourceAttributes");
+            String right =
+                    asked.path("verb").asText() + " " + asked.path("resource").asText();
+            answer(exchange, 200, FakeApiServer.yaml("status: {allowed: " + !forbidden.contains(right) + "}"));
+        } else if (!isAllowed(exchange, path.group(1)) || forbidden.contains("list " + path.group(1))) {
             answer(exchange, 403, status("Forbidden", "forbidden"));
+        } else if (isUnknown(path)) {
+            answer(exchange, 404, status("NotFound", "the server could not find the requested resource"));
         } else if (!method.equals("GET")) {
-            write(exchange, KINDS.get(path.group(1)), path.group(2));
+            attempt(exchange, path.group(1), path.group(2).replaceFirst("/status$", ""));
         } else if (!path.group(2).isEmpty()) {
             JsonNode object = world.api.json(KINDS.get(path.group(1)), path.group(2));
             answer(
@@ -154,6 +188,30 @@ final class WorldApi implements AutoCloseable {
             ObjectNode list = (ObjectNode) FakeApiServer.yaml("metadata: {resourceVersion: '1'}");
             list.putArray("items").addAll(selected(exchange, path.group(1)).values());
             answer(exchange, 200, list);
+        }
+    }
+
+    /** pcidevices' kind Node is not served, since it has the plural of the core one. */
+    private boolean isUnknown(Matcher path) {
+        String crd = path.group(1) + "." + path.group().split("/", -1)[2];
+        return deletedCrds.contains(crd) || crd.equals("nodes.devices.harvesterhci.io");
+    }
+
+    private void attempt(HttpExchange exchange, String plural, String name) throws IOException {
+        int code = failure.applyAsInt(exchange.getRequestMethod() + " " + plural);
+        if (code != 0) {
+            answer(exchange, code, status("Failure", "error " + code));
+        } else if (plural.equals("customresourcedefinitions")) {
+            writes.add("DELETE " + name);
+            deletedCrds.add(name);
+            Class<?> kind = KINDS.get(name.substring(0, name.indexOf('.')));
+            world.api
+                    .list(kind.getSimpleName())
+                    .forEach(object ->
+                            world.api.remove(kind, object.at("/metadata/name").asText()));
+            answer(exchange, 200, FakeApiServer.yaml("{apiVersion: v1, kind: Status, status: Success}"));
+        } else {
+            write(exchange, KINDS.get(plural), name);
         }
     }
 
@@ -216,7 +274,7 @@ final class WorldApi implements AutoCloseable {
                 world.api.edit(kind, name, replacing(before, after));
                 result = world.api.json(kind, name);
             }
-            change(() -> {});
+            change(afterWrite);
         }
         answer(exchange, 200, result);
     }
@@ -312,34 +370,5 @@ final class WorldApi implements AutoCloseable {
                         "creationTimestamp",
                         world.harvester.clock.instant().plusSeconds(index).toString());
         return event;
-    }
-
-    private static String parameter(HttpExchange exchange, String name) {
-        return Arrays.stream(
-                        String.valueOf(exchange.getRequestURI().getRawQuery()).split("&"))
-                .filter(pair -> pair.startsWith(name + "="))
-                .map(pair -> URLDecoder.decode(pair.substring(name.length() + 1), UTF_8))
-                .findFirst()
-                .orElse("");
-    }
-
-    private static JsonNode status(String reason, String message) {
-        return Patches.empty()
-                .put("kind", "Status")
-                .put("status", "Failure")
-                .put("apiVersion", "v1")
-                .put("reason", reason)
-                .put("message", message);
-    }
-
-    private static void answer(HttpExchange exchange, int status, JsonNode body) throws IOException {
-        try (exchange) {
-            byte[] bytes = body.toString().getBytes(UTF_8);
-            exchange.getResponseHeaders().set("Content-Type", "application/json");
-            // On a connection that is kept, the JDK's server waits 40 ms for an acknowledgement before each body.
-            exchange.getResponseHeaders().set("Connection", "close");
-            exchange.sendResponseHeaders(status, bytes.length);
-            exchange.getResponseBody().write(bytes);
-        }
     }
 }

@@ -101,7 +101,8 @@ public record UninstallPlan(
                 .toList();
         Map<String, Set<String>> names = new LinkedHashMap<>();
         for (Removal removal : removals) {
-            String action = removal.verb() == Removal.Verb.DELETE ? "Deleted: " : "Cleaned of the add-on's marks: ";
+            String action =
+                    removal.verb() == Removal.Verb.DELETE ? "It deletes " : "It removes what the add-on wrote on ";
             if (removal.verb() == Removal.Verb.DELETE || !(removal.object() instanceof Addon)) {
                 names.computeIfAbsent(action + removal.object().getKind(), any -> new LinkedHashSet<>())
                         .add(removal.objectName());

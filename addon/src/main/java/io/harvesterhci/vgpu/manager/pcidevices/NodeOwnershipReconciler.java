@@ -33,6 +33,9 @@ public final class NodeOwnershipReconciler {
     /** Long enough for an agent to start or to be replaced. */
     private static final Duration AGENT_GRACE = Duration.ofMinutes(1);
 
+    /** A hazard may end with the edit of a VM, which starts no such pass. */
+    private static final Duration RECHECK = Duration.ofSeconds(10);
+
     private final ConditionTimer obstacles = new ConditionTimer();
 
     public void reconcile(ManagerPass pass, OwnedNodes ownedNodes) {
@@ -114,6 +117,7 @@ public final class NodeOwnershipReconciler {
             String message = "pcidevices-controller is still kept off this node, because it would "
                     + hazards.get(0).inWords();
             warn(pass, node, "HandBackBlocked", message);
+            pass.comeBackIn(RECHECK);
             return kept;
         }
         Map<PCIDevice, ObjectNode> pins = HandBackHazards.pinsOn(pass.cluster(), name);

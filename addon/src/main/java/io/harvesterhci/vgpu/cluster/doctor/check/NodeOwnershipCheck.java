@@ -50,8 +50,9 @@ final class NodeOwnershipCheck {
             return Optional.of(ChainLink.PCIDEVICES.note(
                     "Node " + name,
                     "OnlyReporting",
-                    "pcidevices-controller manages the devices there, and the add-on only reports.",
-                    "Take the nodes over, with their VMs running: kubectl vgpu take-over --all"));
+                    "pcidevices-controller manages the devices there, and the add-on only reports. The next step is"
+                            + " kubectl vgpu take-over --all",
+                    "Run that. It checks first and asks, and running VMs keep their devices."));
         }
         return Optional.empty();
     }

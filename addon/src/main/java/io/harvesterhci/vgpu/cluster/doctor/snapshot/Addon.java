@@ -2,6 +2,7 @@ package io.harvesterhci.vgpu.cluster.doctor.snapshot;
 
 import static java.util.Objects.requireNonNullElse;
 
+import com.fasterxml.jackson.annotation.JsonIgnore;
 import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
 import io.fabric8.kubernetes.api.model.Namespaced;
 import io.fabric8.kubernetes.client.CustomResource;
@@ -49,6 +50,7 @@ public final class Addon extends CustomResource<Addon.Spec, Addon.Status> implem
             @Nullable String lastUpdateTime) {}
 
     /** Harvester refuses every edit meanwhile. */
+    @JsonIgnore
     public boolean isInProgress() {
         return condition("InProgress").isPresent();
     }

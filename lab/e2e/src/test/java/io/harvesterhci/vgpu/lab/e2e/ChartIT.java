@@ -51,6 +51,14 @@ class ChartIT {
     }
 
     @Test
+    void ownedNodesTakesAListOfSelectorsOrEveryNode() {
+        assertThat(template("--set-json", "ownedNodes=[\"rack=a,gpu\", \"rack=b\"]")
+                        .succeeded())
+                .contains("--owned-nodes=rack=a,gpu", "--owned-nodes=rack=b");
+        assertThat(template("--set", "ownedNodes=*").succeeded()).contains("--owned-nodes=*");
+    }
+
+    @Test
     void monitoringIsMadeOnRequest() {
         assertThat(template().succeeded()).doesNotContain("monitoring.coreos.com");
         assertThat(template(
