@@ -24,6 +24,12 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "GPU {{ $labels.gpu }} on {{ $labels.node }} says {{ $labels.reason }}. Run kubectl vgpu doctor."
+      - alert: VGPUDeviceFault
+        expr: vgpu_device_fault == 1
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "Device {{ $labels.device }} says {{ $labels.reason }}. Run kubectl vgpu doctor."
       - alert: VGPUUnhealthy
         expr: vgpu_node_vgpus{state="unhealthy"} > 0
         for: 5m

@@ -14,6 +14,7 @@ import io.harvesterhci.vgpu.cli.command.StatusCommand;
 import io.harvesterhci.vgpu.cli.command.TypesCommand;
 import io.harvesterhci.vgpu.cli.command.UiCommand;
 import io.harvesterhci.vgpu.cli.command.WhyCommand;
+import io.harvesterhci.vgpu.cli.command.device.DevicesCommand;
 import io.harvesterhci.vgpu.cli.completion.CompleteCommand;
 import io.harvesterhci.vgpu.cli.completion.CompletionCommand;
 import io.harvesterhci.vgpu.cli.offline.ImportCommand;
@@ -52,6 +53,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
             TypesCommand.class,
             EnableCommand.class,
             DisableCommand.class,
+            DevicesCommand.class,
             WhyCommand.class,
             BlockersCommand.class,
             DoctorCommand.class,

@@ -193,7 +193,8 @@ class DoctorTest {
         ClusterCache cluster = world.settle().harvester.cluster;
         VGPUNode report = cluster.reports().get(World.NODE).orElseThrow();
         assertThat(DrainBlocker.on(report, Snapshots.of(cluster, Map.of())))
-                .containsExactly(new DrainBlocker("VM default/desk", List.of(World.slot(0)), List.of(Q4), false));
+                .containsExactly(
+                        new DrainBlocker("VM default/desk", List.of(World.slot(0)), List.of(Q4), false, List.of()));
 
         world.api.remove(VirtualMachineInstance.class, "desk");
 

@@ -7,6 +7,11 @@ import io.harvesterhci.vgpu.app.service.Metrics.Samples;
 import io.harvesterhci.vgpu.cluster.cache.ClusterCache;
 import io.harvesterhci.vgpu.cluster.cache.HeldVgpu;
 import io.harvesterhci.vgpu.cluster.capacity.TypeCapacity;
+import io.harvesterhci.vgpu.cluster.doctor.device.HostDevice;
+import io.harvesterhci.vgpu.cluster.doctor.device.HostDevices;
+import io.harvesterhci.vgpu.cluster.doctor.finding.Audience;
+import io.harvesterhci.vgpu.cluster.doctor.finding.ClusterFinding;
+import io.harvesterhci.vgpu.cluster.doctor.snapshot.ClusterSnapshot;
 import io.harvesterhci.vgpu.cluster.status.Overview;
 import io.harvesterhci.vgpu.core.common.Reason;
 import io.harvesterhci.vgpu.kube.convert.Reports;
@@ -18,6 +23,7 @@ import java.time.InstantSource;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -38,6 +44,12 @@ public record ManagerMetrics(Metrics metrics, ClusterCache cluster, BooleanSuppl
         gauge("vgpu_namespace_vgpus", "The vGPUs that a namespace's VMs and pods hold.", this::use, NAMESPACE, "type");
         gauge("vgpu_waiting_vms", "The VMs that wait for a type.", this::waiting, "type");
         gauge("vgpu_pool_ready", "1 while a pool's GPUs have its layout.", this::pools, "pool");
+        gauge(
+                "vgpu_device_fault",
+                "1 for each passed-through device or NIC that has a fault.",
+                this::deviceFaults,
+                "device",
+                "reason");
         counter("vgpu_evictions_total", "The reclaimed VMs that were stopped.", manager::evictionsByNamespace);
         counter(
                 "vgpu_losses_total",
@@ -93,6 +105,17 @@ public record ManagerMetrics(Metrics metrics, ClusterCache cluster, BooleanSuppl
             int listed = vms.stream().mapToInt(VGPUCapacity.Waiter::count).sum();
             out.add(vms.size() + Math.max(0, status.vgpus().waiting() - listed), status.type());
         });
+    }
+
+    /** The doctor's own findings, since no agent tells of a claim that nothing acts on. */
+    private void deviceFaults(Samples out) {
+        ClusterSnapshot snapshot =
+                new ClusterSnapshot(cluster, Map.of(), Optional.empty(), List.of(), Optional.empty());
+        for (HostDevice device : new HostDevices(snapshot, Audience.COMMAND_LINE).all()) {
+            device.finding()
+                    .filter(finding -> finding.severity() == ClusterFinding.Severity.FAULT)
+                    .ifPresent(fault -> out.add(1, device.name(), fault.reason()));
+        }
     }
 
     private void pools(Samples out) {

@@ -11,8 +11,10 @@ import io.fabric8.kubernetes.api.model.apps.Deployment;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.dsl.FilterWatchListDeletable;
 import io.harvesterhci.vgpu.api.MigConfiguration;
+import io.harvesterhci.vgpu.cluster.doctor.device.HostDevices;
 import io.harvesterhci.vgpu.cluster.doctor.snapshot.Addon;
 import io.harvesterhci.vgpu.cluster.doctor.snapshot.ChartObjects;
+import io.harvesterhci.vgpu.kube.pcidevices.PciDevicesDaemonSet;
 import io.harvesterhci.vgpu.kubevirt.Launchers;
 import io.kubevirt.v1.KubeVirt;
 import io.kubevirt.v1.VirtualMachine;
@@ -36,9 +38,16 @@ record Query(Class<? extends HasMetadata> kind, String labels, Map<String, Strin
             ours(ValidatingWebhookConfiguration.class),
             all(Addon.class));
 
+    /** The devices, and what tells whether pcidevices serves them. */
+    static final List<Query> DEVICES = Stream.concat(
+                    HostDevices.KINDS.stream().map(Query::all),
+                    Stream.of(new Query(DaemonSet.class, PciDevicesDaemonSet.SELECTOR, Map.of())))
+            .toList();
+
     /** What the findings read beside the overview's kinds and the VMs. */
-    static final List<Query> INPUTS = Stream.concat(
-                    Stream.of(all(Node.class), all(KubeVirt.class), all(MigConfiguration.class)), INSTALLATION.stream())
+    static final List<Query> INPUTS = Stream.of(
+                    List.of(all(Node.class), all(KubeVirt.class), all(MigConfiguration.class)), INSTALLATION, DEVICES)
+            .flatMap(List::stream)
             .toList();
 
     /** The VMs, and what explains why they wait. A tenant may ask for it in a namespace. */

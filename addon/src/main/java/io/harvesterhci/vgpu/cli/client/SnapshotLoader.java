@@ -93,6 +93,11 @@ public final class SnapshotLoader {
         return list(Query.INPUTS, "").list(Query.VMS, "", connection.namespace());
     }
 
+    /** What {@link HostDevices} reads beside the reports, the Nodes and the VMs. */
+    public SnapshotLoader wantDevices() throws IOException {
+        return list(Query.DEVICES, "");
+    }
+
     public SnapshotLoader wantVms(String namespace) throws IOException {
         return list(Query.VMS, namespace);
     }

@@ -32,7 +32,7 @@ public final class AdoptCommand extends ClusterCommand {
     boolean dryRun;
 
     @Override
-    int run(Connection connection) throws IOException {
+    protected int run(Connection connection) throws IOException {
         ClusterCache cluster = SnapshotLoader.forPlan(connection, warning -> tell("vgpu: " + warning));
         VGPUPool pool = cluster.pools()
                 .pools()

@@ -7,7 +7,7 @@ import io.harvesterhci.vgpu.cli.client.SnapshotLoader;
 import io.harvesterhci.vgpu.cli.output.Table;
 import io.harvesterhci.vgpu.cluster.doctor.snapshot.ClusterSnapshot;
 import io.harvesterhci.vgpu.cluster.status.DrainBlocker;
-import io.harvesterhci.vgpu.core.common.Text;
+import io.kubevirt.v1.VirtualMachine;
 import io.kubevirt.v1.VirtualMachineInstance;
 import java.io.IOException;
 import java.util.List;
@@ -16,7 +16,8 @@ import picocli.CommandLine.Parameters;
 
 @Command(
         name = "blockers",
-        description = "Lists the VMs that hold a node's vGPUs. They cannot migrate, so stop them before maintenance.",
+        description = "Lists the VMs that hold a node's vGPUs or devices. They cannot migrate, so stop them before"
+                + " maintenance.",
         footer = {"  kubectl vgpu blockers node1", "  kubectl vgpu blockers node1 -o json"})
 @SuppressWarnings("NullAway.Init") // picocli fills the fields.
 public final class BlockersCommand extends ClusterCommand {
@@ -26,10 +27,11 @@ public final class BlockersCommand extends ClusterCommand {
     record Blockers(String node, List<DrainBlocker> blockers) {}
 
     @Override
-    int run(Connection connection) throws IOException {
+    protected int run(Connection connection) throws IOException {
         ClusterSnapshot snapshot = new SnapshotLoader(connection)
                 .require(List.of(VGPUNode.class))
-                .want(List.of(Node.class, VirtualMachineInstance.class))
+                .want(List.of(Node.class, VirtualMachine.class, VirtualMachineInstance.class))
+                .wantDevices()
                 .snapshot();
         String name = node.replaceFirst("^nodes?/", "");
         List<DrainBlocker> blockers = DrainBlocker.on(reportOf(snapshot.cluster(), name), snapshot);
@@ -39,13 +41,14 @@ public final class BlockersCommand extends ClusterCommand {
 
     private static String textOf(String node, List<DrainBlocker> blockers) {
         if (blockers.isEmpty()) {
-            return "Nothing holds a vGPU of node " + node + ".\n";
+            return "Nothing holds a vGPU or device of node " + node + ".\n";
         }
         return new Table<>(blockers)
                 .column("HOLDER", DrainBlocker::holder)
                 .column("CLASS", each -> each.reclaimed() ? "reclaimed" : "regular")
-                .column("TYPES", each -> Text.some(each.types()))
-                .column("VGPUS", each -> Text.some(each.vgpus()))
+                .column("TYPES", each -> Table.listed(each.types()))
+                .column("VGPUS", each -> Table.listed(each.vgpus()))
+                .column("DEVICES", each -> Table.listed(each.devices()))
                 .text();
     }
 }

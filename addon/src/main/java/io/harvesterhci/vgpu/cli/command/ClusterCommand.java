@@ -16,16 +16,16 @@ import picocli.CommandLine.Mixin;
 /** A command that works on the user's cluster, and prints a result. */
 @Command(footerHeading = "%nExamples:%n")
 @SuppressWarnings("NullAway.Init") // picocli fills the fields.
-abstract class ClusterCommand extends Subcommand {
+public abstract class ClusterCommand extends Subcommand {
 
     @Mixin
     ClusterOptions cluster;
 
     @Mixin
-    OutputFormat output;
+    protected OutputFormat output;
 
     /** Returns the exit code. */
-    abstract int run(Connection connection) throws IOException, InterruptedException;
+    protected abstract int run(Connection connection) throws IOException, InterruptedException;
 
     @Override
     public Integer call() throws IOException, InterruptedException {
@@ -36,9 +36,9 @@ abstract class ClusterCommand extends Subcommand {
     }
 
     /** Refuses what is wrong whatever the cluster, before one is looked for. */
-    void checkUsage() throws IOException {}
+    protected void checkUsage() throws IOException {}
 
-    final TerminalColours colours() {
+    protected final TerminalColours colours() {
         return new TerminalColours(command.commandLine().getColorScheme().ansi().enabled());
     }
 

@@ -1,11 +1,12 @@
 package io.harvesterhci.vgpu.cli.command;
 
-import static java.util.Objects.requireNonNull;
-
 import io.harvesterhci.vgpu.cli.client.Connection;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
@@ -14,7 +15,7 @@ import picocli.CommandLine.Spec;
 /** kubectl's flags for choosing a cluster. They may stand before the command or after it. */
 @SuppressWarnings("NullAway.Init") // picocli fills the fields.
 public final class ClusterOptions {
-    /** The name under which the root command has them. */
+    /** The name under which every command has them. */
     public static final String MIXIN = "cluster";
 
     @Spec(Spec.Target.MIXEE)
@@ -36,20 +37,22 @@ public final class ClusterOptions {
     String namespace;
 
     public Connection connect() throws IOException {
-        ClusterOptions outer = beforeTheCommand();
         return Connection.open(
-                kubeconfig == null ? outer.kubeconfig : kubeconfig,
-                context == null ? outer.context : context,
+                given(options -> options.kubeconfig).orElse(null),
+                given(options -> options.context).orElse(null),
                 namespace().orElse(null));
     }
 
     /** Only if it was given. */
     Optional<String> namespace() {
-        return Optional.ofNullable(namespace == null ? beforeTheCommand().namespace : namespace);
+        return given(options -> options.namespace);
     }
 
-    private ClusterOptions beforeTheCommand() {
-        return (ClusterOptions)
-                requireNonNull(command.root().mixins().get(MIXIN)).userObject();
+    /** The one that stands last. */
+    private <T> Optional<T> given(Function<ClusterOptions, @Nullable T> flag) {
+        return Stream.iterate(command, Objects::nonNull, CommandSpec::parent)
+                .flatMap(each -> Stream.ofNullable(each.mixins().get(MIXIN)))
+                .flatMap(mixin -> Stream.ofNullable(flag.apply((ClusterOptions) mixin.userObject())))
+                .findFirst();
     }
 }

@@ -60,7 +60,7 @@ public final class DoctorCommand extends ClusterCommand {
     List<String> nodes = new ArrayList<>();
 
     @Override
-    void checkUsage() throws IOException {
+    protected void checkUsage() throws IOException {
         if (bundle == null && !nodes.isEmpty()) {
             throw misuse("--node chooses the nodes of a bundle; add --bundle");
         }
@@ -70,7 +70,7 @@ public final class DoctorCommand extends ClusterCommand {
     }
 
     @Override
-    int run(Connection connection) throws IOException, InterruptedException {
+    protected int run(Connection connection) throws IOException, InterruptedException {
         ClusterSnapshot snapshot = new SnapshotLoader(connection)
                 .want(SnapshotLoader.OVERVIEW)
                 .wantDiagnosis()

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.harvesterhci.vgpu.api.VGPUNode;
 import io.harvesterhci.vgpu.cli.client.Connection;
+import io.harvesterhci.vgpu.cli.output.Table;
 import io.harvesterhci.vgpu.cluster.status.EditProgress;
 import java.io.IOException;
 import java.time.Duration;
@@ -13,20 +14,85 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import picocli.CommandLine.Option;
 
 /** Waits until the agents have carried out some edits, and tells each change as it comes. */
-record EditWaiter(Connection connection, List<EditProgress.Goal> goals, Consumer<String> messages) {
+@SuppressWarnings("NullAway.Init") // picocli fills the fields.
+public final class EditWaiter {
     private static final Duration POLL = Duration.ofMillis(500);
 
     /** Many faults are gone at the agent's next attempt, so a fault ends the wait only after this long. */
     private static final Duration FAULT_WAIT = Duration.ofSeconds(8);
 
-    List<EditProgress> await(Duration timeout) throws IOException, InterruptedException {
+    /** Asks the cluster how far the edits have come. */
+    public interface Source {
+        List<EditProgress> progress() throws IOException;
+    }
+
+    @Option(
+            names = "--wait",
+            paramLabel = "BOOL",
+            arity = "0..1",
+            defaultValue = "true",
+            fallbackValue = "true",
+            description = "Waits until the hardware has followed.")
+    boolean waits;
+
+    @Option(names = "--timeout", paramLabel = "TIME", defaultValue = "5m", description = "How long at most.")
+    Duration timeout;
+
+    /** For edits of GPUs and slots. */
+    static Source ofGpus(Connection connection, List<EditProgress.Goal> goals) {
+        return () -> {
+            Map<String, VGPUNode> reports = new HashMap<>();
+            for (String node :
+                    goals.stream().map(EditProgress.Goal::node).distinct().toList()) {
+                VGPUNode report = connection.read(client ->
+                        client.resources(VGPUNode.class).withName(node).get());
+                if (report == null) {
+                    throw new IOException("no agent has reported on node " + node);
+                }
+                reports.put(node, report);
+            }
+            return goals.stream()
+                    .map(goal -> EditProgress.toward(
+                            goal, requireNonNull(reports.get(goal.node())).reportedGpus()))
+                    .toList();
+        };
+    }
+
+    public static String tableOf(List<EditProgress> objects) {
+        return new Table<>(objects)
+                .column("NAME", EditProgress::name)
+                .column("STATE", EditProgress::reason)
+                .column("MESSAGE", EditProgress::message)
+                .text();
+    }
+
+    public boolean waits() {
+        return waits;
+    }
+
+    /** Waits only if the user wants that. */
+    public List<EditProgress> follow(Source source, Consumer<String> messages)
+            throws IOException, InterruptedException {
+        return waits ? await(source, messages) : source.progress();
+    }
+
+    /** The names of those that were waited for in vain. */
+    public List<String> unfinished(List<EditProgress> objects) {
+        return objects.stream()
+                .filter(each -> waits && !each.done())
+                .map(EditProgress::name)
+                .toList();
+    }
+
+    public List<EditProgress> await(Source source, Consumer<String> messages) throws IOException, InterruptedException {
         Instant lastChange = Instant.now();
         Instant end = lastChange.plus(timeout);
         List<EditProgress> previous = List.of();
         while (true) {
-            List<EditProgress> current = progress();
+            List<EditProgress> current = source.progress();
             List<EditProgress> changes = new ArrayList<>(current);
             changes.removeAll(previous);
             if (!changes.isEmpty()) {
@@ -43,22 +109,5 @@ record EditWaiter(Connection connection, List<EditProgress.Goal> goals, Consumer
                     + each.reason() + ": " + each.message()));
             Thread.sleep(POLL.toMillis());
         }
-    }
-
-    List<EditProgress> progress() throws IOException {
-        Map<String, VGPUNode> reports = new HashMap<>();
-        for (String node :
-                goals.stream().map(EditProgress.Goal::node).distinct().toList()) {
-            VGPUNode report = connection.read(
-                    client -> client.resources(VGPUNode.class).withName(node).get());
-            if (report == null) {
-                throw new IOException("no agent has reported on node " + node);
-            }
-            reports.put(node, report);
-        }
-        return goals.stream()
-                .map(goal -> EditProgress.toward(
-                        goal, requireNonNull(reports.get(goal.node())).reportedGpus()))
-                .toList();
     }
 }

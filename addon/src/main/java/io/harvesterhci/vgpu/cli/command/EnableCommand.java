@@ -26,7 +26,7 @@ public final class EnableCommand extends SwitchCommand {
     }
 
     @Override
-    void checkUsage() {
+    protected void checkUsage() {
         super.checkUsage();
         if (mode != null && (type != null || GpuMode.parse(mode).isEmpty())) {
             throw misuse("--mode is EqualSize, MixedSize or MIG, and is for GPUs, without --type");

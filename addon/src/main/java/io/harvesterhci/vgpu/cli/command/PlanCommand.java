@@ -28,12 +28,12 @@ public final class PlanCommand extends ClusterCommand {
     private List<VGPUPool> pools = List.of();
 
     @Override
-    void checkUsage() throws IOException {
+    protected void checkUsage() throws IOException {
         pools = PoolFile.read(file);
     }
 
     @Override
-    int run(Connection connection) throws IOException {
+    protected int run(Connection connection) throws IOException {
         PlanReport report = PlanReport.preview(
                 SnapshotLoader.forPlan(connection, warning -> tell("vgpu: " + warning)), pools, Instant.now());
         output.print(report, () -> PlanTable.of(report));

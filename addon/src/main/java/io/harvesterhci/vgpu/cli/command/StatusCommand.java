@@ -24,7 +24,7 @@ public final class StatusCommand extends ClusterCommand {
     List<String> nodes = new ArrayList<>();
 
     @Override
-    int run(Connection connection) throws IOException {
+    protected int run(Connection connection) throws IOException {
         ClusterSnapshot snapshot = new SnapshotLoader(connection)
                 .require(SnapshotLoader.OVERVIEW)
                 .wantDiagnosis()

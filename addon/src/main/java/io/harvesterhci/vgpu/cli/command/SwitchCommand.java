@@ -8,7 +8,6 @@ import io.harvesterhci.vgpu.api.VGPUDevice;
 import io.harvesterhci.vgpu.api.VGPUPool;
 import io.harvesterhci.vgpu.cli.client.Connection;
 import io.harvesterhci.vgpu.cli.client.SnapshotLoader;
-import io.harvesterhci.vgpu.cli.output.Table;
 import io.harvesterhci.vgpu.cluster.cache.ClusterCache;
 import io.harvesterhci.vgpu.cluster.doctor.snapshot.ClusterSnapshot;
 import io.harvesterhci.vgpu.cluster.fit.SlotPicker;
@@ -16,7 +15,6 @@ import io.harvesterhci.vgpu.cluster.status.EditProgress;
 import io.harvesterhci.vgpu.core.common.Text;
 import io.harvesterhci.vgpu.kube.object.Metadata;
 import java.io.IOException;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -45,17 +43,8 @@ abstract class SwitchCommand extends ClusterCommand {
     @Nullable
     Integer count;
 
-    @Option(
-            names = "--wait",
-            paramLabel = "BOOL",
-            arity = "0..1",
-            defaultValue = "true",
-            fallbackValue = "true",
-            description = "Waits until the hardware has followed.")
-    boolean waits;
-
-    @Option(names = "--timeout", paramLabel = "TIME", defaultValue = "5m", description = "How long at most.")
-    Duration timeout;
+    @Mixin
+    final EditWaiter waiter = new EditWaiter();
 
     record Result(List<EditProgress> objects) {}
 
@@ -66,7 +55,7 @@ abstract class SwitchCommand extends ClusterCommand {
     abstract ObjectEdit editOf(SRIOVGPUDevice gpu, ClusterCache cluster) throws IOException;
 
     @Override
-    void checkUsage() {
+    protected void checkUsage() {
         if (type == null && selection.isEmpty()) {
             throw misuse("name a GPU, a --node, or a --type");
         }
@@ -76,7 +65,7 @@ abstract class SwitchCommand extends ClusterCommand {
     }
 
     @Override
-    int run(Connection connection) throws IOException, InterruptedException {
+    protected int run(Connection connection) throws IOException, InterruptedException {
         List<EditProgress.Goal> goals = new ArrayList<>();
         try {
             for (int round = 1; !editAll(connection, goals); round++) {
@@ -89,18 +78,10 @@ abstract class SwitchCommand extends ClusterCommand {
                     Text.some(goals.stream().map(EditProgress.Goal::name).toList());
             throw goals.isEmpty() ? e : new IOException(e.getMessage() + " (already changed: " + changed + ")", e);
         }
-        EditWaiter waiter = new EditWaiter(connection, goals, this::tell);
-        List<EditProgress> objects = waits ? waiter.await(timeout) : waiter.progress();
-        Table<EditProgress> table = new Table<>(objects)
-                .column("NAME", EditProgress::name)
-                .column("STATE", EditProgress::reason)
-                .column("MESSAGE", EditProgress::message);
-        output.print(new Result(objects), table::text);
-        List<String> unfinished = objects.stream()
-                .filter(each -> !each.done())
-                .map(EditProgress::name)
-                .toList();
-        if (waits && !unfinished.isEmpty()) {
+        List<EditProgress> objects = waiter.follow(EditWaiter.ofGpus(connection, goals), this::tell);
+        output.print(new Result(objects), () -> EditWaiter.tableOf(objects));
+        List<String> unfinished = waiter.unfinished(objects);
+        if (!unfinished.isEmpty()) {
             throw new IOException("not done: " + Text.some(unfinished)
                     + "; the request stays unless a pool undoes it, and kubectl vgpu doctor has the next step");
         }

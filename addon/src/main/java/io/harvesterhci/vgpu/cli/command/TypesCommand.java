@@ -26,7 +26,7 @@ public final class TypesCommand extends ClusterCommand {
     record Types(List<TypeCapacity> types) {}
 
     @Override
-    int run(Connection connection) throws IOException {
+    protected int run(Connection connection) throws IOException {
         ClusterCache cluster = new SnapshotLoader(connection)
                 .require(List.of(VGPUNode.class, VGPUCapacity.class))
                 .want(List.of(Node.class, KubeVirt.class))

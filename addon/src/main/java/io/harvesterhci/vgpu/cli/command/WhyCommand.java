@@ -23,7 +23,7 @@ import picocli.CommandLine.Parameters;
 
 @Command(
         name = "why",
-        description = "Says why a VM has no vGPU yet, or has lost one.",
+        description = "Says why a VM has no vGPU or passed-through device yet, or has lost one.",
         footer = {
             "  kubectl vgpu why desktop",
             "  kubectl vgpu why -n design desktop",
@@ -37,11 +37,12 @@ public final class WhyCommand extends ClusterCommand {
     String vm;
 
     @Override
-    int run(Connection connection) throws IOException {
+    protected int run(Connection connection) throws IOException {
         ObjectName name = nameIn(connection.namespace());
         ClusterSnapshot snapshot = new SnapshotLoader(connection)
                 .wantVms(name.namespace())
                 .want(List.of(VGPUNode.class, VGPUCapacity.class, Node.class, KubeVirt.class))
+                .wantDevices()
                 .snapshot();
         Optional<String> gap = snapshot.gapAmong(List.of(VirtualMachine.class, VirtualMachineInstance.class));
         if (gap.isPresent()) {

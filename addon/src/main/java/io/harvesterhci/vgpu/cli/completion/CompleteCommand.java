@@ -1,10 +1,16 @@
 package io.harvesterhci.vgpu.cli.completion;
 
+import io.harvesterhci.vgpu.api.DeviceEntry;
 import io.harvesterhci.vgpu.api.VGPUNode;
 import io.harvesterhci.vgpu.cli.client.Connection;
 import io.harvesterhci.vgpu.cli.client.SnapshotLoader;
 import io.harvesterhci.vgpu.cli.output.Subcommand;
 import io.harvesterhci.vgpu.cluster.cache.ClusterCache;
+import io.harvesterhci.vgpu.cluster.doctor.device.DeviceState;
+import io.harvesterhci.vgpu.cluster.doctor.device.HostDevice;
+import io.harvesterhci.vgpu.cluster.doctor.device.HostDevices;
+import io.harvesterhci.vgpu.cluster.doctor.finding.Audience;
+import io.harvesterhci.vgpu.cluster.doctor.snapshot.ClusterSnapshot;
 import io.harvesterhci.vgpu.core.common.Text;
 import io.harvesterhci.vgpu.core.gpu.type.GpuMode;
 import io.harvesterhci.vgpu.kube.object.Metadata;
@@ -58,11 +64,7 @@ public final class CompleteCommand extends Subcommand {
     public Integer call() {
         String last = words.isEmpty() ? "" : words.get(words.size() - 1);
         List<String> before = words.subList(0, Math.max(0, words.size() - 1));
-        CommandSpec target = before.stream()
-                .flatMap(word -> Stream.ofNullable(command.root().subcommands().get(word)))
-                .map(CommandLine::getCommandSpec)
-                .findFirst()
-                .orElse(command.root());
+        CommandSpec target = targetOf(before);
         OptionSpec option = before.isEmpty() ? null : target.optionsMap().get(before.get(before.size() - 1));
         boolean isValue = option != null && option.arity().max() > 0;
         boolean isFlag = !isValue && last.startsWith("-");
@@ -74,13 +76,22 @@ public final class CompleteCommand extends Subcommand {
         return 0;
     }
 
+    private CommandSpec targetOf(List<String> before) {
+        CommandSpec target = command.root();
+        for (String word : before) {
+            CommandLine below = target.subcommands().get(word);
+            target = below == null ? target : below.getCommandSpec();
+        }
+        return target;
+    }
+
     private Stream<String> valuesOf(String label, CommandSpec target, List<String> before) {
         if (label.isEmpty()) {
             return target.subcommands().values().stream()
                     .filter(each -> !each.getCommandSpec().usageMessage().hidden())
                     .map(CommandLine::getCommandName);
         }
-        return Set.of("NODE", "GPU", "TYPE", "VM").contains(label)
+        return Set.of("NODE", "GPU", "TYPE", "VM", "DEVICE", "CLAIMED", "NIC").contains(label)
                 ? namesOf(label, before)
                 : FIXED.getOrDefault(label, List.of()).stream();
     }
@@ -101,6 +112,8 @@ public final class CompleteCommand extends Subcommand {
             ClusterCache cluster = loader.want(List.of(VGPUNode.class)).cluster();
             return switch (label) {
                 case "NODE" -> cluster.reports().list().stream().map(Metadata::nameOf);
+                case "DEVICE", "CLAIMED", "NIC" ->
+                    devicesOf(label, loader.wantDevices().snapshot(), valueOf(before, "--node"));
                 case "GPU" -> cluster.reportedGpus().flatMap(gpu -> Stream.ofNullable(gpu.name()));
                 default ->
                     cluster.typeCatalogue().types().stream().map(type -> type.substring(type.lastIndexOf(' ') + 1));
@@ -108,6 +121,22 @@ public final class CompleteCommand extends Subcommand {
         } catch (IOException e) {
             return Stream.empty();
         }
+    }
+
+    private static Stream<String> devicesOf(String label, ClusterSnapshot snapshot, @Nullable String node) {
+        return new HostDevices(snapshot, Audience.COMMAND_LINE)
+                .all().stream()
+                        .filter(device -> node == null || node.equals(device.node()))
+                        .filter(device -> switch (label) {
+                            case "NIC" -> device.is(DeviceEntry.NIC);
+                            case "CLAIMED" -> device.isClaimed();
+                            default ->
+                                !device.is(DeviceEntry.NIC)
+                                        && device.isNotable()
+                                        && device.state() != DeviceState.PROTECTED
+                                        && !device.isServed();
+                        })
+                        .map(HostDevice::name);
     }
 
     private static @Nullable String valueOf(List<String> words, String... flags) {

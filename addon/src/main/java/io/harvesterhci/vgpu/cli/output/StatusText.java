@@ -67,7 +67,7 @@ public record StatusText(TerminalColours colours) {
                 .column("WAITING", TypeCapacity::waiting)
                 .column(
                         "ON DEMAND",
-                        each -> each.pools().isEmpty() ? null : each.onDemand() + " by " + listed(each.pools()))
+                        each -> each.pools().isEmpty() ? null : each.onDemand() + " by " + Table.listed(each.pools()))
                 .text();
     }
 
@@ -143,8 +143,8 @@ public record StatusText(TerminalColours colours) {
         return new Table<>(pools)
                 .column("NAME", Overview.PoolOverview::name)
                 .column("GPUS", pool -> pool.readyGpuCount() + "/" + pool.gpuCount())
-                .column("PER GPU", pool -> listed(pool.fixed()))
-                .column("ON DEMAND", pool -> listed(pool.onDemand()))
+                .column("PER GPU", pool -> Table.listed(pool.fixed()))
+                .column("ON DEMAND", pool -> Table.listed(pool.onDemand()))
                 .column("RECLAIMED", StatusText::reclaimedOf)
                 .column("STATE", Overview.PoolOverview::reason)
                 .text();
@@ -153,7 +153,7 @@ public record StatusText(TerminalColours colours) {
     private static @Nullable String reclaimedOf(Overview.PoolOverview pool) {
         List<String> types = new ArrayList<>(pool.spares());
         pool.sparesOnDemand().forEach(type -> types.add(type + " on demand"));
-        return listed(types);
+        return Table.listed(types);
     }
 
     private static String waiting(List<WaitingVm> vms) {
@@ -162,9 +162,5 @@ public record StatusText(TerminalColours colours) {
                 .column("WANTS", vm -> vm.count() + " x " + vm.type())
                 .column("WHY", WaitingVm::message)
                 .text();
-    }
-
-    private static @Nullable String listed(List<String> items) {
-        return items.isEmpty() ? null : Text.some(items);
     }
 }

@@ -31,6 +31,11 @@ public final class Table<T> {
         return this;
     }
 
+    /** A cell for a list, which is null if that is empty. */
+    public static @Nullable String listed(List<String> items) {
+        return items.isEmpty() ? null : Text.some(items);
+    }
+
     public String text() {
         return lines.stream().map(line -> line.stripTrailing() + "\n").collect(joining());
     }

@@ -14,6 +14,8 @@ import io.harvesterhci.vgpu.cluster.capacity.VgpuState;
 import io.harvesterhci.vgpu.cluster.doctor.finding.Audience;
 import io.harvesterhci.vgpu.cluster.doctor.finding.ClusterFinding;
 import io.harvesterhci.vgpu.cluster.doctor.snapshot.ReportedFindings;
+import io.harvesterhci.vgpu.core.common.Reason;
+import io.harvesterhci.vgpu.core.device.KernelDrivers;
 import io.harvesterhci.vgpu.kube.convert.Reports;
 import java.util.ArrayList;
 import java.util.List;
@@ -92,6 +94,8 @@ public record GpuOverview(
                 object.flatMap(SRIOVGPUDevice::poolName).orElse(null),
                 entry.filter(VGPUNode.ProductEntry::migCapable).isPresent(),
                 finding.map(ClusterFinding::reason)
+                        .or(() -> Optional.of(Reason.PASSED_THROUGH.code())
+                                .filter(any -> KernelDrivers.isPassthrough(gpu.driver())))
                         .or(() -> gpu.ready().map(Condition::getReason))
                         .orElse(gpu.reason()),
                 finding.map(ClusterFinding::message).orElse(gpu.problem()),

@@ -59,6 +59,12 @@ public final class Reports {
         return gpus.stream().anyMatch(gpu -> !KernelDrivers.isPassthrough(gpu.driver()));
     }
 
+    /** Whether its agent keeps any device passed through, or any NIC's virtual functions. */
+    public static boolean hasPassthrough(VGPUNode report) {
+        return report.reportedDevices().stream()
+                .anyMatch(device -> device.ready().isPresent());
+    }
+
     /** Whether its {@code Ready} condition has this reason. */
     public static boolean says(HasConditions entry, Reason reason) {
         return reason.code().equals(entry.ready().map(Condition::getReason).orElse(null));

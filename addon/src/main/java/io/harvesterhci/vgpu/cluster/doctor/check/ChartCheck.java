@@ -11,6 +11,7 @@ import io.harvesterhci.vgpu.cluster.doctor.finding.ChainLink;
 import io.harvesterhci.vgpu.cluster.doctor.finding.ClusterFinding;
 import io.harvesterhci.vgpu.cluster.doctor.snapshot.ChartObjects;
 import io.harvesterhci.vgpu.cluster.doctor.snapshot.PodFindings;
+import io.harvesterhci.vgpu.kube.convert.Reports;
 import io.harvesterhci.vgpu.kube.object.Metadata;
 import java.util.List;
 import java.util.stream.Stream;
@@ -56,7 +57,7 @@ final class ChartCheck {
     static Stream<ClusterFinding> ofAgents(ChartObjects chart, ClusterCache cluster) {
         Stream<ClusterFinding> missing = cluster.nodes()
                 .sortedByName()
-                .filter(node -> hasGpus(cluster, node))
+                .filter(node -> needsAgent(cluster, node))
                 .map(Metadata::nameOf)
                 .filter(node -> chart.agentOn(node).isEmpty())
                 .map(PodFindings::noAgentOn);
@@ -72,8 +73,12 @@ final class ChartCheck {
                 || (client.getService() != null && client.getService().getPath() == null);
     }
 
-    private static boolean hasGpus(ClusterCache cluster, Node node) {
+    private static boolean needsAgent(ClusterCache cluster, Node node) {
         return node.getMetadata().getLabels().containsKey(Keys.DRIVER_NEEDED_LABEL)
-                || !cluster.gpusOn(Metadata.nameOf(node)).isEmpty();
+                || !cluster.gpusOn(Metadata.nameOf(node)).isEmpty()
+                || cluster.reports()
+                        .get(Metadata.nameOf(node))
+                        .filter(Reports::hasPassthrough)
+                        .isPresent();
     }
 }

@@ -11,6 +11,7 @@ import io.harvesterhci.vgpu.api.VGPUCapacity;
 import io.harvesterhci.vgpu.api.VGPUNode;
 import io.harvesterhci.vgpu.api.VGPUPool;
 import io.harvesterhci.vgpu.cluster.cache.ClusterCache;
+import io.harvesterhci.vgpu.cluster.doctor.device.HostDevices;
 import io.harvesterhci.vgpu.cluster.doctor.finding.Audience;
 import io.harvesterhci.vgpu.cluster.doctor.finding.ChainLink;
 import io.harvesterhci.vgpu.cluster.doctor.finding.ClusterFinding;
@@ -40,6 +41,7 @@ public final class Findings {
     private final ClusterSnapshot snapshot;
     private final Audience reader;
     private final Instant now;
+    private final HostDevices devices;
     private final VmExplainer explainer;
     private final List<ClusterFinding> all;
 
@@ -47,7 +49,8 @@ public final class Findings {
         this.snapshot = snapshot;
         this.reader = reader;
         this.now = now;
-        explainer = new VmExplainer(snapshot, reader, now);
+        devices = new HostDevices(snapshot, reader);
+        explainer = new VmExplainer(devices, reader, now);
         Stream<ClusterFinding> examined = Arrays.stream(ChainLink.values())
                 .filter(link -> !isSwitchedOff(link) && gapIn(link).isEmpty())
                 .flatMap(this::examine);
@@ -59,6 +62,10 @@ public final class Findings {
 
     public ClusterSnapshot snapshot() {
         return snapshot;
+    }
+
+    public HostDevices devices() {
+        return devices;
     }
 
     /** Faults first, and each kind in the order in which to mend it. */
@@ -106,6 +113,9 @@ public final class Findings {
             return snapshot.gapAmong(kinds)
                     .or(() -> snapshot.onlyNamespace().map(name -> "you see only those of namespace " + name));
         }
+        if (link == ChainLink.DEVICES) {
+            return gapIn(link).or(devices::whyIncomplete);
+        }
         boolean hidesAddons = link == ChainLink.ADDON && snapshot.has(Addon.class, ClusterSnapshot.Gap.FORBIDDEN);
         return gapIn(link).or(() -> hidesAddons ? snapshot.gapAmong(List.of(Addon.class)) : Optional.empty());
     }
@@ -128,7 +138,7 @@ public final class Findings {
                     case WEBHOOKS -> List.of(ValidatingWebhookConfiguration.class);
                     case AGENTS -> List.of(Pod.class, Node.class);
                     case PCIDEVICES, KUBELET -> List.of(VGPUNode.class, Node.class);
-                    case DRIVER, GPUS -> List.of(VGPUNode.class);
+                    case DRIVER, GPUS, DEVICES -> List.of(VGPUNode.class);
                     case PERMITS -> List.of(VGPUNode.class, KubeVirt.class);
                     case POOLS -> List.of(VGPUPool.class);
                     case VMS -> List.<Class<?>>of();
@@ -150,9 +160,10 @@ public final class Findings {
             case PCIDEVICES -> NodeOwnershipCheck.in(snapshot);
             case AGENTS -> installed.flatMap(chart -> ChartCheck.ofAgents(chart, cluster));
             case GPUS -> Stream.concat(GpuCheck.anyGpu(cluster, reader), GpuCheck.strayObjects(cluster));
+            case DEVICES -> devices.findings();
             case PERMITS -> ServedVgpuCheck.permits(cluster);
             case KUBELET -> ServedVgpuCheck.allocatable(snapshot, now);
-            case VMS -> Stream.concat(explainer.findings(), CordonCheck.in(cluster));
+            case VMS -> Stream.concat(explainer.findings(), CordonCheck.in(devices));
             case DRIVER, POOLS -> Stream.empty();
         };
     }

@@ -10,7 +10,9 @@ import io.harvesterhci.vgpu.cluster.doctor.finding.Audience;
 import io.harvesterhci.vgpu.cluster.doctor.finding.ChainLink;
 import io.harvesterhci.vgpu.cluster.doctor.finding.ClusterFinding;
 import io.harvesterhci.vgpu.core.common.Reason;
+import io.harvesterhci.vgpu.core.device.KernelDrivers;
 import io.harvesterhci.vgpu.core.gpu.naming.Names;
+import io.harvesterhci.vgpu.kube.convert.Reports;
 import io.harvesterhci.vgpu.kube.object.Metadata;
 import java.util.stream.Stream;
 
@@ -20,7 +22,9 @@ final class GpuCheck {
     private GpuCheck() {}
 
     static Stream<ClusterFinding> anyGpu(ClusterCache cluster, Audience reader) {
-        return cluster.reportedGpus().anyMatch(gpu -> gpu.name() != null)
+        // A cluster may have the add-on for passthrough alone.
+        return cluster.reportedGpus().anyMatch(gpu -> gpu.name() != null || KernelDrivers.isPassthrough(gpu.driver()))
+                        || cluster.reports().list().stream().anyMatch(Reports::hasPassthrough)
                 ? Stream.empty()
                 : Stream.of(ChainLink.GPUS.fault(
                         "Cluster",

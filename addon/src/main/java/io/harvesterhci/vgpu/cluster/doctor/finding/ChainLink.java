@@ -3,7 +3,7 @@ package io.harvesterhci.vgpu.cluster.doctor.finding;
 import com.fasterxml.jackson.annotation.JsonValue;
 import io.harvesterhci.vgpu.core.common.Text;
 
-/** The chain from KubeVirt to a VM's vGPU, in the order in which to mend it. */
+/** The chain from KubeVirt to a VM's vGPU or device, in the order in which to mend it. */
 public enum ChainLink {
     KUBEVIRT("KubeVirt"),
     ADDON("Add-on"),
@@ -13,6 +13,7 @@ public enum ChainLink {
     AGENTS("Agents"),
     DRIVER("Driver"),
     GPUS("GPUs"),
+    DEVICES("Devices"),
     PERMITS("Permit list"),
     KUBELET("Kubelet"),
     POOLS("Pools"),

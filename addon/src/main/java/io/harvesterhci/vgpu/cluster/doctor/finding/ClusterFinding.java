@@ -3,6 +3,7 @@ package io.harvesterhci.vgpu.cluster.doctor.finding;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
+import io.harvesterhci.vgpu.api.DeviceEntry;
 import io.harvesterhci.vgpu.api.HasConditions;
 import io.harvesterhci.vgpu.core.common.Reason;
 import io.harvesterhci.vgpu.core.common.Text;
@@ -48,6 +49,17 @@ public record ClusterFinding(
 
     public static Optional<ClusterFinding> of(String subject, HasConditions status, Audience reader) {
         return status.ready().flatMap(ready -> of(subject, ready.getReason(), ready.getMessage(), reader));
+    }
+
+    /** That of a passed-through device or a NIC. Empty for one that nobody has asked for. */
+    public static Optional<ClusterFinding> of(DeviceEntry device, Audience reader) {
+        boolean isNic = device.kind().equals(DeviceEntry.NIC);
+        return of((isNic ? "NIC " : "Device ") + device.name(), device, reader).map(found -> {
+            NextStep step = Reason.ofCode(found.reason)
+                    .map(new DeviceStep(device.name(), isNic, reader)::after)
+                    .orElse(new NextStep(ChainLink.DEVICES, NextStep.UNKNOWN.text()));
+            return found.under(step.link()).withNextStep(step.text());
+        });
     }
 
     /** Whether something is wrong. */

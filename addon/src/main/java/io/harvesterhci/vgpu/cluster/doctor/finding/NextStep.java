@@ -51,6 +51,14 @@ record NextStep(ChainLink link, String text) {
                                 "Open the pool, and choose Adopt or Keep under \"Other vGPUs\"."));
             case WRITE_REFUSED ->
                 new NextStep(ChainLink.POOLS, "Remove the cause that the refusal names. The manager keeps trying.");
+            case PROTECTED,
+                    SUSPENDED,
+                    DEVICE_MISSING,
+                    DEVICE_CHANGED,
+                    REPLUGGED,
+                    GROUP_NOT_VIABLE,
+                    SERVED_ELSEWHERE,
+                    VFS_FAILED -> new DeviceStep("NAME", false, reader).after(reason);
             default -> new NextStep(ChainLink.GPUS, onGpu(reason, reader));
         };
     }

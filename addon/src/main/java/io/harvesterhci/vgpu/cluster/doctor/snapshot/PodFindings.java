@@ -32,7 +32,7 @@ public final class PodFindings {
         return ChainLink.AGENTS.fault(
                 "Node " + node,
                 "NoAgent",
-                "It has GPUs and no agent, so nothing serves its vGPUs, and its report is out of date.",
+                "It has no agent, so nothing serves its vGPUs and devices, and its report is out of date.",
                 "Let the add-on's agent.nodeSelector, affinity and tolerations include the node.");
     }
 

@@ -11,6 +11,7 @@ import io.harvesterhci.vgpu.cluster.doctor.finding.ChainLink;
 import io.harvesterhci.vgpu.cluster.doctor.finding.ClusterFinding;
 import io.harvesterhci.vgpu.core.common.Reason;
 import io.harvesterhci.vgpu.core.common.Text;
+import io.harvesterhci.vgpu.kube.convert.Reports;
 import io.harvesterhci.vgpu.kube.object.Metadata;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -32,14 +33,18 @@ public final class ReportedFindings {
 
     public static Stream<ClusterFinding> reportedIn(ClusterSnapshot snapshot, Audience reader) {
         ClusterCache cluster = snapshot.cluster();
-        boolean managerRuns =
-                snapshot.installed().map(ChartObjects::hasReadyManager).orElse(false);
+
         List<ClusterFinding> findings = new ArrayList<>();
         cluster.reports().sortedByName().forEach(report -> findings.addAll(on(snapshot, report, reader)));
         cluster.pools().pools().sortedByName().forEach(pool -> findings.addAll(on(pool, reader)));
-        // Each new type waits a second for its entry, and a manager that cannot add it gives a fault.
-        return findings.stream()
-                .map(found -> managerRuns && found.has(Reason.WAITING_FOR_PERMIT) ? found.asNote() : found);
+        return findings.stream().map(found -> weighedIn(snapshot, found));
+    }
+
+    /** Each new resource waits a second for its entry, and a manager that cannot add it gives a fault. */
+    public static ClusterFinding weighedIn(ClusterSnapshot snapshot, ClusterFinding found) {
+        boolean isBrief = found.has(Reason.WAITING_FOR_PERMIT)
+                && snapshot.installed().map(ChartObjects::hasReadyManager).orElse(false);
+        return isBrief ? found.asNote() : found;
     }
 
     /** For a caller that shows no next step. */
@@ -76,6 +81,7 @@ public final class ReportedFindings {
         return ClusterFinding.of(subjectOf(gpu), gpu, reader)
                 .or(() -> ClusterFinding.of(subjectOf(gpu), gpu.reason(), gpu.problem(), reader))
                 .filter(finding -> gpu.name() != null || !CHOICES.contains(finding.reason()))
+                .filter(finding -> !(finding.has(Reason.PASSED_THROUGH) && Reports.says(gpu, Reason.DISABLED)))
                 .map(finding -> finding.has(Reason.GPU_MISSING) && gpu.name() != null
                         ? finding.withNextStep("Put the GPU back. If it is gone for good, " + remedy)
                         : finding);
@@ -94,7 +100,9 @@ public final class ReportedFindings {
         String node = Metadata.nameOf(report);
         Optional<ClusterFinding> outage = snapshot.outageOf(node);
         if (report.getStatus() == null || outage.isPresent()) {
-            return report.reportedGpus().isEmpty() ? List.of() : outage.stream().toList();
+            return report.reportedGpus().isEmpty() && !Reports.hasPassthrough(report)
+                    ? List.of()
+                    : outage.stream().toList();
         }
         List<ClusterFinding> findings = new ArrayList<>();
         for (GpuEntry gpu : report.reportedGpus()) {
@@ -110,6 +118,8 @@ public final class ReportedFindings {
         }
         ClusterFinding.of("Node " + node, report.getStatus(), reader)
                 .filter(own -> gpusAreSound || isBeyond(own, report))
+                .filter(own -> report.reportedDevices().stream()
+                        .noneMatch(device -> own.message().startsWith(device.name() + ": ")))
                 .ifPresent(findings::add);
         for (String warning : report.getStatus().warnings()) {
             findings.add(ChainLink.PCIDEVICES.fault(

@@ -66,6 +66,20 @@ record VmAdvice(Audience reader, boolean isTenant) {
         return reader.choose("Correct its deviceName, and restart it.", "Edit its vGPUs, and restart it.");
     }
 
+    String correctHostDevice(VmSnapshot vm) {
+        return vm.instancetype().isPresent() ? correctDevice(vm) : "Correct the deviceName in the VM, and restart it.";
+    }
+
+    /** A new claim gives the device a name of its own. */
+    String claim(String device, boolean renames) {
+        String then = renames
+                ? "Then give the VM the deviceName that this shows, and restart it."
+                : "The VM then starts by itself.";
+        return reader.choose(
+                        "Claim it with kubectl vgpu devices claim " + device + ". ", "Claim it on the Devices page. ")
+                + then;
+    }
+
     String raiseQuota(String quota) {
         return "Stop another VM of the namespace, or " + (isTenant ? "have your administrator raise" : "raise")
                 + " the ResourceQuota " + quota + ". The VM then starts by itself.";

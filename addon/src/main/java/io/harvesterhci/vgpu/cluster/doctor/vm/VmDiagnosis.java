@@ -14,12 +14,19 @@ import io.kubevirt.v1.VirtualMachineInstance;
 import java.util.List;
 import java.util.Optional;
 
-/** Decides where one VM stands: stopped, waiting, running with its vGPUs, or without them. */
-record VmDiagnosis(ClusterSnapshot snapshot, VmSnapshots vms, VmAdvice advice, VmWaits waits, VmLosses losses) {
+/** Decides where one VM stands: stopped, waiting, running with its vGPUs and devices, or without them. */
+record VmDiagnosis(
+        ClusterSnapshot snapshot,
+        VmSnapshots vms,
+        VmAdvice advice,
+        VmWaits waits,
+        VmLosses losses,
+        VmDeviceDiagnosis devices) {
     VmStatus statusOf(VmSnapshot vm) {
-        if (vm.object().isEmpty()) {
-            return waits.of(vm);
-        }
+        return vm.object().isEmpty() ? waits.of(vm) : devices.joinedTo(ofVgpus(vm), vm);
+    }
+
+    private VmStatus ofVgpus(VmSnapshot vm) {
         VirtualMachineInstance instance = vm.live().orElse(null);
         if (instance == null || instance.isMarkedForDeletion()) {
             return losses.withEarlierLoss(vm, ofStopped(vm));
@@ -57,17 +64,20 @@ record VmDiagnosis(ClusterSnapshot snapshot, VmSnapshots vms, VmAdvice advice, V
     }
 
     private VmStatus ofNone(VmSnapshot vm) {
-        List<String> others = VmSnapshot.requestsOf(vm.vm(), vm.instance());
+        List<String> others = devices.unknownTo(vm);
         String message = "It asks for no vGPU.";
         if (!others.isEmpty()) {
-            message += " " + Text.some(others) + (others.size() == 1 ? " is a whole device" : " are whole devices")
-                    + ", passed through by Harvester or KubeVirt and not by this add-on.";
+            message +=
+                    " " + Text.some(others) + (others.size() == 1 ? " is a whole device" : " are whole devices") + ".";
         }
         PermitList permits = snapshot.cluster().permits().orElse(PermitList.NONE);
         List<String> refused =
                 others.stream().filter(resource -> !permits.admits(resource)).toList();
         if (refused.isEmpty()) {
-            return VmStatus.plain(State.ASKS_FOR_NONE, message, advice.addVgpu());
+            Optional<String> words = VmWaits.kubeVirtMessageOf(vm).filter(any -> !others.isEmpty());
+            String nextStep = words.isEmpty() ? advice.addVgpu() : "Remove that cause, or " + advice.lookFurther();
+            return VmStatus.plain(State.ASKS_FOR_NONE, message, nextStep)
+                    .and(words.map(text -> "KubeVirt says: " + text));
         }
         return VmStatus.plain(
                 State.ASKS_FOR_NONE,

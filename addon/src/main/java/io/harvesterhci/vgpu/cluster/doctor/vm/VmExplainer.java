@@ -5,6 +5,8 @@ import static java.util.Objects.requireNonNull;
 import io.harvesterhci.vgpu.api.VGPUCapacity;
 import io.harvesterhci.vgpu.api.VGPUNode;
 import io.harvesterhci.vgpu.cluster.cache.TypeCatalogue;
+import io.harvesterhci.vgpu.cluster.doctor.device.HostDevice;
+import io.harvesterhci.vgpu.cluster.doctor.device.HostDevices;
 import io.harvesterhci.vgpu.cluster.doctor.finding.Audience;
 import io.harvesterhci.vgpu.cluster.doctor.finding.ChainLink;
 import io.harvesterhci.vgpu.cluster.doctor.finding.ClusterFinding;
@@ -23,12 +25,19 @@ public final class VmExplainer {
     private final VmSnapshots vms;
     private final VmDiagnosis diagnosis;
 
-    public VmExplainer(ClusterSnapshot snapshot, Audience reader, Instant now) {
+    public VmExplainer(HostDevices devices, Audience reader, Instant now) {
+        ClusterSnapshot snapshot = devices.snapshot();
         TypeCatalogue catalogue = snapshot.cluster().typeCatalogue();
         vms = new VmSnapshots(snapshot, catalogue);
         VmAdvice advice = new VmAdvice(reader, snapshot.has(VGPUNode.class, ClusterSnapshot.Gap.FORBIDDEN));
+        VmWaits waits = new VmWaits(catalogue, advice, now);
         diagnosis = new VmDiagnosis(
-                snapshot, vms, advice, new VmWaits(catalogue, advice, now), new VmLosses(snapshot, advice, now));
+                snapshot,
+                vms,
+                advice,
+                waits,
+                new VmLosses(snapshot, advice, now),
+                new VmDeviceDiagnosis(devices, vms, advice, waits));
     }
 
     public Optional<VmExplanation> explain(ObjectName name) {
@@ -45,10 +54,12 @@ public final class VmExplainer {
                 status.nextStep(),
                 status.reason(),
                 status.needsAttention(),
-                vm.slots()));
+                vm.slots(),
+                diagnosis.devices().requestsOf(vm),
+                diagnosis.devices().heldBy(vm).stream().map(HostDevice::name).toList()));
     }
 
-    /** A VM that cannot get its vGPUs is a {@code NoVGPU}, as its Event is, whatever the cause. */
+    /** A VM that cannot get its vGPUs is a {@code NoVGPU}, as its Event is, whatever the cause. So with devices. */
     public Stream<ClusterFinding> findings() {
         return vms.all().flatMap(vm -> {
             VmStatus status = diagnosis.statusOf(vm);
@@ -58,9 +69,10 @@ public final class VmExplainer {
             }
             String reason = requireNonNull(status.reason());
             boolean isUnserved = status.needsAttention() && isWaiting(status) && !reason.equals(VmLosses.LOST);
+            String lack = status.isOfDevice() ? "NoDevice" : "NoVGPU";
             String nextStep = requireNonNull(status.nextStep());
             return Stream.of(ChainLink.VMS.finding(
-                    severity, "VM " + vm.name(), isUnserved ? "NoVGPU" : reason, status.message(), nextStep));
+                    severity, "VM " + vm.name(), isUnserved ? lack : reason, status.message(), nextStep));
         });
     }
 

@@ -11,15 +11,26 @@ import org.jspecify.annotations.Nullable;
  * Where one VM stands, and why.
  *
  * @param severity null if that is worth no finding and no note
+ * @param isOfDevice what it waits for is a passed-through device, and no vGPU
  */
 record VmStatus(
         State state,
         String message,
         @Nullable String nextStep,
         @Nullable String reason,
-        ClusterFinding.@Nullable Severity severity) {
+        ClusterFinding.@Nullable Severity severity,
+        boolean isOfDevice) {
     VmStatus {
         message = Text.line(message);
+    }
+
+    VmStatus(
+            State state,
+            String message,
+            @Nullable String nextStep,
+            @Nullable String reason,
+            ClusterFinding.@Nullable Severity severity) {
+        this(state, message, nextStep, reason, severity, false);
     }
 
     static VmStatus plain(State state, String message, @Nullable String nextStep) {
@@ -44,6 +55,14 @@ record VmStatus(
     }
 
     VmStatus and(String sentence) {
-        return new VmStatus(state, message + " " + sentence, nextStep, reason, severity);
+        return new VmStatus(state, message + " " + sentence, nextStep, reason, severity, isOfDevice);
+    }
+
+    VmStatus withNextStep(@Nullable String other) {
+        return new VmStatus(state, message, other, reason, severity, isOfDevice);
+    }
+
+    VmStatus ofDevice() {
+        return new VmStatus(state, message, nextStep, reason, severity, true);
     }
 }

@@ -38,17 +38,28 @@ record VmWaits(TypeCatalogue catalogue, VmAdvice advice, Instant now) {
     private static final Pattern NOT_PERMITTED = Pattern.compile("(\\S+) is not permitted in permittedHostDevices");
 
     VmStatus of(VmSnapshot vm) {
-        Optional<String> kubeVirt = vm.live().flatMap(VmWaits::kubeVirtMessageOf);
+        Optional<String> kubeVirt = kubeVirtMessageOf(vm);
         return misspelling(vm)
                 .map(text -> VmStatus.fault(State.WAITING, "UnknownResource", text, advice.correctDevice(vm)))
                 .or(() -> kubeVirt.flatMap(this::overQuota))
                 .or(() -> vm.waiter().map(waiter -> byManager(vm, waiter)))
                 .or(() -> vm.lastEvent("NoVGPU", "MakingVGPU").flatMap(event -> byEvent(vm, event)))
                 .or(() -> kubeVirt.map(words -> byKubeVirt(vm, words)))
-                .orElseGet(() -> VmStatus.plain(
-                        State.STARTING,
-                        "Nothing is known to hold it up. Its pod is being made or started.",
-                        "If this lasts, read the Events of its virt-launcher pod, and " + advice.lookFurther()));
+                .orElseGet(this::starting);
+    }
+
+    /** The manager explains only waits for vGPUs. */
+    VmStatus withoutVgpus(VmSnapshot vm) {
+        return kubeVirtMessageOf(vm)
+                .map(words -> overQuota(words).orElseGet(() -> inKubeVirtsWords(vm, words)))
+                .orElseGet(this::starting);
+    }
+
+    private VmStatus starting() {
+        return VmStatus.plain(
+                State.STARTING,
+                "Nothing is known to hold it up. Its pod is being made or started.",
+                "If this lasts, read the Events of its virt-launcher pod, and " + advice.lookFurther());
     }
 
     Optional<String> misspelling(VmSnapshot vm) {
@@ -112,21 +123,28 @@ record VmWaits(TypeCatalogue catalogue, VmAdvice advice, Instant now) {
     }
 
     private VmStatus byKubeVirt(VmSnapshot vm, String words) {
-        Severity severity = GracePeriod.isWithin(vm.startTime(), FIRST_LOOK, now) ? Severity.NOTE : Severity.FAULT;
         Matcher refused = NOT_PERMITTED.matcher(words);
         if (refused.find()) {
             String message = "KubeVirt does not permit " + refused.group(1) + ", and no enabled GPU serves a vGPU of"
                     + " that name. Names are case-sensitive.";
             return new VmStatus(
-                    State.WAITING, message, advice.correctDevice(vm), WaitReason.NOT_PERMITTED.code(), severity);
+                    State.WAITING, message, advice.correctDevice(vm), WaitReason.NOT_PERMITTED.code(), severityOf(vm));
         }
-        String nextStep = "Remove that cause, or " + advice.lookFurther();
-        return new VmStatus(
-                State.WAITING, "KubeVirt says: " + words, nextStep, WaitReason.UNSCHEDULABLE.code(), severity);
+        return inKubeVirtsWords(vm, words);
     }
 
-    private static Optional<String> kubeVirtMessageOf(VirtualMachineInstance instance) {
-        return Stream.ofNullable(instance.getStatus())
+    private VmStatus inKubeVirtsWords(VmSnapshot vm, String words) {
+        String nextStep = "Remove that cause, or " + advice.lookFurther();
+        return new VmStatus(
+                State.WAITING, "KubeVirt says: " + words, nextStep, WaitReason.UNSCHEDULABLE.code(), severityOf(vm));
+    }
+
+    private Severity severityOf(VmSnapshot vm) {
+        return GracePeriod.isWithin(vm.startTime(), FIRST_LOOK, now) ? Severity.NOTE : Severity.FAULT;
+    }
+
+    static Optional<String> kubeVirtMessageOf(VmSnapshot vm) {
+        return vm.live().map(VirtualMachineInstance::getStatus).stream()
                 .flatMap(status -> Stream.ofNullable(status.getConditions()))
                 .flatMap(List::stream)
                 .filter(condition ->
