@@ -25,5 +25,6 @@ async function request(path, options) {
 /** Resolves when the cluster differs from this version, or after a while. */
 export const stateAfter = (version) => request(`/api/state?${version}`, { signal: AbortSignal.timeout(45_000) });
 
-export const submit = (form, submission) =>
-  request(`/api/forms/${form}`, { method: "POST", body: JSON.stringify(submission) });
+export const post = (route, body) => request(`/api/${route}`, { method: "POST", body: JSON.stringify(body) });
+
+export const submit = (form, submission) => post(`forms/${form}`, submission);

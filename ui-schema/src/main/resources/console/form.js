@@ -4,16 +4,10 @@ import { closeDialog, showDialog } from "/dialog.js";
 import { createEditor } from "/editor.js";
 import { html, nothing, render } from "/lit-html/lit-html.js";
 import { checkedAnswers, unmark } from "/mistakes.js";
-import { sentence } from "/parts.js";
+import { button, message } from "/parts.js";
 import { planView } from "/plan.js";
 
 const POLL_MS = 1000;
-
-const message = (tone, text) =>
-  html`<p class="message ${tone}" role=${tone === "bad" ? "alert" : "status"}>${sentence(text)}</p>`;
-
-const button = (label, onClick, tone = "") =>
-  html`<button type="button" class=${tone} @click=${onClick}>${label}</button>`;
 
 class OpenForm {
   fields = Object.assign(document.createElement("div"), { className: "fields" });

@@ -41,7 +41,12 @@ function instance({ id, profile, sizeMib }, all) {
     </div>`;
 }
 
+const isPassedThrough = (gpu) => gpu.reason === "PassedThrough" && !gpu.enabled;
+
 function bar(gpu) {
+  if (isPassedThrough(gpu)) {
+    return html`<p class="bar off">Passed through whole. Release it to divide it into vGPUs.</p>`;
+  }
   if (!gpu.enabled && gpu.vgpus.length === 0) {
     return html`<p class="bar off">${gpu.name ? "Not shared. Enable it to divide it into vGPUs." : gpu.message}</p>`;
   }
@@ -83,7 +88,7 @@ export function gpuPanel(gpu, isStale) {
         <h3>${gpu.product ?? "NVIDIA GPU"}</h3>
         <span class="muted">${facts.join(" · ")}</span>
         ${stateBadge(gpu.reason)} ${gpu.pool ? badge(`pool ${gpu.pool}`, "accent") : nothing}
-        <span class="actions">${gpu.name ? actions(gpu) : nothing}</span>
+        <span class="actions">${gpu.name && !isPassedThrough(gpu) ? actions(gpu) : nothing}</span>
       </header>
       <div class=${isStale ? "stale" : ""}>${bar(gpu)} ${holders(gpu)}</div>
       ${gpu.pending.length > 0 ? html`<p class="pending">${gpu.pending.map(pending)}</p>` : nothing}

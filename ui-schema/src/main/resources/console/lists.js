@@ -5,7 +5,7 @@ import { badge, empty, matches, nextStep, paged, search, stateBadge } from "/par
 
 const listed = (items) => (items.length > 0 ? items.join(", ") : html`<span class="muted">none</span>`);
 
-function table(noun, columns, items, textsOf, row, view, update, action = nothing) {
+export function table(noun, columns, items, textsOf, row, view, update, action = nothing) {
   const found = items.filter((item) => matches(view.filter, textsOf(item)));
   const { shown, pager } = paged(found, noun, view, update);
   const rows = html`
@@ -86,7 +86,7 @@ export function vmsPage({ vms }, view, update) {
       <td data-title="Namespace">${namespace}</td>
       <td class="state">${vmState({ status, devices, explanation })}</td>
       <td data-title="Asks for">${listed(devices)}</td>
-      <td data-title="Holds">${listed(explanation.held)}</td>
+      <td data-title="Holds">${listed([...explanation.held, ...explanation.heldDevices])}</td>
       <td><button type="button" aria-label="Edit vGPUs: ${namespace}/${name}" @click=${() => openForm("vm", { namespace, name })}>Edit vGPUs</button></td>
     </tr>`;
   const textsOf = (vm) => [
@@ -95,6 +95,7 @@ export function vmsPage({ vms }, view, update) {
     vm.explanation.reason,
     ...vm.devices,
     ...vm.explanation.held,
+    ...vm.explanation.heldDevices,
   ];
   return table("VM", ["Name", "Namespace", "State", "Asks for", "Holds"], vms, textsOf, row, view, update);
 }

@@ -1,5 +1,6 @@
 // The page's frame, and the loop that keeps it current.
 import { stateAfter } from "/api.js";
+import { devicesPage } from "/devices.js";
 import { openForm } from "/form.js";
 import { poolsPage, vmsPage } from "/lists.js";
 import { html, nothing, render } from "/lit-html/lit-html.js";
@@ -11,6 +12,7 @@ const THEMES = ["auto", "light", "dark"];
 const PAGES = {
   "#gpus": { title: "GPUs", draw: overviewPage, hidden: "hidden", view: { filter: "", page: 0 } },
   "#pools": { title: "Pools", draw: poolsPage, hidden: "hidden", view: { filter: "", page: 0 } },
+  "#devices": { title: "Devices", draw: devicesPage, hidden: "hidden", view: { filter: "", page: 0 } },
   "#vms": { title: "Virtual machines", draw: vmsPage, hidden: "vmsHidden", view: { filter: "", page: 0 } },
 };
 

@@ -2,6 +2,7 @@
 import { gpuPanel, legend } from "/gpu.js";
 import { html, nothing } from "/lit-html/lit-html.js";
 import { badge, counted, empty, matches, nextStep, paged, search, size } from "/parts.js";
+import { takeOverOffer } from "/take-over.js";
 
 const LISTED = 5;
 const SEVERITY_TONES = { fault: "bad", waiting: "warn", note: "accent" };
@@ -107,7 +108,11 @@ function capacity(types) {
     </section>`;
 }
 
-export const overviewPage = ({ overview }, view, update) => html`
+/** Once a node is the add-on's, those that are left to pcidevices may well be meant so. */
+const isFresh = (overview) => overview.nodes.every((node) => node.role === "Companion");
+
+export const overviewPage = ({ overview, companions }, view, update) => html`
+  ${isFresh(overview) ? takeOverOffer(companions) : nothing}
   ${totals(overview)}
   <div class="columns">
     <div>${nodeList(overview.nodes, view, update)}</div>

@@ -9,8 +9,14 @@ export const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s
 
 /** Only the command line's own first words get a capital, since any other word may be an object's name. */
 export const sentence = (text) =>
-  text.replace(/^(the|you|cannot) /, (word) => word[0].toUpperCase() + word.slice(1)) +
+  text.replace(/^(the|there|you|cannot|nothing|a|someone) /, (word) => word[0].toUpperCase() + word.slice(1)) +
   (/[.!?]$/.test(text) ? "" : ".");
+
+export const message = (tone, text) =>
+  html`<p class="message ${tone}" role=${tone === "bad" ? "alert" : "status"}>${sentence(text)}</p>`;
+
+export const button = (label, onClick, tone = "") =>
+  html`<button type="button" class=${tone} @click=${onClick}>${label}</button>`;
 
 export const badge = (text, tone = "plain") => html`<span class="badge ${tone}">${text}</span>`;
 

@@ -49,7 +49,7 @@ class MainTest {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
-            d                           | disable doctor :4
+            d                           | devices disable doctor :4
             enable --t                  | --timeout --type :4
             status --he                 | --help :4
             status -o y                 | yaml :4

@@ -7,9 +7,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
-import java.util.Arrays;
 import java.util.Locale;
-import java.util.Optional;
 
 /** The forms. Each is a JSON Schema that also says which object it edits, and where in it each field goes. */
 public enum FormSchema {
@@ -21,10 +19,6 @@ public enum FormSchema {
     VM;
 
     private static final ObjectMapper JSON = new ObjectMapper();
-
-    public static Optional<FormSchema> withId(String id) {
-        return Arrays.stream(values()).filter(form -> form.id().equals(id)).findFirst();
-    }
 
     public String id() {
         return name().toLowerCase(Locale.ROOT);

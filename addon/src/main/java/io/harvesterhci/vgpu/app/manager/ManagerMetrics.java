@@ -7,8 +7,8 @@ import io.harvesterhci.vgpu.app.service.Metrics.Samples;
 import io.harvesterhci.vgpu.cluster.cache.ClusterCache;
 import io.harvesterhci.vgpu.cluster.cache.HeldVgpu;
 import io.harvesterhci.vgpu.cluster.capacity.TypeCapacity;
+import io.harvesterhci.vgpu.cluster.doctor.device.ClusterDevices;
 import io.harvesterhci.vgpu.cluster.doctor.device.HostDevice;
-import io.harvesterhci.vgpu.cluster.doctor.device.HostDevices;
 import io.harvesterhci.vgpu.cluster.doctor.finding.Audience;
 import io.harvesterhci.vgpu.cluster.doctor.finding.ClusterFinding;
 import io.harvesterhci.vgpu.cluster.doctor.snapshot.ClusterSnapshot;
@@ -111,7 +111,7 @@ public record ManagerMetrics(Metrics metrics, ClusterCache cluster, BooleanSuppl
     private void deviceFaults(Samples out) {
         ClusterSnapshot snapshot =
                 new ClusterSnapshot(cluster, Map.of(), Optional.empty(), List.of(), Optional.empty());
-        for (HostDevice device : new HostDevices(snapshot, Audience.COMMAND_LINE).all()) {
+        for (HostDevice device : new ClusterDevices(snapshot, Audience.COMMAND_LINE).all()) {
             device.finding()
                     .filter(finding -> finding.severity() == ClusterFinding.Severity.FAULT)
                     .ifPresent(fault -> out.add(1, device.name(), fault.reason()));

@@ -11,7 +11,7 @@ import io.fabric8.kubernetes.api.model.apps.Deployment;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.dsl.FilterWatchListDeletable;
 import io.harvesterhci.vgpu.api.MigConfiguration;
-import io.harvesterhci.vgpu.cluster.doctor.device.HostDevices;
+import io.harvesterhci.vgpu.cluster.doctor.device.ClusterDevices;
 import io.harvesterhci.vgpu.cluster.doctor.snapshot.Addon;
 import io.harvesterhci.vgpu.cluster.doctor.snapshot.ChartObjects;
 import io.harvesterhci.vgpu.kube.pcidevices.PciDevicesDaemonSet;
@@ -40,7 +40,7 @@ record Query(Class<? extends HasMetadata> kind, String labels, Map<String, Strin
 
     /** The devices, and what tells whether pcidevices serves them. */
     static final List<Query> DEVICES = Stream.concat(
-                    HostDevices.KINDS.stream().map(Query::all),
+                    ClusterDevices.KINDS.stream().map(Query::all),
                     Stream.of(new Query(DaemonSet.class, PciDevicesDaemonSet.SELECTOR, Map.of())))
             .toList();
 

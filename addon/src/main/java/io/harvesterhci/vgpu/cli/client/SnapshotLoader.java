@@ -93,7 +93,7 @@ public final class SnapshotLoader {
         return list(Query.INPUTS, "").list(Query.VMS, "", connection.namespace());
     }
 
-    /** What {@link HostDevices} reads beside the reports, the Nodes and the VMs. */
+    /** What {@link ClusterDevices} reads beside the reports, the Nodes and the VMs. */
     public SnapshotLoader wantDevices() throws IOException {
         return list(Query.DEVICES, "");
     }

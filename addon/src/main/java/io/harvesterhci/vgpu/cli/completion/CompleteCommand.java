@@ -6,9 +6,9 @@ import io.harvesterhci.vgpu.cli.client.Connection;
 import io.harvesterhci.vgpu.cli.client.SnapshotLoader;
 import io.harvesterhci.vgpu.cli.output.Subcommand;
 import io.harvesterhci.vgpu.cluster.cache.ClusterCache;
+import io.harvesterhci.vgpu.cluster.doctor.device.ClusterDevices;
 import io.harvesterhci.vgpu.cluster.doctor.device.DeviceState;
 import io.harvesterhci.vgpu.cluster.doctor.device.HostDevice;
-import io.harvesterhci.vgpu.cluster.doctor.device.HostDevices;
 import io.harvesterhci.vgpu.cluster.doctor.finding.Audience;
 import io.harvesterhci.vgpu.cluster.doctor.snapshot.ClusterSnapshot;
 import io.harvesterhci.vgpu.core.common.Text;
@@ -124,7 +124,7 @@ public final class CompleteCommand extends Subcommand {
     }
 
     private static Stream<String> devicesOf(String label, ClusterSnapshot snapshot, @Nullable String node) {
-        return new HostDevices(snapshot, Audience.COMMAND_LINE)
+        return new ClusterDevices(snapshot, Audience.COMMAND_LINE)
                 .all().stream()
                         .filter(device -> node == null || node.equals(device.node()))
                         .filter(device -> switch (label) {

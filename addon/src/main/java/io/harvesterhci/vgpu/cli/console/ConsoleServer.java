@@ -4,8 +4,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.MapperFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.json.JsonMapper;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
 import io.harvesterhci.vgpu.cli.client.Connection;
@@ -16,8 +20,9 @@ import java.io.IOException;
 import java.net.HttpURLConnection;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.util.HashMap;
 import java.util.List;
-import java.util.Optional;
+import java.util.Map;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import org.slf4j.LoggerFactory;
@@ -27,13 +32,21 @@ public final class ConsoleServer implements AutoCloseable {
     private static final int MAX_BODY_BYTES = 1 << 20;
     private static final int UNPROCESSABLE = 422;
     private static final String FORMS = "/api/forms/";
-    private static final ObjectMapper JSON = new ObjectMapper();
+    private static final ObjectMapper JSON = JsonMapper.builder()
+            .enable(MapperFeature.ACCEPT_CASE_INSENSITIVE_ENUMS)
+            .disable(DeserializationFeature.ACCEPT_FLOAT_AS_INT)
+            .build();
 
     private final HttpServer server;
     private final ExecutorService threads = Executors.newCachedThreadPool();
     private final RequestGuard guard;
     private final StateFeed feed;
-    private final FormEditor editor;
+    private final Map<String, Route> posts = new HashMap<>();
+
+    /** Answers the body of a POST. */
+    private interface Route {
+        Object handle(JsonNode body) throws IOException;
+    }
 
     private record Reply(int status, String mediaType, String text) {
         static Reply json(Object value) throws IOException {
@@ -56,7 +69,16 @@ public final class ConsoleServer implements AutoCloseable {
         }
         guard = new RequestGuard(server.getAddress().getPort());
         feed = new StateFeed(connection);
-        editor = new FormEditor(connection);
+        FormEditor editor = new FormEditor(connection);
+        for (FormSchema form : FormSchema.values()) {
+            posts.put(FORMS + form.id(), body -> editor.handle(form, FormSubmission.of(body)));
+        }
+        posts.put(
+                "/api/devices",
+                body -> new DeviceActions(connection).handle(JSON.treeToValue(body, DeviceActions.Request.class)));
+        posts.put(
+                "/api/take-over",
+                body -> new TakeOverActions(connection).handle(JSON.treeToValue(body, TakeOverActions.Request.class)));
         server.createContext("/", this::serve);
         server.setExecutor(threads);
         server.start();
@@ -127,16 +149,18 @@ public final class ConsoleServer implements AutoCloseable {
             return Reply.json(
                     feed.after(requireNonNullElse(exchange.getRequestURI().getQuery(), "")));
         }
-        Optional<FormSchema> form =
-                path.startsWith(FORMS) ? FormSchema.withId(path.substring(FORMS.length())) : Optional.empty();
-        return form.isPresent() && exchange.getRequestMethod().equals("POST") ? submit(form.get(), exchange) : notFound;
+        Route post = posts.get(path);
+        return post != null && exchange.getRequestMethod().equals("POST") ? submit(post, exchange) : notFound;
     }
 
-    private Reply submit(FormSchema form, HttpExchange exchange) throws IOException {
+    private Reply submit(Route route, HttpExchange exchange) throws IOException {
         byte[] body = exchange.getRequestBody().readNBytes(MAX_BODY_BYTES + 1);
         if (body.length > MAX_BODY_BYTES) {
             return Reply.error(HttpURLConnection.HTTP_ENTITY_TOO_LARGE, "A form may hold 1 MiB at most.");
         }
-        return Reply.json(editor.handle(form, FormSubmission.of(JSON.readTree(body))));
+        if (!(JSON.readTree(body) instanceof ObjectNode request)) {
+            throw new IllegalArgumentException("no object");
+        }
+        return Reply.json(route.handle(request));
     }
 }

@@ -8,9 +8,12 @@ import io.harvesterhci.vgpu.cli.client.Connection;
 import io.harvesterhci.vgpu.cli.client.SnapshotLoader;
 import io.harvesterhci.vgpu.cli.client.SnapshotWatcher;
 import io.harvesterhci.vgpu.cluster.doctor.check.Findings;
+import io.harvesterhci.vgpu.cluster.doctor.device.ClusterDevices;
+import io.harvesterhci.vgpu.cluster.doctor.device.HostDevice;
 import io.harvesterhci.vgpu.cluster.doctor.finding.Audience;
 import io.harvesterhci.vgpu.cluster.doctor.snapshot.ClusterSnapshot;
 import io.harvesterhci.vgpu.cluster.doctor.vm.VmExplanation;
+import io.harvesterhci.vgpu.cluster.status.DeviceOverview;
 import io.harvesterhci.vgpu.cluster.status.Overview;
 import io.harvesterhci.vgpu.kube.object.Metadata;
 import io.harvesterhci.vgpu.kube.object.ObjectName;
@@ -39,6 +42,7 @@ final class StateFeed implements AutoCloseable {
      * @param lost why the cluster cannot be reached; the rest is then as it was last seen
      * @param hidden why there is no overview
      * @param vmsHidden why there are no VMs
+     * @param companions the nodes that pcidevices still has
      */
     record State(
             String cluster,
@@ -48,7 +52,28 @@ final class StateFeed implements AutoCloseable {
             @Nullable String hidden,
             Overview overview,
             @Nullable String vmsHidden,
-            List<Vm> vms) {}
+            List<Vm> vms,
+            Devices devices,
+            List<String> companions) {}
+
+    /**
+     * The devices that a person would pass through.
+     *
+     * @param leftOut how many are parts of a chipset or hubs
+     * @param incomplete what the user may not list
+     */
+    record Devices(
+            List<DeviceOverview> listed,
+            int leftOut,
+            @Nullable String incomplete) {
+        static Devices of(ClusterDevices devices) {
+            List<DeviceOverview> listed = DeviceOverview.of(devices, HostDevice::isNotable);
+            return new Devices(
+                    listed,
+                    devices.all().size() - listed.size(),
+                    devices.whyIncomplete().orElse(null));
+        }
+    }
 
     record Vm(
             String namespace, String name, @Nullable String status, List<String> devices, VmExplanation explanation) {}
@@ -115,6 +140,13 @@ final class StateFeed implements AutoCloseable {
                                 devicesOf(vm, instances),
                                 findings.explain(ObjectName.of(vm)).orElseThrow()))
                         .sorted(comparing(Vm::namespace).thenComparing(Vm::name))
+                        .toList(),
+                Devices.of(findings.devices()),
+                snapshot.cluster()
+                        .reports()
+                        .sortedByName()
+                        .map(Metadata::nameOf)
+                        .filter(node -> snapshot.cluster().ownershipOf(node).isCompanion())
                         .toList());
     }
 

@@ -10,9 +10,9 @@ import io.harvesterhci.vgpu.api.VGPUNode;
 import io.harvesterhci.vgpu.api.passthrough.PCIDeviceClaim;
 import io.harvesterhci.vgpu.api.passthrough.USBDeviceClaim;
 import io.harvesterhci.vgpu.cluster.cache.ClusterCache;
+import io.harvesterhci.vgpu.cluster.doctor.device.ClusterDevices;
 import io.harvesterhci.vgpu.cluster.doctor.device.DeviceState;
 import io.harvesterhci.vgpu.cluster.doctor.device.HostDevice;
-import io.harvesterhci.vgpu.cluster.doctor.device.HostDevices;
 import io.harvesterhci.vgpu.cluster.doctor.finding.Audience;
 import io.harvesterhci.vgpu.cluster.doctor.finding.ClusterFinding;
 import io.harvesterhci.vgpu.cluster.status.GpuOverview;
@@ -30,7 +30,7 @@ import java.util.stream.Stream;
  *
  * @param user Harvester's VM form offers a PCI device only to the user of its claim
  */
-public record ClaimEdits(HostDevices devices, Audience reader, String user) {
+public record ClaimEdits(ClusterDevices devices, Audience reader, String user) {
     /** The one user of a Harvester without Rancher. */
     public static final String DEFAULT_USER = "admin";
 

@@ -6,8 +6,8 @@ import io.harvesterhci.vgpu.api.VGPUNode;
 import io.harvesterhci.vgpu.api.VGPUPool;
 import io.harvesterhci.vgpu.cli.client.Connection;
 import io.harvesterhci.vgpu.cli.client.SnapshotLoader;
+import io.harvesterhci.vgpu.cluster.doctor.device.ClusterDevices;
 import io.harvesterhci.vgpu.cluster.doctor.device.HostDevice;
-import io.harvesterhci.vgpu.cluster.doctor.device.HostDevices;
 import io.harvesterhci.vgpu.cluster.doctor.finding.Audience;
 import io.harvesterhci.vgpu.cluster.doctor.finding.ClusterFinding;
 import io.harvesterhci.vgpu.cluster.doctor.snapshot.ClusterSnapshot;
@@ -32,8 +32,8 @@ public final class DeviceEdit {
     DeviceEdit() {}
 
     /** All that a plan reads. It fails for a user who may not list the devices and their claims. */
-    public static HostDevices load(Connection connection, Audience reader) throws IOException {
-        HostDevices devices = loadVisible(connection, reader);
+    public static ClusterDevices load(Connection connection, Audience reader) throws IOException {
+        ClusterDevices devices = loadVisible(connection, reader);
         Optional<String> gap = devices.whyIncomplete();
         if (gap.isPresent()) {
             throw new IOException(gap.get() + "; ask for the ClusterRole harvester-vgpu-admin");
@@ -42,14 +42,14 @@ public final class DeviceEdit {
     }
 
     /** The same, without what the user may not list. */
-    public static HostDevices loadVisible(Connection connection, Audience reader) throws IOException {
+    public static ClusterDevices loadVisible(Connection connection, Audience reader) throws IOException {
         ClusterSnapshot snapshot = new SnapshotLoader(connection)
                 .want(List.of(VGPUNode.class, SRIOVGPUDevice.class, VGPUPool.class, Node.class))
                 .want(List.of(VirtualMachine.class, VirtualMachineInstance.class))
                 .wantDevices()
                 .wantInstallation()
                 .snapshot();
-        return new HostDevices(snapshot, reader);
+        return new ClusterDevices(snapshot, reader);
     }
 
     /** What it does beyond what was asked, and what follows from it. */
@@ -97,7 +97,7 @@ public final class DeviceEdit {
     }
 
     /** Refuses a node where nothing would follow the edit, and warns of one where nothing does for now. */
-    void checkNodeOf(HostDevice device, HostDevices devices) throws IOException {
+    void checkNodeOf(HostDevice device, ClusterDevices devices) throws IOException {
         Optional<ClusterFinding> unserved = devices.whyNotServed(device.node());
         if (unserved.isPresent()) {
             throw new IOException("nothing would act on " + device.name() + ". "
@@ -106,7 +106,7 @@ public final class DeviceEdit {
         noteOutageOf(device, devices);
     }
 
-    void noteOutageOf(HostDevice device, HostDevices devices) {
+    void noteOutageOf(HostDevice device, ClusterDevices devices) {
         devices.snapshot()
                 .whyStale(device.node())
                 .filter(any -> device.isOurs())

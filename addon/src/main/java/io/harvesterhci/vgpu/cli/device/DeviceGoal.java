@@ -12,9 +12,9 @@ import io.harvesterhci.vgpu.api.passthrough.USBDevice;
 import io.harvesterhci.vgpu.api.passthrough.USBDeviceClaim;
 import io.harvesterhci.vgpu.cli.client.Connection;
 import io.harvesterhci.vgpu.cli.client.SnapshotLoader;
+import io.harvesterhci.vgpu.cluster.doctor.device.ClusterDevices;
 import io.harvesterhci.vgpu.cluster.doctor.device.DeviceState;
 import io.harvesterhci.vgpu.cluster.doctor.device.HostDevice;
-import io.harvesterhci.vgpu.cluster.doctor.device.HostDevices;
 import io.harvesterhci.vgpu.cluster.doctor.finding.Audience;
 import io.harvesterhci.vgpu.cluster.doctor.finding.ClusterFinding;
 import io.harvesterhci.vgpu.cluster.status.EditProgress;
@@ -39,7 +39,7 @@ public record DeviceGoal(
     }
 
     /** Only the objects of the goals' nodes, and no VMs, since this is asked twice a second. */
-    public static HostDevices load(Connection connection, List<DeviceGoal> goals) throws IOException {
+    public static ClusterDevices load(Connection connection, List<DeviceGoal> goals) throws IOException {
         SnapshotLoader loader = new SnapshotLoader(connection)
                 .want(List.of(PCIDeviceClaim.class, USBDeviceClaim.class))
                 .want(DaemonSet.class, "", PciDevicesDaemonSet.SELECTOR);
@@ -56,16 +56,16 @@ public record DeviceGoal(
                     .want(USBDevice.class, "", label)
                     .want(SRIOVNetworkDevice.class, "", label);
         }
-        return new HostDevices(loader.snapshot(), Audience.COMMAND_LINE);
+        return new ClusterDevices(loader.snapshot(), Audience.COMMAND_LINE);
     }
 
-    public Optional<HostDevice> deviceIn(HostDevices devices) {
+    public Optional<HostDevice> deviceIn(ClusterDevices devices) {
         return devices.on(node)
                 .filter(device -> device.is(kind) && device.name().equals(name))
                 .findFirst();
     }
 
-    public EditProgress progressIn(HostDevices devices) {
+    public EditProgress progressIn(ClusterDevices devices) {
         Optional<HostDevice> device = deviceIn(devices);
         Optional<String> result = outcome.apply(device);
         if (result.isPresent()) {

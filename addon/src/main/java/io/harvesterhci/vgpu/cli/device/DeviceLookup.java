@@ -6,8 +6,8 @@ import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.harvesterhci.vgpu.api.DeviceEntry;
 import io.harvesterhci.vgpu.api.Keys;
 import io.harvesterhci.vgpu.cluster.cache.ClusterCache;
+import io.harvesterhci.vgpu.cluster.doctor.device.ClusterDevices;
 import io.harvesterhci.vgpu.cluster.doctor.device.HostDevice;
-import io.harvesterhci.vgpu.cluster.doctor.device.HostDevices;
 import io.harvesterhci.vgpu.core.common.Nearest;
 import io.harvesterhci.vgpu.core.common.Text;
 import io.harvesterhci.vgpu.kube.object.Metadata;
@@ -25,7 +25,7 @@ import java.util.stream.Stream;
  *
  * @param node with it, an address, a USB id or a network interface will do for a name
  */
-public record DeviceLookup(HostDevices devices, Optional<String> node) {
+public record DeviceLookup(ClusterDevices devices, Optional<String> node) {
     /** PCI functions and USB devices, each once. */
     public List<HostDevice> claimable(List<String> names) throws IOException {
         Set<HostDevice> found = new LinkedHashSet<>();

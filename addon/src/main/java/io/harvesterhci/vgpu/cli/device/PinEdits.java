@@ -2,8 +2,8 @@ package io.harvesterhci.vgpu.cli.device;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.harvesterhci.vgpu.api.Keys;
+import io.harvesterhci.vgpu.cluster.doctor.device.ClusterDevices;
 import io.harvesterhci.vgpu.cluster.doctor.device.HostDevice;
-import io.harvesterhci.vgpu.cluster.doctor.device.HostDevices;
 import io.harvesterhci.vgpu.core.common.Text;
 import io.harvesterhci.vgpu.kube.object.Metadata;
 import io.harvesterhci.vgpu.kube.object.Patches;
@@ -13,7 +13,7 @@ import java.util.List;
 import java.util.Optional;
 
 /** Plans giving an adopted claim a resource of its own, so that a VM gets exactly the device that it names. */
-public record PinEdits(HostDevices devices) {
+public record PinEdits(ClusterDevices devices) {
     public DeviceEdit plan(HostDevice device) throws IOException {
         if (!device.isOurs()) {
             throw new IOException(

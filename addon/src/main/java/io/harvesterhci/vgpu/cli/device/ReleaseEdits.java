@@ -2,9 +2,9 @@ package io.harvesterhci.vgpu.cli.device;
 
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.harvesterhci.vgpu.api.Keys;
+import io.harvesterhci.vgpu.cluster.doctor.device.ClusterDevices;
 import io.harvesterhci.vgpu.cluster.doctor.device.DeviceState;
 import io.harvesterhci.vgpu.cluster.doctor.device.HostDevice;
-import io.harvesterhci.vgpu.cluster.doctor.device.HostDevices;
 import io.harvesterhci.vgpu.cluster.doctor.finding.Audience;
 import io.harvesterhci.vgpu.cluster.doctor.snapshot.ClusterSnapshot;
 import io.harvesterhci.vgpu.core.common.Text;
@@ -23,7 +23,7 @@ import java.util.stream.Stream;
  *
  * @param whenIdle a held device goes once its VM has stopped, and is not refused
  */
-public record ReleaseEdits(HostDevices devices, Audience reader, boolean whenIdle) {
+public record ReleaseEdits(ClusterDevices devices, Audience reader, boolean whenIdle) {
     public DeviceEdit plan(List<HostDevice> named) throws IOException {
         DeviceEdit edit = new DeviceEdit();
         Set<HostDevice> all = new LinkedHashSet<>(named);

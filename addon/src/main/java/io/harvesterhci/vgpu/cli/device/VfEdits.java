@@ -3,8 +3,8 @@ package io.harvesterhci.vgpu.cli.device;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.harvesterhci.vgpu.api.Keys;
 import io.harvesterhci.vgpu.api.passthrough.SRIOVNetworkDevice;
+import io.harvesterhci.vgpu.cluster.doctor.device.ClusterDevices;
 import io.harvesterhci.vgpu.cluster.doctor.device.HostDevice;
-import io.harvesterhci.vgpu.cluster.doctor.device.HostDevices;
 import io.harvesterhci.vgpu.core.common.Text;
 import io.harvesterhci.vgpu.core.passthrough.state.VfSetting;
 import io.harvesterhci.vgpu.kube.convert.VfSettingsJson;
@@ -16,7 +16,7 @@ import java.util.Optional;
 import java.util.SortedMap;
 
 /** Plans how many virtual functions a NIC has, and the MAC address and trust of one. */
-public record VfEdits(HostDevices devices) {
+public record VfEdits(ClusterDevices devices) {
     /** What PCI Express allows. The agent knows the NIC's own limit. */
     private static final int MOST_VFS = 65_535;
 

@@ -107,13 +107,7 @@ abstract class PlannedCommand extends Subcommand {
 
     final Installation carryOut(Connection connection, Handover plan) throws IOException, InterruptedException {
         plan.edit().write(connection);
-        return waitFor(connection, now -> {
-            List<String> ofHelm = plan.edit().awaitedIn(now);
-            if (!ofHelm.isEmpty() && now.helmFailure().isPresent()) {
-                throw new IOException(now.helmFailure().get());
-            }
-            return ofHelm.isEmpty() ? plan.awaitedIn(now) : ofHelm;
-        });
+        return waitFor(connection, plan::awaitedAfterEdit);
     }
 
     final Installation waitFor(Connection connection, Waiter.Goal goal) throws IOException, InterruptedException {

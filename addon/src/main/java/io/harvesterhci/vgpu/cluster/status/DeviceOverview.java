@@ -1,11 +1,11 @@
 package io.harvesterhci.vgpu.cluster.status;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
+import io.harvesterhci.vgpu.cluster.doctor.device.ClusterDevices;
 import io.harvesterhci.vgpu.cluster.doctor.device.DeviceObjects;
 import io.harvesterhci.vgpu.cluster.doctor.device.DeviceState;
 import io.harvesterhci.vgpu.cluster.doctor.device.Hardware;
 import io.harvesterhci.vgpu.cluster.doctor.device.HostDevice;
-import io.harvesterhci.vgpu.cluster.doctor.device.HostDevices;
 import io.harvesterhci.vgpu.cluster.doctor.finding.ClusterFinding;
 import java.util.HashMap;
 import java.util.List;
@@ -45,7 +45,7 @@ public record DeviceOverview(
         boolean stale,
         @Nullable ClusterFinding finding) {
 
-    public static List<DeviceOverview> of(HostDevices devices, Predicate<HostDevice> wanted) {
+    public static List<DeviceOverview> of(ClusterDevices devices, Predicate<HostDevice> wanted) {
         Map<String, Boolean> stale = new HashMap<>();
         return devices.all().stream()
                 .filter(wanted)

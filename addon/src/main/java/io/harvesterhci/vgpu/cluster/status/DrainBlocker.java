@@ -9,8 +9,8 @@ import static java.util.stream.Collectors.toSet;
 
 import io.harvesterhci.vgpu.api.VGPUNode;
 import io.harvesterhci.vgpu.cluster.cache.HeldVgpu;
+import io.harvesterhci.vgpu.cluster.doctor.device.ClusterDevices;
 import io.harvesterhci.vgpu.cluster.doctor.device.HostDevice;
-import io.harvesterhci.vgpu.cluster.doctor.device.HostDevices;
 import io.harvesterhci.vgpu.cluster.doctor.finding.Audience;
 import io.harvesterhci.vgpu.cluster.doctor.snapshot.ClusterSnapshot;
 import io.harvesterhci.vgpu.kube.object.Metadata;
@@ -31,7 +31,7 @@ public record DrainBlocker(
         String holder, List<String> vgpus, List<String> types, boolean reclaimed, List<String> devices) {
     public static List<DrainBlocker> on(VGPUNode report, ClusterSnapshot snapshot) {
         Map<String, List<VGPUNode.SlotEntry>> slots = slotsByHolder(report, snapshot);
-        Map<String, List<String>> devices = new HostDevices(snapshot, Audience.COMMAND_LINE)
+        Map<String, List<String>> devices = new ClusterDevices(snapshot, Audience.COMMAND_LINE)
                 .on(Metadata.nameOf(report))
                 .filter(device -> device.usedBy().isPresent())
                 .collect(groupingBy(device -> device.usedBy().orElseThrow(), mapping(HostDevice::name, toList())));

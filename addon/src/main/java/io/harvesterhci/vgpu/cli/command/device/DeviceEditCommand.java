@@ -9,8 +9,8 @@ import io.harvesterhci.vgpu.cli.command.EditWaiter;
 import io.harvesterhci.vgpu.cli.device.DeviceEdit;
 import io.harvesterhci.vgpu.cli.device.DeviceGoal;
 import io.harvesterhci.vgpu.cli.device.DeviceLookup;
+import io.harvesterhci.vgpu.cluster.doctor.device.ClusterDevices;
 import io.harvesterhci.vgpu.cluster.doctor.device.HostDevice;
-import io.harvesterhci.vgpu.cluster.doctor.device.HostDevices;
 import io.harvesterhci.vgpu.cluster.doctor.finding.Audience;
 import io.harvesterhci.vgpu.cluster.status.EditProgress;
 import io.harvesterhci.vgpu.core.common.Text;
@@ -74,7 +74,7 @@ abstract class DeviceEditCommand extends ClusterCommand {
 
     static EditWaiter.Source progressOf(Connection connection, List<DeviceGoal> goals) {
         return () -> {
-            HostDevices now = DeviceGoal.load(connection, goals);
+            ClusterDevices now = DeviceGoal.load(connection, goals);
             return goals.stream().map(goal -> goal.progressIn(now)).toList();
         };
     }
@@ -90,7 +90,7 @@ abstract class DeviceEditCommand extends ClusterCommand {
         return 0;
     }
 
-    private static List<Entry> entriesOf(List<HostDevice> offered, HostDevices now) {
+    private static List<Entry> entriesOf(List<HostDevice> offered, ClusterDevices now) {
         List<String> names = offered.stream().map(HostDevice::name).toList();
         return now.all().stream()
                 .filter(device -> device.isServed() && names.contains(device.name()))

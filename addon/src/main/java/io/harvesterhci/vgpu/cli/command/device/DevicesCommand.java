@@ -5,8 +5,8 @@ import io.harvesterhci.vgpu.cli.command.ClusterCommand;
 import io.harvesterhci.vgpu.cli.device.DeviceEdit;
 import io.harvesterhci.vgpu.cli.device.DeviceLookup;
 import io.harvesterhci.vgpu.cli.output.DevicesText;
+import io.harvesterhci.vgpu.cluster.doctor.device.ClusterDevices;
 import io.harvesterhci.vgpu.cluster.doctor.device.HostDevice;
-import io.harvesterhci.vgpu.cluster.doctor.device.HostDevices;
 import io.harvesterhci.vgpu.cluster.doctor.finding.Audience;
 import io.harvesterhci.vgpu.cluster.status.DeviceOverview;
 import java.io.IOException;
@@ -39,7 +39,7 @@ public final class DevicesCommand extends ClusterCommand {
 
     @Override
     protected int run(Connection connection) throws IOException {
-        HostDevices devices = DeviceEdit.loadVisible(connection, Audience.COMMAND_LINE);
+        ClusterDevices devices = DeviceEdit.loadVisible(connection, Audience.COMMAND_LINE);
         Optional<String> gap = devices.whyIncomplete();
         if (gap.isPresent() && devices.all().isEmpty()) {
             throw new IOException(gap.get());
@@ -53,7 +53,7 @@ public final class DevicesCommand extends ClusterCommand {
         return 0;
     }
 
-    DeviceLookup lookupIn(HostDevices devices) {
+    DeviceLookup lookupIn(ClusterDevices devices) {
         return new DeviceLookup(devices, Optional.ofNullable(node));
     }
 }

@@ -1,7 +1,7 @@
 package io.harvesterhci.vgpu.cluster.doctor.check;
 
 import io.harvesterhci.vgpu.cluster.cache.HeldVgpu;
-import io.harvesterhci.vgpu.cluster.doctor.device.HostDevices;
+import io.harvesterhci.vgpu.cluster.doctor.device.ClusterDevices;
 import io.harvesterhci.vgpu.cluster.doctor.finding.ChainLink;
 import io.harvesterhci.vgpu.cluster.doctor.finding.ClusterFinding;
 import io.harvesterhci.vgpu.core.common.Text;
@@ -18,7 +18,7 @@ final class CordonCheck {
     private CordonCheck() {}
 
     /** A cordon need not be for a drain, so this is a note. */
-    static Stream<ClusterFinding> in(HostDevices devices) {
+    static Stream<ClusterFinding> in(ClusterDevices devices) {
         return devices.snapshot()
                 .cluster()
                 .nodes()
@@ -27,7 +27,7 @@ final class CordonCheck {
                 .flatMap(node -> on(Metadata.nameOf(node), devices).stream());
     }
 
-    private static Optional<ClusterFinding> on(String node, HostDevices devices) {
+    private static Optional<ClusterFinding> on(String node, ClusterDevices devices) {
         List<Holder> ofDevices =
                 devices.on(node).flatMap(device -> device.holder().stream()).toList();
         Stream<Holder> ofVgpus =

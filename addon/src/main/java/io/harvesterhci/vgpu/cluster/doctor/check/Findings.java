@@ -11,7 +11,7 @@ import io.harvesterhci.vgpu.api.VGPUCapacity;
 import io.harvesterhci.vgpu.api.VGPUNode;
 import io.harvesterhci.vgpu.api.VGPUPool;
 import io.harvesterhci.vgpu.cluster.cache.ClusterCache;
-import io.harvesterhci.vgpu.cluster.doctor.device.HostDevices;
+import io.harvesterhci.vgpu.cluster.doctor.device.ClusterDevices;
 import io.harvesterhci.vgpu.cluster.doctor.finding.Audience;
 import io.harvesterhci.vgpu.cluster.doctor.finding.ChainLink;
 import io.harvesterhci.vgpu.cluster.doctor.finding.ClusterFinding;
@@ -41,7 +41,7 @@ public final class Findings {
     private final ClusterSnapshot snapshot;
     private final Audience reader;
     private final Instant now;
-    private final HostDevices devices;
+    private final ClusterDevices devices;
     private final VmExplainer explainer;
     private final List<ClusterFinding> all;
 
@@ -49,7 +49,7 @@ public final class Findings {
         this.snapshot = snapshot;
         this.reader = reader;
         this.now = now;
-        devices = new HostDevices(snapshot, reader);
+        devices = new ClusterDevices(snapshot, reader);
         explainer = new VmExplainer(devices, reader, now);
         Stream<ClusterFinding> examined = Arrays.stream(ChainLink.values())
                 .filter(link -> !isSwitchedOff(link) && gapIn(link).isEmpty())
@@ -64,7 +64,7 @@ public final class Findings {
         return snapshot;
     }
 
-    public HostDevices devices() {
+    public ClusterDevices devices() {
         return devices;
     }
 

@@ -1,4 +1,4 @@
-/** Each PCI function, USB device and NIC with its claim, holder and finding. Start at {@code HostDevices}. */
+/** Each PCI function, USB device and NIC with its claim, holder and finding. Start at {@code ClusterDevices}. */
 @NullMarked
 package io.harvesterhci.vgpu.cluster.doctor.device;
 

@@ -39,10 +39,11 @@ record DeviceStep(String name, boolean isNic, Audience reader) {
         String count = reader.choose("with kubectl vgpu devices vfs " + name + " COUNT", "on the Devices page.");
         return switch (reason) {
             case PROTECTED -> "End that use of it, or set the count that it has " + count;
+            case SERVED_ELSEWHERE -> "Take its VFs from the other plugin, or set the count that it has " + count;
             case PASSED_THROUGH -> "Release its PCI function, or set its count to 0 " + count;
             case SUSPENDED -> "Confirm or correct its count " + count;
             case DEVICE_MISSING, DEVICE_CHANGED ->
-                "Put the NIC back. If it has moved or is gone for good, set its count to 0 " + count;
+                "Put the NIC back. If it has moved or is gone for good, run kubectl delete sriovnetworkdevice " + name;
             case IN_USE -> "Stop the VMs that hold its VFs and release those, or set the count that it has " + count;
             case INVALID_SPEC -> "Correct its count or its VFs' settings " + reader.choose(count, "on its object.");
             case VFS_FAILED ->

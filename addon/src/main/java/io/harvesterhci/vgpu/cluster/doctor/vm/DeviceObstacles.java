@@ -6,9 +6,9 @@ import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.mapping;
 import static java.util.stream.Collectors.toList;
 
+import io.harvesterhci.vgpu.cluster.doctor.device.ClusterDevices;
 import io.harvesterhci.vgpu.cluster.doctor.device.DeviceState;
 import io.harvesterhci.vgpu.cluster.doctor.device.HostDevice;
-import io.harvesterhci.vgpu.cluster.doctor.device.HostDevices;
 import io.harvesterhci.vgpu.cluster.doctor.finding.ClusterFinding;
 import io.harvesterhci.vgpu.cluster.doctor.finding.ClusterFinding.Severity;
 import io.harvesterhci.vgpu.cluster.doctor.snapshot.ClusterSnapshot;
@@ -42,7 +42,7 @@ final class DeviceObstacles {
     /** Each device under every name that it has, has had or would get. */
     private final Map<String, List<HostDevice>> byResource = new TreeMap<>();
 
-    DeviceObstacles(HostDevices devices, VmAdvice advice) {
+    DeviceObstacles(ClusterDevices devices, VmAdvice advice) {
         snapshot = devices.snapshot();
         this.advice = advice;
         for (HostDevice device : devices.all()) {

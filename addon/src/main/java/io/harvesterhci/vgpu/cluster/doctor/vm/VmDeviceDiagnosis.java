@@ -1,8 +1,8 @@
 package io.harvesterhci.vgpu.cluster.doctor.vm;
 
+import io.harvesterhci.vgpu.cluster.doctor.device.ClusterDevices;
 import io.harvesterhci.vgpu.cluster.doctor.device.DeviceState;
 import io.harvesterhci.vgpu.cluster.doctor.device.HostDevice;
-import io.harvesterhci.vgpu.cluster.doctor.device.HostDevices;
 import io.harvesterhci.vgpu.cluster.doctor.finding.ClusterFinding;
 import io.harvesterhci.vgpu.cluster.doctor.vm.VmExplanation.State;
 import io.harvesterhci.vgpu.core.common.Reason;
@@ -22,7 +22,7 @@ final class VmDeviceDiagnosis {
     private final DeviceObstacles obstacles;
     private final List<HostDevice> held;
 
-    VmDeviceDiagnosis(HostDevices devices, VmSnapshots vms, VmAdvice advice, VmWaits waits) {
+    VmDeviceDiagnosis(ClusterDevices devices, VmSnapshots vms, VmAdvice advice, VmWaits waits) {
         this.vms = vms;
         this.advice = advice;
         this.waits = waits;

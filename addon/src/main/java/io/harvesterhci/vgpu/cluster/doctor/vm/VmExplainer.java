@@ -5,8 +5,8 @@ import static java.util.Objects.requireNonNull;
 import io.harvesterhci.vgpu.api.VGPUCapacity;
 import io.harvesterhci.vgpu.api.VGPUNode;
 import io.harvesterhci.vgpu.cluster.cache.TypeCatalogue;
+import io.harvesterhci.vgpu.cluster.doctor.device.ClusterDevices;
 import io.harvesterhci.vgpu.cluster.doctor.device.HostDevice;
-import io.harvesterhci.vgpu.cluster.doctor.device.HostDevices;
 import io.harvesterhci.vgpu.cluster.doctor.finding.Audience;
 import io.harvesterhci.vgpu.cluster.doctor.finding.ChainLink;
 import io.harvesterhci.vgpu.cluster.doctor.finding.ClusterFinding;
@@ -25,7 +25,7 @@ public final class VmExplainer {
     private final VmSnapshots vms;
     private final VmDiagnosis diagnosis;
 
-    public VmExplainer(HostDevices devices, Audience reader, Instant now) {
+    public VmExplainer(ClusterDevices devices, Audience reader, Instant now) {
         ClusterSnapshot snapshot = devices.snapshot();
         TypeCatalogue catalogue = snapshot.cluster().typeCatalogue();
         vms = new VmSnapshots(snapshot, catalogue);

@@ -23,7 +23,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /** Every PCI function, USB device and NIC that one reader can see, whether the add-on or pcidevices serves it. */
-public final class HostDevices {
+public final class ClusterDevices {
     /** The kinds that it reads beside the nodes' reports. It does without those that cannot be listed. */
     public static final List<Class<? extends HasMetadata>> KINDS = List.of(
             PCIDeviceClaim.class, USBDeviceClaim.class, PCIDevice.class, USBDevice.class, SRIOVNetworkDevice.class);
@@ -33,7 +33,7 @@ public final class HostDevices {
     private final DeviceFindings findings;
     private final List<HostDevice> all;
 
-    public HostDevices(ClusterSnapshot snapshot, Audience reader) {
+    public ClusterDevices(ClusterSnapshot snapshot, Audience reader) {
         this.snapshot = snapshot;
         holders = new DeviceHolders(snapshot);
         findings = new DeviceFindings(snapshot, reader);
