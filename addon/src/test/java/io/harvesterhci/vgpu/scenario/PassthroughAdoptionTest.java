@@ -61,7 +61,7 @@ class PassthroughAdoptionTest {
     }
 
     @Test
-    void aDriveThatPciDevicesBoundByItsIdGoesBackToItsDriver() {
+    void aDriveThatPciDevicesBoundByItsIdLeavesVfioAndAnEventSaysIfItsDriverFails() {
         serveAsPciDevicesDoes();
         world.writeSysfs("bus/pci/drivers/vfio-pci/new_id", "144d a808");
         world.host.setFault(Fault.HOST_DRIVER_FAILS, true);
@@ -71,6 +71,7 @@ class PassthroughAdoptionTest {
 
         assertThat(devices.simulator().passedThrough()).isEmpty();
         assertThat(devices.claimOf(NVME).isMissingNode()).isTrue();
+        assertThat(world.api.events).anyMatch(event -> event.startsWith("Warning NoDriver " + NVME));
     }
 
     @Test
@@ -152,6 +153,8 @@ class PassthroughAdoptionTest {
 
     private void serveAsPciDevicesDoes() {
         world.host.bind(NVME_ADDRESS, "vfio-pci");
-        devices.claim(NVME).api.edit(PCIDeviceClaim.class, NVME, "status: {passthroughEnabled: true}");
+        devices.claim(NVME)
+                .api
+                .edit(PCIDeviceClaim.class, NVME, "status: {passthroughEnabled: true, kernelDriverToUnbind: nvme}");
     }
 }

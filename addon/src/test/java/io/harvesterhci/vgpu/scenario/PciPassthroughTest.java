@@ -3,6 +3,7 @@ package io.harvesterhci.vgpu.scenario;
 import static io.harvesterhci.vgpu.scenario.Passthrough.NVME;
 import static io.harvesterhci.vgpu.scenario.Passthrough.NVME_ADDRESS;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.entry;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -11,6 +12,7 @@ import io.harvesterhci.vgpu.api.Keys;
 import io.harvesterhci.vgpu.api.external.LonghornNode;
 import io.harvesterhci.vgpu.api.passthrough.PCIDeviceClaim;
 import io.harvesterhci.vgpu.deviceplugin.Assignment;
+import io.harvesterhci.vgpu.deviceplugin.Resource;
 import io.harvesterhci.vgpu.kube.reconcile.Store;
 import io.harvesterhci.vgpu.lab.simulator.Fault;
 import io.harvesterhci.vgpu.lab.simulator.HostDevices;
@@ -123,6 +125,24 @@ class PciPassthroughTest {
 
         devices.stopVm("db").settle();
         assertThat(devices.simulator().driverOf(NVME_ADDRESS)).isEqualTo("nvme");
+    }
+
+    @Test
+    void anAllocationAfterTheLastQuestionAboutHoldersStillStopsARelease() {
+        devices.claim(NVME).settle();
+        Resource plugin = world.kubelet.resources.get(PINNED);
+        devices.release(NVME);
+        while (!devices.healthy(PINNED).isEmpty()) {
+            world.run(Duration.ofMillis(100));
+        }
+        world.run(Duration.ofMillis(500));
+
+        world.kubelet.afterAnswering = () -> assertThatCode(
+                        () -> plugin.allocator().allocate(List.of(NVME_ADDRESS)))
+                .doesNotThrowAnyException();
+        world.run(Duration.ofSeconds(1));
+
+        assertThat(devices.simulator().passedThrough()).containsExactly(NVME_ADDRESS);
     }
 
     @Test

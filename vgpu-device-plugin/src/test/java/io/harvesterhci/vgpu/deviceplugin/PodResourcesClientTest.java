@@ -7,6 +7,8 @@ import io.grpc.Server;
 import io.grpc.Status;
 import io.grpc.stub.StreamObserver;
 import io.harvesterhci.vgpu.deviceplugin.wire.PodResourcesListerGrpc;
+import io.harvesterhci.vgpu.deviceplugin.wire.PodResourcesWire.AllocatableRequest;
+import io.harvesterhci.vgpu.deviceplugin.wire.PodResourcesWire.AllocatableResponse;
 import io.harvesterhci.vgpu.deviceplugin.wire.PodResourcesWire.ContainerEntry;
 import io.harvesterhci.vgpu.deviceplugin.wire.PodResourcesWire.DevicesEntry;
 import io.harvesterhci.vgpu.deviceplugin.wire.PodResourcesWire.ListRequest;
@@ -16,6 +18,8 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import org.junit.jupiter.api.AfterEach;
@@ -62,6 +66,13 @@ class PodResourcesClientTest {
                 .containsExactly(
                         new Assignment("default", "launcher", "example.com/gpu", "a"),
                         new Assignment("default", "launcher", "example.com/gpu", "b"));
+    }
+
+    @Test
+    void joinsWhatAPluginServesThoughTheKubeletListsEachDeviceApart() throws IOException {
+        startKubelet(response -> {});
+
+        assertThat(client.served()).isEqualTo(Map.of("example.com/gpu", Set.of("a", "b")));
     }
 
     @Test
@@ -115,6 +126,16 @@ class PodResourcesClientTest {
                     @Override
                     public void list(ListRequest request, StreamObserver<ListResponse> response) {
                         onList.accept(response);
+                    }
+
+                    @Override
+                    public void getAllocatableResources(
+                            AllocatableRequest request, StreamObserver<AllocatableResponse> response) {
+                        response.onNext(AllocatableResponse.newBuilder()
+                                .addDevices(devices("a"))
+                                .addDevices(devices("b"))
+                                .build());
+                        response.onCompleted();
                     }
                 })
                 .build()

@@ -8,6 +8,7 @@ import io.harvesterhci.vgpu.api.passthrough.PCIDevice;
 import io.harvesterhci.vgpu.api.passthrough.PCIDeviceClaim;
 import io.harvesterhci.vgpu.core.common.Finding;
 import io.harvesterhci.vgpu.core.common.Reason;
+import io.harvesterhci.vgpu.core.device.KernelDrivers;
 import io.harvesterhci.vgpu.core.device.OpenableDevice;
 import io.harvesterhci.vgpu.core.passthrough.plan.ClaimPlan;
 import io.harvesterhci.vgpu.core.passthrough.plan.ClaimState;
@@ -139,14 +140,18 @@ record PciClaim(
     public List<Condition> publish(Finding finding, ClaimUsage usage) {
         boolean enabled = state.served()
                 || (state.noted() && state.bound() && state.nextResourceName().isEmpty());
-        String hostDriver = object.object()
+
+        Finding shown = finding.is(Reason.READY) ? naming.problem().orElse(finding) : finding;
+        return object.publish(
+                shown, ready -> new PCIDeviceClaim.Status(enabled, hostDriver().orElse(null), ready));
+    }
+
+    private Optional<String> hostDriver() {
+        return object.object()
                 .map(PCIDeviceClaim::getStatus)
                 .map(PCIDeviceClaim.Status::kernelDriverToUnbind)
                 .or(() -> Metadata.annotation(device, Keys.HOST_DRIVER_ANNOTATION))
-                .filter(driver -> !driver.isEmpty())
-                .orElse(null);
-        Finding shown = finding.is(Reason.READY) ? naming.problem().orElse(finding) : finding;
-        return object.publish(shown, ready -> new PCIDeviceClaim.Status(enabled, hostDriver, ready));
+                .filter(driver -> !driver.isEmpty());
     }
 
     /** A claim that the watch shows may have been suspended since. */
@@ -174,7 +179,20 @@ record PciClaim(
     }
 
     private void release() throws IOException {
-        pass.host().binder().release(look.function().orElseThrow());
+        PciFunction function = look.function().orElseThrow();
+        boolean hasDriver = pass.host().binder().release(function);
+        // NVIDIA's driver comes to a node only after the node has a GPU for it.
+        if (!hasDriver && !function.isNvidiaGpu()) {
+            hostDriver()
+                    .filter(driver -> !KernelDrivers.isPassthrough(driver))
+                    .ifPresent(driver -> pass.context()
+                            .events()
+                            .warning(
+                                    device,
+                                    Reason.NO_DRIVER.code(),
+                                    "The device is released, but " + driver
+                                            + " has not taken it back. See the node's kernel log."));
+        }
         forget();
     }
 

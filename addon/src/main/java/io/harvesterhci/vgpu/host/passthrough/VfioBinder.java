@@ -52,8 +52,8 @@ public final class VfioBinder {
         LOG.info("Bound {} to vfio-pci", address);
     }
 
-    /** Has the kernel choose the driver, since what an object remembers of that may be wrong. */
-    public void release(PciFunction function) throws IOException {
+    /** Has the kernel choose the driver, since what an object remembers of that may be wrong. False if none came. */
+    public boolean release(PciFunction function) throws IOException {
         PciAddress address = function.address();
         clearOverride(address);
         probe(address);
@@ -66,6 +66,7 @@ public final class VfioBinder {
             throw new IOException("the kernel has given the device to vfio-pci again");
         }
         LOG.info("Gave {} back to the host", address);
+        return SysfsDirectory.pci(files, address).link("driver").isPresent();
     }
 
     /** It stays bound. pcidevices knows no override, and could not give such a function back to its driver. */
