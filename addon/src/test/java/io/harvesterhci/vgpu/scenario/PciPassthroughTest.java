@@ -137,9 +137,11 @@ class PciPassthroughTest {
         }
         world.run(Duration.ofMillis(500));
 
-        world.kubelet.afterAnswering = () -> assertThatCode(
-                        () -> plugin.allocator().allocate(List.of(NVME_ADDRESS)))
-                .doesNotThrowAnyException();
+        world.kubelet.afterAnswering = () -> {
+            world.kubelet.afterAnswering = () -> {};
+            assertThatCode(() -> plugin.allocator().allocate(List.of(NVME_ADDRESS)))
+                    .doesNotThrowAnyException();
+        };
         world.run(Duration.ofSeconds(1));
 
         assertThat(devices.simulator().passedThrough()).containsExactly(NVME_ADDRESS);

@@ -1,6 +1,8 @@
 package io.harvesterhci.vgpu.agent.passthrough;
 
 import io.harvesterhci.vgpu.agent.context.NodeCache;
+import io.harvesterhci.vgpu.agent.passthrough.nics.NicReconciler;
+import io.harvesterhci.vgpu.agent.passthrough.pass.PassthroughPass;
 import io.harvesterhci.vgpu.api.Keys;
 import io.harvesterhci.vgpu.api.VGPUNode;
 import io.harvesterhci.vgpu.api.passthrough.PCIDevice;
@@ -27,11 +29,6 @@ final class InheritedRequests {
     static boolean mayExist(NodeCache cache) {
         return cache.isReportedAsOwner()
                 && cache.report().stream().noneMatch(report -> report.hasFeature(VGPUNode.PASSTHROUGH));
-    }
-
-    /** An edit of its spec ends that. */
-    static boolean isSuspended(SRIOVNetworkDevice nic) {
-        return Metadata.annotation(nic, Keys.SUSPENDED_GENERATION_ANNOTATION).equals(generationOf(nic));
     }
 
     /** False if any write has failed. */
@@ -62,14 +59,10 @@ final class InheritedRequests {
             if (wanted != 0
                     && wanted != actual
                     && Metadata.annotation(nic, Keys.IDENTITY_ANNOTATION).isEmpty()) {
-                done &= pass.annotate(nic, Keys.SUSPENDED_GENERATION_ANNOTATION, generationOf(nic))
+                done &= pass.annotate(nic, Keys.SUSPENDED_GENERATION_ANNOTATION, NicReconciler.generationOf(nic))
                         .isPresent();
             }
         }
         return done;
-    }
-
-    private static Optional<String> generationOf(SRIOVNetworkDevice nic) {
-        return Optional.of(String.valueOf(nic.getMetadata().getGeneration()));
     }
 }

@@ -1,4 +1,4 @@
-package io.harvesterhci.vgpu.agent.passthrough;
+package io.harvesterhci.vgpu.agent.passthrough.claims;
 
 import io.harvesterhci.vgpu.agent.device.holders.HolderFinder;
 import io.harvesterhci.vgpu.agent.device.registry.Device;

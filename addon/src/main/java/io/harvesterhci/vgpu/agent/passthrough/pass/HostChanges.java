@@ -1,4 +1,4 @@
-package io.harvesterhci.vgpu.agent.passthrough;
+package io.harvesterhci.vgpu.agent.passthrough.pass;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -21,14 +21,14 @@ import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** Makes a pass's changes to the host, one at a time, and spaces out those that have to be repeated. */
-final class HostChanges {
+public final class HostChanges {
     private static final Duration LONGEST_WAIT = Duration.ofSeconds(30);
 
     /** After this long a pass starts no further change, so that the next can list what has been plugged in. */
     private static final Duration TIME_FOR_CHANGES = Duration.ofSeconds(1);
 
     /** It reads its result back, and may return without a change where it has been overtaken. */
-    interface Change {
+    public interface Change {
         void make() throws IOException, HostException;
     }
 
@@ -39,7 +39,7 @@ final class HostChanges {
     private final Set<String> planned = new HashSet<>();
     private @Nullable Instant firstChangeAt;
 
-    HostChanges(BooleanSupplier mustNotAct, AgentCounters counters) {
+    public HostChanges(BooleanSupplier mustNotAct, AgentCounters counters) {
         this.mustNotAct = mustNotAct;
         this.counters = counters;
     }
@@ -49,7 +49,7 @@ final class HostChanges {
      *
      * @param what words that follow "Could not", and that tell this change from every other
      */
-    Optional<Finding> make(ReconcilePass pass, String what, Reason failure, Change change) {
+    public Optional<Finding> make(ReconcilePass pass, String what, Reason failure, Change change) {
         planned.add(what);
         if (!mustNotAct.getAsBoolean() && !attempts.isWaiting(pass, what)) {
             // Also after a success, since only the next look shows what a change has done to other devices.
@@ -64,7 +64,7 @@ final class HostChanges {
     }
 
     /** Forgets the changes that this pass has not planned. */
-    void endPass() {
+    public void endPass() {
         attempts.forgetIf(what -> !planned.contains(what));
         failures.keySet().retainAll(planned);
         planned.clear();

@@ -1,4 +1,4 @@
-package io.harvesterhci.vgpu.agent.passthrough;
+package io.harvesterhci.vgpu.agent.passthrough.pass;
 
 import static java.util.Comparator.comparing;
 import static java.util.stream.Collectors.toSet;
@@ -29,9 +29,9 @@ import java.util.stream.Stream;
  *
  * @param usbByName the device of each USBDevice that is plugged in
  */
-record HostLook(DeviceInventory inventory, HostProtection protection, Map<String, UsbDevice> usbByName) {
+public record HostLook(DeviceInventory inventory, HostProtection protection, Map<String, UsbDevice> usbByName) {
     /** Any thread may look. */
-    static HostLook at(AgentContext context) throws IOException {
+    public static HostLook at(AgentContext context) throws IOException {
         PassthroughCache objects = context.cache().passthrough();
         DeviceInventory inventory = context.machine()
                 .passthrough()
@@ -52,16 +52,16 @@ record HostLook(DeviceInventory inventory, HostProtection protection, Map<String
     }
 
     /** The functions that have a PCIDevice of the agent's. A GPU's virtual functions are slots for vGPUs. */
-    Stream<PciFunction> listedFunctions() {
+    public Stream<PciFunction> listedFunctions() {
         return inventory.pci().stream().filter(function -> !function.isBridge() && !isSlot(function));
     }
 
-    static boolean isSlot(PciFunction function) {
+    public static boolean isSlot(PciFunction function) {
         return function.isNvidiaGpu() && function.parent() != null;
     }
 
     /** The use of its own disk or link, whatever else is in its IOMMU group or below it. */
-    Optional<HostUse> ownUseOf(PciAddress address) {
+    public Optional<HostUse> ownUseOf(PciAddress address) {
         return Optional.ofNullable(inventory.pciUses().get(address)).filter(use -> use.kind() != HostUse.Kind.PARENT);
     }
 

@@ -1,4 +1,4 @@
-package io.harvesterhci.vgpu.agent.passthrough;
+package io.harvesterhci.vgpu.agent.passthrough.objects;
 
 import io.harvesterhci.vgpu.api.Keys;
 import io.harvesterhci.vgpu.api.passthrough.PCIDevice;
@@ -17,8 +17,8 @@ import java.util.function.Supplier;
  * @param pooled the one that it shares with the others of its model
  * @param override the text of its annotation, which may be no name at all
  */
-record ResourceNaming(String served, String pooled, Optional<String> override) {
-    static ResourceNaming of(PCIDevice device, Supplier<String> derived) {
+public record ResourceNaming(String served, String pooled, Optional<String> override) {
+    public static ResourceNaming of(PCIDevice device, Supplier<String> derived) {
         Optional<String> override = Metadata.annotation(device, Keys.OVERRIDE_RESOURCE_ANNOTATION);
         Optional<String> stored = Optional.ofNullable(device.getStatus())
                 .map(PCIDevice.Status::resourceName)
@@ -31,31 +31,31 @@ record ResourceNaming(String served, String pooled, Optional<String> override) {
     }
 
     /** The one that it is to have. A bad override changes nothing. */
-    String wanted() {
+    public String wanted() {
         return override.map(name -> PassthroughNames.isResource(name) ? name : served)
                 .orElse(pooled);
     }
 
-    Optional<Finding> problem() {
+    public Optional<Finding> problem() {
         return override.filter(name -> !PassthroughNames.isResource(name))
                 .map(name -> Reason.INVALID_SPEC.because(
                         "The PCIDevice's annotation " + Keys.OVERRIDE_RESOURCE_ANNOTATION + " is \"" + name
                                 + "\". Set it to a name such as example.com/licence-card that no vGPU type has."));
     }
 
-    ResourceNaming pinned(String objectName) {
+    public ResourceNaming pinned(String objectName) {
         return new ResourceNaming(
                 served, pooled, override.or(() -> Optional.of(PassthroughNames.pinned(pooled, objectName))));
     }
 
     /** An override that the administrator has chosen stays. */
-    ResourceNaming unpinned(String objectName) {
+    public ResourceNaming unpinned(String objectName) {
         return new ResourceNaming(
                 served, pooled, override.filter(name -> !name.equals(PassthroughNames.pinned(pooled, objectName))));
     }
 
     /** The pooled name is noted for as long as the status does not keep it. */
-    Map<String, Optional<String>> annotations() {
+    public Map<String, Optional<String>> annotations() {
         boolean isInStatus = served.equals(pooled) && wanted().equals(pooled);
         return Map.of(
                 Keys.OVERRIDE_RESOURCE_ANNOTATION,

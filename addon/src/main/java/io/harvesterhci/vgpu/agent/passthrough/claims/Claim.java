@@ -1,4 +1,4 @@
-package io.harvesterhci.vgpu.agent.passthrough;
+package io.harvesterhci.vgpu.agent.passthrough.claims;
 
 import io.fabric8.kubernetes.api.model.Condition;
 import io.harvesterhci.vgpu.agent.device.registry.Device;
@@ -15,7 +15,7 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** A claimed device in one pass. {@link ClaimsReconciler} does for it all that PCI and USB have in common. */
-interface Claim {
+public interface Claim {
     /** The kind of its device's object, as a {@link DeviceEntry} names it. */
     String kind();
 

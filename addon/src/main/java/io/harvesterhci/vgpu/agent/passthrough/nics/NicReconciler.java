@@ -1,8 +1,10 @@
-package io.harvesterhci.vgpu.agent.passthrough;
+package io.harvesterhci.vgpu.agent.passthrough.nics;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.fabric8.kubernetes.api.model.Condition;
 import io.harvesterhci.vgpu.agent.device.holders.HolderFinder;
+import io.harvesterhci.vgpu.agent.passthrough.pass.HostChanges;
+import io.harvesterhci.vgpu.agent.passthrough.pass.PassthroughPass;
 import io.harvesterhci.vgpu.api.DeviceEntry;
 import io.harvesterhci.vgpu.api.Keys;
 import io.harvesterhci.vgpu.api.passthrough.SRIOVNetworkDevice;
@@ -27,26 +29,26 @@ import java.util.Optional;
 import java.util.Set;
 
 /** Keeps an SRIOVNetworkDevice for each NIC that can have virtual functions, and the number that each asks for. */
-final class NicReconciler {
+public final class NicReconciler {
     /** A NIC has no interface for a moment while its driver loads. */
     private static final Duration KEPT_WHILE_ABSENT = Duration.ofSeconds(30);
 
     /** The NICs' entries in the report, and why a virtual function lacks its MAC address or trust. */
-    record Result(List<DeviceEntry> entries, Map<PciAddress, Finding> unsetVfs) {}
+    public record Result(List<DeviceEntry> entries, Map<PciAddress, Finding> unsetVfs) {}
 
     private final HolderFinder holders;
     private final HostChanges changes;
     private final VfSettingsReconciler settings;
     private final ConditionTimer absences = new ConditionTimer();
 
-    NicReconciler(HolderFinder holders, HostChanges changes) {
+    public NicReconciler(HolderFinder holders, HostChanges changes) {
         this.holders = holders;
         this.changes = changes;
         settings = new VfSettingsReconciler(changes);
     }
 
     /** That of the NIC at this address, whether or not it has an object yet. */
-    static Optional<String> objectNameOf(PassthroughPass pass, PciAddress address) {
+    public static Optional<String> objectNameOf(PassthroughPass pass, PciAddress address) {
         return pass.objects()
                 .nics()
                 .sortedByName()
@@ -60,12 +62,17 @@ final class NicReconciler {
                         .map(name -> PassthroughNames.nicObject(pass.node(), name)));
     }
 
-    static Optional<PciAddress> addressOf(SRIOVNetworkDevice object) {
+    public static Optional<PciAddress> addressOf(SRIOVNetworkDevice object) {
         return PciAddress.parse(object.getSpec().address());
     }
 
+    /** A suspension names this, so that an edit of the spec ends it. */
+    public static Optional<String> generationOf(SRIOVNetworkDevice object) {
+        return Optional.of(String.valueOf(object.getMetadata().getGeneration()));
+    }
+
     /** Takes the names of the PCIDevices that have a claim. */
-    Result reconcile(PassthroughPass pass, Set<String> claimed) {
+    public Result reconcile(PassthroughPass pass, Set<String> claimed) {
         Result result = new Result(new ArrayList<>(), new HashMap<>());
         pass.objects().nics().sortedByName().forEach(object -> reconcile(pass, object, claimed, result));
         absences.endPass();
@@ -132,7 +139,8 @@ final class NicReconciler {
                 function,
                 wanted,
                 Metadata.annotation(object, Keys.IDENTITY_ANNOTATION).isPresent(),
-                InheritedRequests.isSuspended(object),
+                Metadata.annotation(object, Keys.SUSPENDED_GENERATION_ANNOTATION)
+                        .equals(generationOf(object)),
                 pass.look().ownUseOf(function.address()),
                 usage.isAnyTaken());
         NicPlanner.NicPlan plan = NicPlanner.plan(nic, usage::whyVfsMustStay);

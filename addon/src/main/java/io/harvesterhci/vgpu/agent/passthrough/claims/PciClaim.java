@@ -1,7 +1,11 @@
-package io.harvesterhci.vgpu.agent.passthrough;
+package io.harvesterhci.vgpu.agent.passthrough.claims;
 
 import io.fabric8.kubernetes.api.model.Condition;
 import io.harvesterhci.vgpu.agent.device.registry.Device;
+import io.harvesterhci.vgpu.agent.passthrough.objects.ResourceNaming;
+import io.harvesterhci.vgpu.agent.passthrough.pass.HostChanges;
+import io.harvesterhci.vgpu.agent.passthrough.pass.HostLook;
+import io.harvesterhci.vgpu.agent.passthrough.pass.PassthroughPass;
 import io.harvesterhci.vgpu.api.DeviceEntry;
 import io.harvesterhci.vgpu.api.Keys;
 import io.harvesterhci.vgpu.api.passthrough.PCIDevice;

@@ -1,5 +1,7 @@
-package io.harvesterhci.vgpu.agent.passthrough;
+package io.harvesterhci.vgpu.agent.passthrough.nics;
 
+import io.harvesterhci.vgpu.agent.passthrough.pass.HostChanges;
+import io.harvesterhci.vgpu.agent.passthrough.pass.PassthroughPass;
 import io.harvesterhci.vgpu.api.Keys;
 import io.harvesterhci.vgpu.api.passthrough.SRIOVNetworkDevice;
 import io.harvesterhci.vgpu.core.common.Finding;

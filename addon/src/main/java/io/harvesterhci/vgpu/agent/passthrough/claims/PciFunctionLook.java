@@ -1,5 +1,7 @@
-package io.harvesterhci.vgpu.agent.passthrough;
+package io.harvesterhci.vgpu.agent.passthrough.claims;
 
+import io.harvesterhci.vgpu.agent.passthrough.objects.PciDeviceObjects;
+import io.harvesterhci.vgpu.agent.passthrough.pass.HostLook;
 import io.harvesterhci.vgpu.api.passthrough.PCIDevice;
 import io.harvesterhci.vgpu.core.common.Finding;
 import io.harvesterhci.vgpu.core.device.PciAddress;

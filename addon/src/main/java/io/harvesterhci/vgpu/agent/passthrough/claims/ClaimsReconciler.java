@@ -1,4 +1,4 @@
-package io.harvesterhci.vgpu.agent.passthrough;
+package io.harvesterhci.vgpu.agent.passthrough.claims;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
@@ -27,10 +27,10 @@ import java.util.Optional;
 import java.util.Set;
 
 /** Plans for every claimed device, tells the kubelet what exists, takes the steps that are due, and reports. */
-record ClaimsReconciler(DeviceServices services, PassTriggers triggers) {
+public record ClaimsReconciler(DeviceServices services, PassTriggers triggers) {
     private static final String SOURCE = "passthrough";
 
-    List<DeviceEntry> reconcile(ReconcilePass pass, List<Claim> claims) {
+    public List<DeviceEntry> reconcile(ReconcilePass pass, List<Claim> claims) {
         Map<String, ClaimUsage> usages = usagesOf(pass, claims);
         Map<String, Finding> unpermitted = unpermitted(pass, claims);
         List<ClaimedDevice> devices = new ArrayList<>();

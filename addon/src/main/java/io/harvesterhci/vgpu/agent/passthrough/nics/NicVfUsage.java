@@ -1,9 +1,10 @@
-package io.harvesterhci.vgpu.agent.passthrough;
+package io.harvesterhci.vgpu.agent.passthrough.nics;
 
 import static java.util.stream.Collectors.toSet;
 
 import io.harvesterhci.vgpu.agent.device.holders.HolderFinder;
 import io.harvesterhci.vgpu.agent.device.holders.HolderQuery;
+import io.harvesterhci.vgpu.agent.passthrough.pass.PassthroughPass;
 import io.harvesterhci.vgpu.api.Keys;
 import io.harvesterhci.vgpu.api.passthrough.PCIDevice;
 import io.harvesterhci.vgpu.core.common.Finding;

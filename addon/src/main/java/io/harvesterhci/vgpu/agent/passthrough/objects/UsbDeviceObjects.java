@@ -1,6 +1,7 @@
-package io.harvesterhci.vgpu.agent.passthrough;
+package io.harvesterhci.vgpu.agent.passthrough.objects;
 
 import io.fabric8.kubernetes.api.model.Condition;
+import io.harvesterhci.vgpu.agent.passthrough.pass.PassthroughPass;
 import io.harvesterhci.vgpu.api.Keys;
 import io.harvesterhci.vgpu.api.passthrough.USBDevice;
 import io.harvesterhci.vgpu.core.common.Finding;
@@ -22,7 +23,7 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps a USBDevice for each of the node's USB devices, and the same one when a device is plugged in again. */
-final class UsbDeviceObjects {
+public final class UsbDeviceObjects {
     /** One that has no claim is kept this long, for a device that is on its way to another port. */
     private static final Duration KEPT_WHILE_UNPLUGGED = Duration.ofMinutes(10);
 
@@ -32,12 +33,12 @@ final class UsbDeviceObjects {
     private final DeviceNames names;
     private final ConditionTimer absences = new ConditionTimer();
 
-    UsbDeviceObjects(DeviceNames names) {
+    public UsbDeviceObjects(DeviceNames names) {
         this.names = names;
     }
 
     /** The status of a claimed one is left to its claim. */
-    void reconcile(PassthroughPass pass) {
+    public void reconcile(PassthroughPass pass) {
         Set<String> inUse = new HashSet<>();
         for (USBDevice object : pass.objects().usbDevices().list()) {
             String name = Metadata.nameOf(object);
@@ -60,7 +61,8 @@ final class UsbDeviceObjects {
     }
 
     /** Notes how to know the device again, and writes its status. */
-    void keep(PassthroughPass pass, USBDevice object, Optional<UsbDevice> device, Finding finding, boolean enabled) {
+    public void keep(
+            PassthroughPass pass, USBDevice object, Optional<UsbDevice> device, Finding finding, boolean enabled) {
         pass.patch(object, device.flatMap(found -> Patches.toAnnotate(object, identityOf(found))))
                 .ifPresent(noted -> pass.publisher()
                         .publish(
@@ -70,13 +72,13 @@ final class UsbDeviceObjects {
                                 ready -> statusOf(pass, noted, device, finding, enabled, ready)));
     }
 
-    static String resourceNameOf(USBDevice object) {
+    public static String resourceNameOf(USBDevice object) {
         return stored(object, USBDevice.Status::resourceName)
                 .filter(PassthroughNames::isResource)
                 .orElseGet(() -> PassthroughNames.usbResource(Metadata.nameOf(object)));
     }
 
-    static Optional<String> stored(USBDevice object, Function<USBDevice.Status, @Nullable String> field) {
+    public static Optional<String> stored(USBDevice object, Function<USBDevice.Status, @Nullable String> field) {
         return Optional.ofNullable(object.getStatus()).map(field).filter(text -> !text.isEmpty());
     }
 

@@ -1,7 +1,9 @@
-package io.harvesterhci.vgpu.agent.passthrough;
+package io.harvesterhci.vgpu.agent.passthrough.objects;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.harvesterhci.vgpu.agent.passthrough.nics.NicReconciler;
+import io.harvesterhci.vgpu.agent.passthrough.pass.PassthroughPass;
 import io.harvesterhci.vgpu.api.Keys;
 import io.harvesterhci.vgpu.api.passthrough.PCIDevice;
 import io.harvesterhci.vgpu.core.gpu.naming.Names;
@@ -20,19 +22,19 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps a PCIDevice for each of the node's functions. */
-final class PciDeviceObjects {
+public final class PciDeviceObjects {
     /** A NIC's virtual functions are away for a moment after each reboot. */
     private static final Duration KEPT_WHILE_ABSENT = Duration.ofSeconds(30);
 
     private final DeviceNames names;
     private final ConditionTimer absences = new ConditionTimer();
 
-    PciDeviceObjects(DeviceNames names) {
+    public PciDeviceObjects(DeviceNames names) {
         this.names = names;
     }
 
     /** Takes the names of the PCIDevices that have a claim. */
-    void reconcile(PassthroughPass pass, Set<String> claimed) {
+    public void reconcile(PassthroughPass pass, Set<String> claimed) {
         Map<String, PciFunction> functions = new LinkedHashMap<>();
         pass.look().listedFunctions().forEach(function -> functions.put(pass.nameOf(function.address()), function));
         for (PCIDevice device : pass.objects().pciDevices().list()) {
@@ -49,7 +51,7 @@ final class PciDeviceObjects {
         absences.endPass();
     }
 
-    ResourceNaming namingOf(PCIDevice device, Optional<PciFunction> function) {
+    public ResourceNaming namingOf(PCIDevice device, Optional<PciFunction> function) {
         return ResourceNaming.of(
                 device,
                 () -> function.map(names::resourceName)
@@ -58,7 +60,7 @@ final class PciDeviceObjects {
     }
 
     /** What the object stands for: a function in its place once it is taken, and until then any of its model. */
-    static Optional<String> identityOf(PCIDevice device) {
+    public static Optional<String> identityOf(PCIDevice device) {
         return Metadata.annotation(device, Keys.IDENTITY_ANNOTATION)
                 .or(() -> Optional.ofNullable(device.getStatus())
                         .filter(status -> status.vendorId() != null)

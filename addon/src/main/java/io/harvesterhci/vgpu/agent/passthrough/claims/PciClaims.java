@@ -1,9 +1,13 @@
-package io.harvesterhci.vgpu.agent.passthrough;
+package io.harvesterhci.vgpu.agent.passthrough.claims;
 
 import io.fabric8.kubernetes.api.model.OwnerReference;
 import io.harvesterhci.vgpu.agent.context.NodeCache;
 import io.harvesterhci.vgpu.agent.device.DeviceServices;
 import io.harvesterhci.vgpu.agent.device.IommuGroupOwners;
+import io.harvesterhci.vgpu.agent.passthrough.objects.PciDeviceObjects;
+import io.harvesterhci.vgpu.agent.passthrough.objects.ResourceNaming;
+import io.harvesterhci.vgpu.agent.passthrough.pass.HostChanges;
+import io.harvesterhci.vgpu.agent.passthrough.pass.PassthroughPass;
 import io.harvesterhci.vgpu.api.DeviceEntry;
 import io.harvesterhci.vgpu.api.passthrough.PCIDevice;
 import io.harvesterhci.vgpu.api.passthrough.PCIDeviceClaim;
@@ -28,7 +32,7 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 
 /** Finds the node's claimed PCI functions, and works out how each stands. */
-final class PciClaims {
+public final class PciClaims {
     private static final String USE = "passthrough";
 
     private final PciDeviceObjects objects;
@@ -36,14 +40,14 @@ final class PciClaims {
     private final HostChanges changes;
     private final Set<String> groupOwners = new HashSet<>();
 
-    PciClaims(PciDeviceObjects objects, DeviceServices services, HostChanges changes) {
+    public PciClaims(PciDeviceObjects objects, DeviceServices services, HostChanges changes) {
         this.objects = objects;
         this.services = services;
         this.changes = changes;
     }
 
     /** The node's claims for passthrough, by the name of the PCIDevice that each means. */
-    static Map<String, PCIDeviceClaim> on(NodeCache cache) {
+    public static Map<String, PCIDeviceClaim> on(NodeCache cache) {
         Map<String, PCIDeviceClaim> claims = new TreeMap<>();
         for (PCIDeviceClaim claim : cache.passthrough().pciClaims().list()) {
             String name = Metadata.nameOf(claim);
@@ -66,7 +70,7 @@ final class PciClaims {
     }
 
     /** Before any GPU's first pass, which could otherwise share a GPU that a reboot has taken from its VM. */
-    synchronized void reserveGroups(NodeCache cache) {
+    public synchronized void reserveGroups(NodeCache cache) {
         on(cache).keySet().stream()
                 .filter(name -> cache.passthrough()
                         .pciDevices()
@@ -82,7 +86,7 @@ final class PciClaims {
      *
      * @param unsetVfs why a virtual function lacks its MAC address or trust
      */
-    synchronized List<Claim> read(
+    public synchronized List<Claim> read(
             PassthroughPass pass,
             Map<String, PCIDeviceClaim> claims,
             Map<PciAddress, Finding> unsetVfs,
@@ -113,7 +117,7 @@ final class PciClaims {
         return found;
     }
 
-    synchronized void releaseGroups() {
+    public synchronized void releaseGroups() {
         groupOwners.forEach(this::releaseGroup);
         groupOwners.clear();
     }

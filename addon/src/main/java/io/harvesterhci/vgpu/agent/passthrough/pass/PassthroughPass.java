@@ -1,4 +1,4 @@
-package io.harvesterhci.vgpu.agent.passthrough;
+package io.harvesterhci.vgpu.agent.passthrough.pass;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.fabric8.kubernetes.api.model.HasMetadata;
@@ -20,40 +20,40 @@ import java.util.Optional;
 import java.util.function.Function;
 
 /** One pass over the node's devices: what it has seen, and the means by which its steps write objects. */
-record PassthroughPass(
+public record PassthroughPass(
         ReconcilePass timing,
         AgentContext context,
         HostLook look,
         StatusPublisher publisher,
         OtherPlugins otherPlugins) {
-    String node() {
+    public String node() {
         return context.cache().nodeName();
     }
 
-    PassthroughCache objects() {
+    public PassthroughCache objects() {
         return context.cache().passthrough();
     }
 
-    PassthroughHost host() {
+    public PassthroughHost host() {
         return context.machine().passthrough();
     }
 
-    String nameOf(PciAddress function) {
+    public String nameOf(PciAddress function) {
         return Names.object(node(), function);
     }
 
     /** The metadata of a new object of this node. */
-    ObjectMetaBuilder metadataOf(String name) {
+    public ObjectMetaBuilder metadataOf(String name) {
         return new ObjectMetaBuilder().withName(name).addToLabels(Keys.NODE_LABEL, Names.labelValue(node()));
     }
 
-    <T> Optional<T> write(String verb, HasMetadata object, Function<ApiWriter, T> call) {
+    public <T> Optional<T> write(String verb, HasMetadata object, Function<ApiWriter, T> call) {
         String what = verb + " " + object.getKind() + " " + Metadata.nameOf(object);
         return timing.attempt(what, () -> call.apply(context.cache().writer()));
     }
 
     /** For an object whose name can be no other node's. One that exists unseen has lost its label, and gets it back. */
-    <T extends HasMetadata> Optional<T> createOrRelabel(T object) {
+    public <T extends HasMetadata> Optional<T> createOrRelabel(T object) {
         return write("create", object, api -> {
             try {
                 return api.create(object);
@@ -69,20 +69,20 @@ record PassthroughPass(
     }
 
     /** The object as it is afterwards, which is the same if there is no patch. Empty if the write has failed. */
-    <T extends HasMetadata> Optional<T> patch(T object, Optional<ObjectNode> patch) {
+    public <T extends HasMetadata> Optional<T> patch(T object, Optional<ObjectNode> patch) {
         return patch.isEmpty() ? Optional.of(object) : write("edit", object, api -> api.patch(object, patch.get()));
     }
 
-    <T extends HasMetadata> Optional<T> annotate(T object, String key, Optional<String> value) {
+    public <T extends HasMetadata> Optional<T> annotate(T object, String key, Optional<String> value) {
         return patch(object, Patches.toAnnotate(object, Map.of(key, value)));
     }
 
-    void delete(HasMetadata object) {
+    public void delete(HasMetadata object) {
         timing.delete(context.cache().writer(), object);
     }
 
     /** Before a change of hardware, which a stale view of the object must not make. */
-    boolean confirm(HasMetadata object) {
+    public boolean confirm(HasMetadata object) {
         return timing.confirm(context.cache().writer(), object);
     }
 }

@@ -1,4 +1,4 @@
-package io.harvesterhci.vgpu.agent.passthrough;
+package io.harvesterhci.vgpu.agent.passthrough.pass;
 
 import static java.util.Comparator.naturalOrder;
 
@@ -13,16 +13,16 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** What the node's device plugins serve, as the kubelet tells it when a pass first needs to know. */
-final class OtherPlugins {
+public final class OtherPlugins {
     private final PodResources kubelet;
     private @Nullable Map<String, Set<String>> served;
 
-    OtherPlugins(PodResources kubelet) {
+    public OtherPlugins(PodResources kubelet) {
         this.kubelet = kubelet;
     }
 
     /** Takes the resource under which we, or pcidevices before us, serve the function. */
-    Optional<Finding> serving(PciFunction function, Optional<String> ownResource) {
+    public Optional<Finding> serving(PciFunction function, Optional<String> ownResource) {
         try {
             if (served == null) {
                 served = kubelet.served();

@@ -1,8 +1,11 @@
-package io.harvesterhci.vgpu.agent.passthrough;
+package io.harvesterhci.vgpu.agent.passthrough.claims;
 
 import io.fabric8.kubernetes.api.model.Condition;
 import io.harvesterhci.vgpu.agent.context.NodeCache;
 import io.harvesterhci.vgpu.agent.device.registry.Device;
+import io.harvesterhci.vgpu.agent.passthrough.objects.UsbDeviceObjects;
+import io.harvesterhci.vgpu.agent.passthrough.pass.HostLook;
+import io.harvesterhci.vgpu.agent.passthrough.pass.PassthroughPass;
 import io.harvesterhci.vgpu.api.DeviceEntry;
 import io.harvesterhci.vgpu.api.Keys;
 import io.harvesterhci.vgpu.api.passthrough.USBDevice;
@@ -28,7 +31,7 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** A claimed USB device. Nothing is unbound for it: QEMU takes it from the host's driver when its VM starts. */
-record UsbClaim(
+public record UsbClaim(
         PassthroughPass pass,
         UsbDeviceObjects objects,
         ClaimObject<USBDeviceClaim.Status, USBDeviceClaim> object,
@@ -38,7 +41,7 @@ record UsbClaim(
             Reason.DEVICE_MISSING.because("The device is unplugged. Plug it in again, or delete the claim.");
 
     /** The node's claims. Adds an entry to {@code strays} for each that no device answers for. */
-    static List<Claim> read(PassthroughPass pass, UsbDeviceObjects objects, List<DeviceEntry> strays) {
+    public static List<Claim> read(PassthroughPass pass, UsbDeviceObjects objects, List<DeviceEntry> strays) {
         List<Claim> found = new ArrayList<>();
         Finding strayed = Reason.DEVICE_MISSING.because("Node " + pass.node()
                 + " has no USBDevice of this name. Delete the claim, and name a new one after its device.");
