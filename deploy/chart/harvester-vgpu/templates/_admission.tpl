@@ -78,7 +78,8 @@ matchConditions:
 
 {{/*
 A webhook's rules and conditions for VMs that have devices, when those or the VM's switch change. Takes true to match
-also every edit of one with several gpus, on which the mutator of Harvester's controller would fail.
+also every edit of one with several gpus, on which the mutator of Harvester's controller would fail, and the end of a wait
+for devices, at which their entries are amended.
 */}}
 {{- define "vgpu.matchVms" -}}
 rules:
@@ -97,6 +98,7 @@ matchConditions:
       || (object.spec.?runStrategy != oldObject.spec.?runStrategy && object.spec.?runStrategy.orValue('') != 'Halted')
       || (object.spec.?running.orValue(false) && !oldObject.spec.?running.orValue(false))
       {{- if . }}
+      || object.metadata.?annotations[?'vgpu.harvesterhci.io/awaited-devices'] != oldObject.metadata.?annotations[?'vgpu.harvesterhci.io/awaited-devices']
       || size(object.spec.template.spec.domain.devices.?gpus.orValue([])) > 1
       {{- end }}
 {{- end }}

@@ -168,5 +168,11 @@ public final class Keys {
     /** On PCIDeviceClaim: the manager made it, because a VM has the device of this name, in the same IOMMU group. */
     public static final String CLAIMED_WITH_ANNOTATION = "vgpu.harvesterhci.io/claimed-with";
 
+    /** On VirtualMachine: the PCIDevices that it names, and that have yet to be claimed or get their own resource. */
+    public static final String AWAITED_DEVICES_ANNOTATION = "vgpu.harvesterhci.io/awaited-devices";
+
+    /** On SRIOVNetworkDevice: how many virtual functions it can have. */
+    public static final String TOTAL_VFS_ANNOTATION = "vgpu.harvesterhci.io/total-vfs";
+
     private Keys() {}
 }

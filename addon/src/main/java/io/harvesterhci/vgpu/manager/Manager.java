@@ -22,6 +22,7 @@ import io.harvesterhci.vgpu.manager.permits.PermitSource;
 import io.harvesterhci.vgpu.manager.pool.PoolReconciler;
 import io.harvesterhci.vgpu.manager.vm.InstanceRequeuer;
 import io.harvesterhci.vgpu.manager.vm.LossReporter;
+import io.harvesterhci.vgpu.manager.vm.SiblingClaimer;
 import io.harvesterhci.vgpu.manager.vm.StuckLauncherReconciler;
 import io.harvesterhci.vgpu.manager.vm.VmAnnotationReconciler;
 import io.kubevirt.v1.KubeVirt;
@@ -41,6 +42,7 @@ public final class Manager {
     private final PoolReconciler pools;
     private final InstanceRequeuer requeuer = new InstanceRequeuer();
     private final VmAnnotationReconciler vmAnnotations = new VmAnnotationReconciler();
+    private final SiblingClaimer siblings = new SiblingClaimer();
     private final LossReporter losses = new LossReporter();
     private final DrainNotifier drains = new DrainNotifier();
     private final StuckLauncherReconciler stuckLaunchers = new StuckLauncherReconciler();
@@ -78,10 +80,11 @@ public final class Manager {
         });
     }
 
-    /** Shows on VMs what they hold or have lost, and wakes those whose type has been permitted. */
+    /** Shows on VMs what they hold or have lost, claims their IOMMU siblings, and wakes those now permitted. */
     public Duration reconcileVms(KubeVirt kubeVirt) {
         return runPass(pass -> {
             requeuer.reconcile(pass, new PermitList(kubeVirt));
+            siblings.reconcile(pass);
             vmAnnotations.reconcile(pass);
             losses.reconcile(pass);
             drains.reconcile(pass);

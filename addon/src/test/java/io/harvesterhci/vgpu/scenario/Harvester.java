@@ -176,6 +176,12 @@ final class Harvester {
                         + " [{name: agent, image: 'rancher/harvester-pcidevices:%s'}], %s}}}}".formatted(tag, podSpec));
     }
 
+    /** Leaves its DaemonSet without pods, as it is once every node is ours. */
+    void parkPciDevices(String tag) {
+        installPciDevices(tag, "nodeSelector: {nowhere: 'true'}");
+        api.edit(DaemonSet.class, PCI_DEVICES, "status: {desiredNumberScheduled: 0}");
+    }
+
     void removePciDevices() {
         api.remove(DaemonSet.class, PCI_DEVICES);
     }
@@ -202,7 +208,12 @@ final class Harvester {
 
     /** A VM and its running instance. */
     void addVm(String name, String runStrategy, String type) {
-        String domain = "domain: {devices: {gpus: [{name: a, deviceName: " + Names.resource(type) + "}]}}";
+        addVmWith(name, runStrategy, "gpus: [{name: a, deviceName: " + Names.resource(type) + "}]");
+    }
+
+    /** The same, with these fields of its devices. */
+    void addVmWith(String name, String runStrategy, String devices) {
+        String domain = "domain: {devices: {" + devices + "}}";
         api.edit(
                 VirtualMachine.class,
                 name,

@@ -177,6 +177,14 @@ final class Passthrough {
         return variables;
     }
 
+    /** Starts a VM that also has its objects, and lets the world settle. */
+    World runVm(String vm, String runStrategy, String name) {
+        startVm(vm, name);
+        world.harvester.addVmWith(
+                vm, runStrategy, "hostDevices: [{name: %s, deviceName: %s}]".formatted(name, resourceOf(name)));
+        return world.settle();
+    }
+
     /** Takes its pod and the kubelet's record away, and leaves its process. */
     World forceDelete(String vm) {
         world.stopVm(vm);

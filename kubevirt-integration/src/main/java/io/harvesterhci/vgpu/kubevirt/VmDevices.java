@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
@@ -14,9 +15,18 @@ import java.util.stream.Stream;
  */
 public final class VmDevices {
     private static final String GPUS = "gpus";
+    private static final String HOST_DEVICES = "hostDevices";
     private static final String DEVICE_NAME = "deviceName";
     private static final String DISPLAY = "/virtualGPUOptions/display";
     private static final String RAMFB = DISPLAY + "/ramFB";
+
+    /** An entry of either list, with its JSON pointer. Its name is only an alias to KubeVirt. */
+    public record Entry(String path, String name, String resource) {
+        /** Whether it says the same, wherever it stands. */
+        public boolean isAmong(List<Entry> others) {
+            return others.stream().anyMatch(other -> name.equals(other.name) && resource.equals(other.resource));
+        }
+    }
 
     private final String path;
     private final JsonNode devices;
@@ -27,6 +37,28 @@ public final class VmDevices {
                 ? "/spec/template/spec/domain/devices"
                 : "/spec/domain/devices";
         devices = object.at(path);
+    }
+
+    /** The JSON pointer of the object that has both lists. */
+    public String path() {
+        return path;
+    }
+
+    /** Those of {@code gpus}, and then those of {@code hostDevices}. */
+    public List<Entry> entries() {
+        return Stream.of(GPUS, HOST_DEVICES).flatMap(this::entriesOf).toList();
+    }
+
+    /**
+     * Whether every entry of {@code gpus} would mean the same under {@code hostDevices}, where none has a display. A
+     * mediated device may have one unless that is switched off, and a PCI function only if it asks.
+     */
+    public boolean gpusNeedNoDisplay(Predicate<String> isPciFunction) {
+        return devices.path(GPUS)
+                .valueStream()
+                .allMatch(entry -> isOff(entry.at(DISPLAY))
+                        || (!entry.at(DISPLAY).isObject()
+                                && isPciFunction.test(entry.path(DEVICE_NAME).asText(""))));
     }
 
     /** The JSON pointer of the {@code gpus} list. */
@@ -41,13 +73,13 @@ public final class VmDevices {
 
     /** The resource of each entry of both lists. */
     public List<String> all() {
-        return Stream.concat(gpus().stream(), resourcesIn("hostDevices").stream())
+        return Stream.concat(gpus().stream(), resourcesIn(HOST_DEVICES).stream())
                 .toList();
     }
 
     /** The launcher reads each list's devices from the start of one variable, so these would be attached twice. */
     public List<String> inBothLists() {
-        return resourcesIn("hostDevices").stream()
+        return resourcesIn(HOST_DEVICES).stream()
                 .filter(Set.copyOf(gpus())::contains)
                 .distinct()
                 .toList();
@@ -113,12 +145,18 @@ public final class VmDevices {
                 .toList();
     }
 
-    /** An entry that uses a resource claim has no device name. */
     private List<String> resourcesIn(String list) {
-        return devices.path(list)
-                .valueStream()
-                .map(entry -> entry.path(DEVICE_NAME).asText(""))
-                .filter(name -> !name.isEmpty())
-                .toList();
+        return entriesOf(list).map(Entry::resource).toList();
+    }
+
+    /** An entry that uses a resource claim has no device name, and is left out. */
+    private Stream<Entry> entriesOf(String list) {
+        JsonNode entries = devices.path(list);
+        return IntStream.range(0, entries.size())
+                .mapToObj(index -> new Entry(
+                        path + "/" + list + "/" + index,
+                        entries.path(index).path("name").asText(""),
+                        entries.path(index).path(DEVICE_NAME).asText("")))
+                .filter(entry -> !entry.resource().isEmpty());
     }
 }

@@ -9,6 +9,7 @@ import io.harvesterhci.vgpu.api.passthrough.PCIDevice;
 import io.harvesterhci.vgpu.api.passthrough.PCIDeviceClaim;
 import io.harvesterhci.vgpu.api.passthrough.USBDevice;
 import io.harvesterhci.vgpu.cluster.pcidevices.PciDevicesObjects;
+import io.harvesterhci.vgpu.core.passthrough.plan.PassthroughNames;
 import io.harvesterhci.vgpu.kube.object.Metadata;
 import java.util.Comparator;
 import java.util.List;
@@ -75,29 +76,62 @@ public record PassthroughDevices(ClusterCache cluster) {
                 .filter(claim -> claim.asksForPassthrough() && !claim.isMarkedForDeletion());
     }
 
-    /** What its agent says that the host uses it for. */
-    public Optional<String> protectionOf(PCIDevice device) {
+    /** Empty for one that is neither claimed, protected nor held. */
+    public Optional<DeviceEntry> reportOf(PCIDevice device) {
         return Optional.ofNullable(device.nodeName())
                 .flatMap(node -> ReportedDevice.find(cluster, node, DeviceEntry.PCI, Metadata.nameOf(device)))
-                .map(reported -> reported.entry().protection());
+                .map(ReportedDevice::entry);
     }
 
-    /** The other functions of its IOMMU group, which a VM must have too. None that the host uses is among them. */
+    /** The resource that it has, or gets, for as long as it is claimed. Empty where we do not serve it. */
+    public Optional<String> resourceOnceClaimed(PCIDevice device) {
+        String name = Metadata.nameOf(device);
+        boolean keepsPooledName = claimOf(name)
+                .filter(claim -> claim.getStatus() != null
+                        && claim.getStatus().passthroughEnabled()
+                        && !Boolean.TRUE.equals(claim.getSpec().disableResourcePooling()))
+                .isPresent();
+        return Metadata.annotation(device, Keys.OVERRIDE_RESOURCE_ANNOTATION)
+                .filter(PassthroughNames::isResource)
+                .or(() -> resourceOf(device)
+                        .map(pooled -> keepsPooledName ? pooled : PassthroughNames.pinned(pooled, name)))
+                .filter(any -> cluster.servesPassthrough(device.nodeName()));
+    }
+
+    /** Whether it may be claimed for the sake of another in its IOMMU group. */
+    public boolean canBeSpared(PCIDevice device) {
+        return device.getStatus() != null
+                && !device.isOfVgpu()
+                && !isIdleBridge(device.getStatus())
+                && reportOf(device).map(DeviceEntry::protection).isEmpty()
+                && cluster.gpus()
+                        .get(Metadata.nameOf(device))
+                        .filter(gpu -> gpu.getSpec().enabled())
+                        .isEmpty();
+    }
+
+    /** The other functions of its IOMMU group that a VM must have too. None that the host uses is among them. */
     public List<PCIDevice> siblingsOf(PCIDevice device) {
+        return cluster.servesPassthrough(device.nodeName())
+                ? restOfGroup(device)
+                        .filter(this::canBeSpared)
+                        .sorted(Comparator.comparing(Metadata::nameOf))
+                        .toList()
+                : List.of();
+    }
+
+    /** The other functions of its IOMMU group, without bridges. */
+    public Stream<PCIDevice> restOfGroup(PCIDevice device) {
         String group = device.getStatus() == null ? null : device.getStatus().iommuGroup();
-        if (group == null || group.isEmpty() || !cluster.servesPassthrough(device.nodeName())) {
-            return List.of();
+        if (group == null || group.isEmpty()) {
+            return Stream.empty();
         }
         return cluster.pciDevices().devices().list().stream()
                 .filter(other -> other.getStatus() != null
                         && group.equals(other.getStatus().iommuGroup())
                         && Objects.equals(device.nodeName(), other.nodeName())
-                        && !Metadata.nameOf(other).equals(Metadata.nameOf(device)))
-                .filter(other -> !other.isOfVgpu()
-                        && !isIdleBridge(other.getStatus())
-                        && protectionOf(other).isEmpty())
-                .sorted(Comparator.comparing(Metadata::nameOf))
-                .toList();
+                        && !Metadata.nameOf(other).equals(Metadata.nameOf(device))
+                        && !isIdleBridge(other.getStatus()));
     }
 
     /** A group opens without it, and no guest has a use for it. */

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.fabric8.kubernetes.api.model.Node;
 import io.harvesterhci.vgpu.api.Keys;
+import io.harvesterhci.vgpu.api.VGPUNode;
 import io.harvesterhci.vgpu.cluster.cache.ClusterCache;
 import io.harvesterhci.vgpu.core.common.Selector;
 import io.harvesterhci.vgpu.kube.convert.Reports;
@@ -137,11 +138,15 @@ public record OwnedNodes(List<Choice> choices) {
         return choices.stream().anyMatch(choice -> choice.selector().matches(labels));
     }
 
-    /** pcidevices sets the driver label only for the GPUs that it knows, which a T4 is not. */
+    /**
+     * pcidevices sets the driver label only for the GPUs that it knows, which a T4 is not. And a node must not change
+     * hands because we have passed its last GPU through, which takes that label away.
+     */
     private static Map<String, String> labelsOnceOurs(ClusterCache cluster, Node node) {
         Map<String, String> labels = new HashMap<>(node.getMetadata().getLabels());
         labels.put(HOSTNAME, hostnameOf(node));
-        if (Reports.needDriver(cluster.gpusOn(Metadata.nameOf(node)))) {
+        List<VGPUNode.GpuEntry> gpus = cluster.gpusOn(Metadata.nameOf(node));
+        if (Reports.needDriver(gpus) || (!gpus.isEmpty() && cluster.servesPassthrough(Metadata.nameOf(node)))) {
             labels.put(Keys.DRIVER_NEEDED_LABEL, "true");
         }
         return labels;

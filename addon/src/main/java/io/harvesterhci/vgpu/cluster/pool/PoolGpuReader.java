@@ -96,7 +96,7 @@ record PoolGpuReader(ClusterCache cluster, LauncherIndex launcherIndex, Predicat
     }
 
     private Optional<PoolGpu> gpuOf(PoolGpu.Host host, int index, PciAddress address, GpuEntry gpu) {
-        return cluster.gpus().get(Names.object(host.name(), address)).map(object -> {
+        return objectOf(host.name(), address, gpu).map(object -> {
             Fit hardware = hardwareOf(gpu);
             List<PoolSlot> slots = gpu.slots().stream()
                     .map(slot -> slotOf(host.name(), slot, hardware))
@@ -116,6 +116,16 @@ record PoolGpuReader(ClusterCache cluster, LauncherIndex launcherIndex, Predicat
                     slots,
                     siteOf(host, gpu),
                     isWhole(host.name(), object, gpu));
+        });
+    }
+
+    /** A GPU has none while it is passed through, and then counts as disabled. */
+    private Optional<SRIOVGPUDevice> objectOf(String node, PciAddress address, GpuEntry gpu) {
+        String name = Names.object(node, address);
+        return cluster.gpus().get(name).or(() -> {
+            SRIOVGPUDevice blank = new SRIOVGPUDevice();
+            blank.getMetadata().setName(name);
+            return Optional.of(blank).filter(any -> isWhole(node, blank, gpu));
         });
     }
 

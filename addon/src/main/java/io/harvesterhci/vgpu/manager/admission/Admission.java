@@ -5,10 +5,18 @@ import io.harvesterhci.vgpu.api.MigConfiguration;
 import io.harvesterhci.vgpu.api.SRIOVGPUDevice;
 import io.harvesterhci.vgpu.api.VGPUDevice;
 import io.harvesterhci.vgpu.api.VGPUPool;
+import io.harvesterhci.vgpu.api.passthrough.PCIDevice;
 import io.harvesterhci.vgpu.api.passthrough.PCIDeviceClaim;
+import io.harvesterhci.vgpu.api.passthrough.SRIOVNetworkDevice;
+import io.harvesterhci.vgpu.api.passthrough.USBDevice;
+import io.harvesterhci.vgpu.api.passthrough.USBDeviceClaim;
 import io.harvesterhci.vgpu.cluster.cache.ClusterCache;
+import io.harvesterhci.vgpu.kube.webhook.ObjectChange;
 import io.harvesterhci.vgpu.kube.webhook.Verdict;
 import io.harvesterhci.vgpu.kube.webhook.WebhookRequest;
+import io.harvesterhci.vgpu.manager.admission.passthrough.NicRules;
+import io.harvesterhci.vgpu.manager.admission.passthrough.PciRules;
+import io.harvesterhci.vgpu.manager.admission.passthrough.UsbRules;
 import io.harvesterhci.vgpu.manager.admission.vm.LauncherMutator;
 import io.harvesterhci.vgpu.manager.admission.vm.VmAdmission;
 import io.harvesterhci.vgpu.manager.admission.vm.VmMutator;
@@ -26,7 +34,11 @@ public record Admission(ClusterCache cluster, List<PermitSource> permitSources) 
             case "VGPUDevice" -> SlotRules.judge(cluster, request.as(VGPUDevice.class));
             case "SRIOVGPUDevice" -> GpuRules.judgeGpu(cluster, request.as(SRIOVGPUDevice.class));
             case "MigConfiguration" -> GpuRules.judgeLayout(cluster, request.as(MigConfiguration.class));
-            case "PCIDeviceClaim" -> GpuRules.judgeClaim(cluster, request.as(PCIDeviceClaim.class));
+            case "PCIDeviceClaim" -> judgeClaim(request.as(PCIDeviceClaim.class));
+            case "PCIDevice" -> PciRules.judgeDevice(cluster, request.as(PCIDevice.class));
+            case "USBDeviceClaim" -> UsbRules.judgeClaim(cluster, request.as(USBDeviceClaim.class));
+            case "USBDevice" -> UsbRules.judgeDevice(cluster, request.as(USBDevice.class));
+            case "SRIOVNetworkDevice" -> NicRules.judge(cluster, request.as(SRIOVNetworkDevice.class));
             case "VirtualMachine", "VirtualMachineInstance" -> judgeVm(request, VmAdmission::judge);
             case "VGPUPool" -> PoolRules.judge(cluster, request.as(VGPUPool.class));
             case "CustomResourceDefinition" ->
@@ -72,6 +84,10 @@ public record Admission(ClusterCache cluster, List<PermitSource> permitSources) 
             case "VirtualMachine", "VirtualMachineInstance" -> judgeVm(request, VmAdmission::refuseMisspelling);
             default -> validate(request);
         };
+    }
+
+    private Verdict judgeClaim(ObjectChange<PCIDeviceClaim> change) {
+        return GpuRules.judgeClaim(cluster, change).and(() -> PciRules.judgeClaim(cluster, change));
     }
 
     private Verdict judgeVm(WebhookRequest request, Function<VmAdmission, Verdict> rules) {

@@ -3,15 +3,21 @@ package io.harvesterhci.vgpu.manager.admission;
 import io.harvesterhci.vgpu.api.Keys;
 import io.harvesterhci.vgpu.api.MigConfiguration;
 import io.harvesterhci.vgpu.api.SRIOVGPUDevice;
+import io.harvesterhci.vgpu.api.VGPUNode;
 import io.harvesterhci.vgpu.api.passthrough.PCIDeviceClaim;
 import io.harvesterhci.vgpu.cluster.cache.ClusterCache;
+import io.harvesterhci.vgpu.cluster.cache.HeldVgpu;
 import io.harvesterhci.vgpu.cluster.fit.ReportedGpu;
+import io.harvesterhci.vgpu.core.common.Text;
 import io.harvesterhci.vgpu.core.device.PciAddress;
+import io.harvesterhci.vgpu.core.gpu.naming.Names;
 import io.harvesterhci.vgpu.core.gpu.type.GpuMode;
 import io.harvesterhci.vgpu.kube.convert.ModeIntents;
+import io.harvesterhci.vgpu.kube.convert.SlotMetadata;
 import io.harvesterhci.vgpu.kube.object.Metadata;
 import io.harvesterhci.vgpu.kube.webhook.ObjectChange;
 import io.harvesterhci.vgpu.kube.webhook.Verdict;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -58,15 +64,41 @@ final class GpuRules {
         for (SRIOVGPUDevice object : cluster.gpus().list()) {
             ReportedGpu gpu = new ReportedGpu(cluster, node, Metadata.nameOf(object));
             if (node.equals(object.getSpec().nodeName()) && gpu.functions().contains(function.get()) && isShared(gpu)) {
-                return Verdict.refuse(function.get() + " belongs to a GPU that is shared as vGPUs, and so cannot"
-                        + " be passed through. Disable SRIOVGPUDevice " + gpu.name()
-                        + " first, and wait until its vGPUs are gone.");
+                return judgeClaimOnShared(gpu, function.get());
             }
         }
-        return cluster.ownershipOf(node).isOwner()
-                ? Verdict.warn("pcidevices-controller does not run on node " + node + ", so nothing acts on this claim."
-                        + " Take the node out of ownedNodes to use passthrough there.")
-                : Verdict.ADMIT;
+        return Verdict.ADMIT;
+    }
+
+    /** A pool gives up an idle GPU, since it can make the same vGPUs again. Nobody would restore hand-made ones. */
+    private static Verdict judgeClaimOnShared(ReportedGpu gpu, PciAddress function) {
+        ClusterCache cluster = gpu.cluster();
+        String shared = function + " belongs to a GPU that is shared as vGPUs, and so cannot be passed through. ";
+        Optional<String> pool = gpu.pool().filter(any -> cluster.servesPassthrough(gpu.node()));
+        if (pool.isEmpty()) {
+            return Verdict.refuse(
+                    shared + "Disable SRIOVGPUDevice " + gpu.name() + " first, and wait until its vGPUs are gone.");
+        }
+        if (!Names.object(gpu.node(), function).equals(gpu.name())) {
+            return Verdict.refuse(shared + "Claim the whole GPU instead, which is PCIDevice " + gpu.name() + ".");
+        }
+        if (gpu.report().stream().flatMap(VGPUNode.GpuEntry::vgpus).anyMatch(VGPUNode.VgpuEntry::used)) {
+            List<HeldVgpu> held =
+                    HeldVgpu.on(cluster, gpu.node()).stream().filter(gpu::has).toList();
+            return Verdict.refuse(shared
+                    + (held.isEmpty() ? "Wait until they are idle." : "Stop " + HeldVgpu.holdersOf(held) + " first."));
+        }
+        List<String> byHand = cluster.slotsOf(gpu.name())
+                .filter(slot ->
+                        slot.getSpec().enabled() && SlotMetadata.poolOf(slot).isEmpty())
+                .map(Metadata::nameOf)
+                .sorted()
+                .toList();
+        return byHand.isEmpty()
+                ? Verdict.warn("VGPUPool " + pool.get() + " removes the vGPUs of " + gpu.name()
+                        + ", and takes that GPU again once this claim is deleted.")
+                : Verdict.refuse(
+                        shared + "Disable VGPUDevice " + Text.some(byHand) + " first, which no pool has made.");
     }
 
     private static boolean isShared(ReportedGpu gpu) {

@@ -94,7 +94,8 @@ final class SpecWriter {
         BiPredicate<PoolSlot, Function<VGPUDevice, ObjectNode>> editSlot =
                 (poolSlot, change) -> planned.slots().get(poolSlot.name()).stream()
                         .allMatch(slot -> edit(pass, gpu, slots, slot, change.apply(slot)));
-        return edit(pass, gpu, gpus, planned.gpus().get(gpu).orElseThrow(), SpecPatches.ofGpu(plan))
+        return planned.gpus().get(gpu).stream()
+                        .allMatch(object -> edit(pass, gpu, gpus, object, SpecPatches.ofGpu(plan)))
                 && plan.removals().stream()
                         .allMatch(poolSlot -> editSlot.test(poolSlot, slot -> SpecPatches.toRemove()))
                 && planned.layouts().get(gpu).stream()

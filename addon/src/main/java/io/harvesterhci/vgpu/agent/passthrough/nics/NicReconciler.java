@@ -104,13 +104,16 @@ public final class NicReconciler {
             publish(pass, object, List.of(), absence.orElseThrow(), Optional.empty())
                     .ifPresent(result.entries()::add);
         } else {
+            Optional<String> most = Optional.of(String.valueOf(function.get().totalVfs()));
+            SRIOVNetworkDevice nic =
+                    pass.annotate(object, Keys.TOTAL_VFS_ANNOTATION, most).orElse(object);
             NicVfUsage usage = new NicVfUsage(pass, holders, function.get(), claimed);
-            Finding finding = keepCount(pass, object, function.get(), usage);
+            Finding finding = keepCount(pass, nic, function.get(), usage);
             if (!function.get().vfs().isEmpty()) {
-                Optional<Finding> unset = settings.reconcile(pass, object, usage, result.unsetVfs());
+                Optional<Finding> unset = settings.reconcile(pass, nic, usage, result.unsetVfs());
                 finding = finding.is(Reason.READY) ? unset.orElse(finding) : finding;
             }
-            publish(pass, object, function.get().vfs(), finding, usage.holder()).ifPresent(result.entries()::add);
+            publish(pass, nic, function.get().vfs(), finding, usage.holder()).ifPresent(result.entries()::add);
         }
     }
 

@@ -40,6 +40,7 @@ public final class VmAdmission {
                 .and(this::warnOfUnreadablePreferences)
                 .and(this::refuseSecondRamfb)
                 .and(this::warnOfOnePerVmTypes)
+                .and(() -> new HostDeviceWarnings(cluster, catalogue).judge(before, after))
                 .and(() -> new VmShortageWarning(cluster, catalogue, request.name()).judge(after.all()));
     }
 
