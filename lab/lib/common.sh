@@ -20,13 +20,14 @@ die() {
 }
 
 # wait_for SECONDS WHAT COMMAND...: the pause grows to a second, since each look slows down what it waits for.
+# A look by the shell's own test costs nothing.
 wait_for() {
   local limit=$1 what=$2 end=$((SECONDS + $1)) tenths=1
   shift 2
   until "$@" >/dev/null 2>&1; do
     ((SECONDS < end)) || die "gave up after $limit s waiting for $what"
     sleep "$((tenths / 10)).$((tenths % 10))"
-    ((tenths == 10)) || tenths=$((tenths + 1))
+    [[ $1 == test ]] || ((tenths == 10)) || tenths=$((tenths + 1))
   done
 }
 

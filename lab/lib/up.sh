@@ -2,7 +2,7 @@
 # lab/ctl up: from nothing to a cluster with the add-on ready.
 
 up() {
-  local nodes=() gpus=() host_drivers=() settings=() kubelet_dir=/var/lib/kubelet status_period=1s
+  local nodes=() gpus=() host_drivers=() settings=() kubelet_dir=/var/lib/kubelet status_period=1s script_time=4s
   local stand_in=true stock_schemas=false harvester=true addon_enabled=true stock_tag=
   parse_up "$@"
   check_options
@@ -39,12 +39,13 @@ parse_up() {
       --stock-schemas) stock_schemas=true ;;
       --addon-off) addon_enabled=false ;;
       --plain) harvester=false ;;
-      --host-driver | --kubelet-dir | --node-status-period | --set | --stock)
+      --host-driver | --kubelet-dir | --node-status-period | --script-time | --set | --stock)
         (($# > 1)) || die "$1 needs a value"
         case $1 in
           --host-driver) host_drivers+=("$2") ;;
           --kubelet-dir) kubelet_dir=$(realpath -ms -- "$2") ;;
           --node-status-period) status_period=$2 ;;
+          --script-time) script_time=$2 ;;
           --set) settings+=("$2") ;;
           --stock)
             [[ -n $2 && -n ${STOCK_TAGS[$2]-} ]] || die "--stock is 1.5.0, 1.7 or 1.8, and not \"$2\""
@@ -75,6 +76,7 @@ check_options() {
   done
   [[ $kubelet_dir == /var/lib/?* ]] || die "--kubelet-dir must be under /var/lib, which is a lab node's own disk"
   [[ $status_period =~ ^[1-9][0-9]?s$ ]] || die "--node-status-period is 1s to 99s, and not \"$status_period\""
+  [[ $script_time =~ ^[1-9][0-9]?s$ ]] || die "--script-time is 1s to 99s, and not \"$script_time\""
   $harvester || $addon_enabled || die "--plain has no Addon for --addon-off to switch off"
   $harvester || [[ -z $stock_tag ]] || die "--plain has no Harvester for --stock to run in"
   if $stock_schemas || [[ -n $stock_tag ]]; then
@@ -125,6 +127,7 @@ prepare_state() {
   for node in "${host_drivers[@]}"; do touch "$(node_dir "$node")/host-driver"; done
   echo "$kubelet_dir" >"$LAB_STATE/kubelet-dir"
   echo "$status_period" >"$LAB_STATE/status-period"
+  echo "${script_time%s}" >"$LAB_STATE/script-seconds"
   ! $stand_in || touch "$LAB_STATE/with-kubevirt"
   ! $harvester || touch "$LAB_STATE/with-harvester"
   make_pki "${nodes[@]}"
@@ -150,12 +153,12 @@ install_surroundings() {
   ! $stock_schemas || crds+=(-f "$LAB_REAL_DATA/crds/stock-devices.yaml")
   kubectl_quietly create --validate=false "${crds[@]}"
   wait_for 60 "the CRDs" are_served "${kinds[@]}"
-  render "$LAB/manifests/kubevirt.yaml" "NAMESPACE=$kubevirt_namespace" | kubectl_quietly apply --validate=false -f -
-  kubectl_quietly apply -f "$LAB/manifests/kubevirt-policies.yaml"
   touch "$LAB_STATE/crds-ready"
+  render "$LAB/manifests/kubevirt.yaml" "NAMESPACE=$kubevirt_namespace" |
+    kubectl_quietly create --validate=false -f - -f "$LAB/manifests/kubevirt-policies.yaml"
   if $harvester; then
     apply_harvester_addon nvidia-driver-toolkit nvidia-driver-runtime
-    kubectl_quietly apply -f "$LAB/manifests/addon-policies.yaml" -f "$LAB/manifests/vm-policies.yaml"
+    kubectl_quietly create --validate=false -f "$LAB/manifests/addon-policies.yaml" -f "$LAB/manifests/vm-policies.yaml"
   fi
 }
 
@@ -179,7 +182,6 @@ await_node() {
 }
 
 install_addons() {
-  await_addon nvidia-driver-toolkit
   if [[ -n $stock_tag ]]; then
     say "Installing the stand-in for pcidevices-controller $stock_tag"
     install_stock "$stock_tag"
@@ -187,6 +189,7 @@ install_addons() {
   ! $addon_enabled || say "Installing the add-on"
   apply_our_addon "$addon_enabled"
   await_addon "$RELEASE"
+  await_addon nvidia-driver-toolkit
   if $addon_enabled; then
     await_rollout deployment/harvester-vgpu-manager
     await_rollout daemonset/harvester-vgpu-agent

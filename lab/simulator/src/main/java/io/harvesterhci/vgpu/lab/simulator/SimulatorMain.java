@@ -8,9 +8,9 @@ import java.util.List;
 import java.util.Set;
 
 /**
- * {@code check MODEL...} tests the names. {@code mount ROOT DEV NETNS STATE MODEL...} runs a host and prints its
- * journal: it fills the node's simulated root and its {@code /dev}, sends uevents into the network namespaces in NETNS,
- * and keeps in the file STATE what outlives a boot.
+ * {@code check MODEL...} tests the names. {@code mount ROOT DEV NETNS STATE SECONDS MODEL...} runs a host and prints
+ * its journal: it fills the node's simulated root and its {@code /dev}, sends uevents into the network namespaces in
+ * NETNS, and keeps in the file STATE what outlives a boot. Its {@code sriov-manage} takes SECONDS for a GPU.
  */
 public final class SimulatorMain {
     /**
@@ -39,8 +39,9 @@ public final class SimulatorMain {
             } else {
                 Path root = Path.of(words.get(1));
                 NodeFiles files = new NodeFiles(root, Path.of(words.get(2)));
-                new SimulatorMain(files, new StateFile(Path.of(words.get(4))), words.subList(5, words.size()))
-                        .mount(root.resolve("sys"), new UeventBroadcaster(Path.of(words.get(3))));
+                Duration scriptTime = Duration.ofSeconds(Long.parseLong(words.get(5)));
+                new SimulatorMain(files, new StateFile(Path.of(words.get(4))), words.subList(6, words.size()))
+                        .mount(root.resolve("sys"), new UeventBroadcaster(Path.of(words.get(3))), scriptTime);
             }
         } catch (IllegalArgumentException e) {
             System.err.println(e.getMessage());
@@ -48,12 +49,12 @@ public final class SimulatorMain {
         }
     }
 
-    private void mount(Path mountPoint, UeventBroadcaster uevents) {
+    private void mount(Path mountPoint, UeventBroadcaster uevents, Duration scriptTime) {
         // This saves the state too: a MIG mode that was pending is now in force, and may not last another boot.
         onChange("boot");
         host.onKernelLog(files::log);
         host.onUevent(uevents::send);
-        SriovManage script = new SriovManage(host, SimulatorMain::sleep);
+        SriovManage script = new SriovManage(host, usual -> sleep(scriptTime));
         new SysfsFuse(new Sysfs(host), () -> new Session(host, script)).mount(mountPoint, true, false, OPTIONS);
     }
 
