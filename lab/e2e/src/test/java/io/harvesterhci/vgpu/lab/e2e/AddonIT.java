@@ -12,19 +12,17 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.util.List;
 import java.util.Map;
-import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.MethodOrderer;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestMethodOrder;
 
 /** Harvester's switch, for the add-on and for the driver. */
-class AddonIT extends SharedLab {
+@TestMethodOrder(MethodOrderer.OrderAnnotation.class)
+class AddonIT extends RecoveryScenarios {
     @Override
     List<String> lab() {
         return List.of("node1=a2-small");
-    }
-
-    @BeforeEach
-    void enableGpu() {
-        node.enableGpu();
     }
 
     @Test
@@ -93,7 +91,9 @@ class AddonIT extends SharedLab {
         assertThat(node.vgpus()).isEqualTo(before);
     }
 
+    /** Those schemas stay, so this comes last. */
     @Test
+    @Order(Integer.MAX_VALUE)
     void harvestersSchemasMayReplaceOursWhileWeRun() {
         assumeTrue(Lab.hasStockSchemas(), "the real data has no crds/stock-devices.yaml");
         node.provide(1, Q4);

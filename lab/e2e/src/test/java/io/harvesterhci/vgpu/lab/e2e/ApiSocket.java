@@ -17,8 +17,8 @@ import java.util.Map;
 import java.util.Optional;
 
 /**
- * The usual forms of {@code kubectl get} and {@code patch}, through the lab's proxy. Tests use them so often that a
- * kubectl each time slows the lab.
+ * The usual forms of {@code kubectl get}, {@code patch} and {@code apply}, through the lab's proxy. Tests use them so
+ * often that a kubectl each time slows the lab.
  */
 final class ApiSocket {
     private static final String DEVICES = "/apis/devices.harvesterhci.io/v1beta1/";
@@ -43,6 +43,8 @@ final class ApiSocket {
             Map.entry("node", "/api/v1/nodes"),
             Map.entry("pod", "/api/v1/%spods"),
             Map.entry("event", "/api/v1/%sevents"));
+
+    private static final String MERGE = "application/merge-patch+json";
 
     private ApiSocket() {}
 
@@ -71,26 +73,32 @@ final class ApiSocket {
     }
 
     static JsonNode get(String path) {
-        return objectIn(send("GET", path, ""), path);
+        return objectIn(send("GET", path, MERGE, ""), path);
     }
 
     static void patch(String path, JsonNode mergePatch) {
-        objectIn(send("PATCH", path, mergePatch.toString()), path);
+        objectIn(send("PATCH", path, MERGE, mergePatch.toString()), path);
+    }
+
+    /** On the server's side. To check a manifest, kubectl would first read its group's schemas. */
+    static void apply(String path, String manifest) {
+        String query = "?fieldManager=test&force=true&fieldValidation=Strict";
+        objectIn(send("PATCH", path + query, "application/apply-patch+yaml", manifest), path);
     }
 
     /** The whole answer to a patch that is only tried, whatever its status. */
     static String tryPatch(String path, JsonNode mergePatch) {
-        return send("PATCH", path + "?dryRun=All", mergePatch.toString());
+        return send("PATCH", path + "?dryRun=All", MERGE, mergePatch.toString());
     }
 
     private static JsonNode objectIn(String answer, String path) {
-        assertThat(answer).as(path).startsWith("HTTP/1.0 200");
+        assertThat(answer).as(path).containsPattern("^HTTP/1.0 20[01]");
         JsonNode object = Lab.json(answer.substring(answer.indexOf("\r\n\r\n")));
         object.findParents("managedFields").forEach(metadata -> ((ObjectNode) metadata).remove("managedFields"));
         return object;
     }
 
-    private static String send(String method, String path, String body) {
+    private static String send(String method, String path, String type, String body) {
         // A socket's path must be short.
         Path socket = Path.of("").toAbsolutePath().relativize(Lab.STATE.resolve("api.sock"));
         try (SocketChannel channel = SocketChannel.open(UnixDomainSocketAddress.of(socket))) {
@@ -98,7 +106,7 @@ final class ApiSocket {
                     "\r\n",
                     method + " " + path + " HTTP/1.0",
                     "Host: localhost",
-                    "Content-Type: application/merge-patch+json",
+                    "Content-Type: " + type,
                     "Content-Length: " + body.getBytes(UTF_8).length,
                     "",
                     body)));

@@ -48,7 +48,7 @@ abstract class ConsoleScenarios {
 
     @BeforeAll
     void up() {
-        Lab.start("node1=a2,a100", "node2=l40s");
+        Lab.start("--script-time", "4s", "node1=a2,a100", "node2=l40s");
         address = ctl("console").strip();
         browser = new Browser();
     }

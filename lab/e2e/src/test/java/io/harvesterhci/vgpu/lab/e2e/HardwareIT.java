@@ -25,7 +25,8 @@ class HardwareIT extends SharedLab {
 
     @Override
     List<String> lab() {
-        return List.of("node1=l40s,t4", "node2=a100,a10", "--set", "agent.rescanInterval=30m");
+        // After a reboot, one GPU's commands must have time to run into another's script.
+        return List.of("--script-time", "4s", "node1=l40s,t4", "node2=a100,a10", "--set", "agent.rescanInterval=30m");
     }
 
     @Override

@@ -39,11 +39,12 @@ final class Lab {
     }
 
     /**
-     * With one manager, unless the arguments ask for more: a second takes processor time and changes nothing in most
-     * tests.
+     * With one manager and a quick sriov-manage, unless the arguments say otherwise: a second manager and a longer wait
+     * change nothing in most tests.
      */
     static void start(String... arguments) {
-        ctl(concat(List.of("up", "--set", "manager.replicas=1"), arguments).toArray(String[]::new));
+        ctl(concat(List.of("up", "--set", "manager.replicas=1", "--script-time", "1s"), arguments)
+                .toArray(String[]::new));
     }
 
     static String run(String... command) {

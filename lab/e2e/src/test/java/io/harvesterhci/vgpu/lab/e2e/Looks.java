@@ -11,8 +11,8 @@ import org.awaitility.pollinterval.PollInterval;
  * that starts a JVM takes a hundred times as much as one through the socket.
  */
 final class Looks implements ThrowingRunnable, PollInterval {
-    private static final int PAUSE_PER_LOOK = 10;
-    private static final Duration SHORTEST_PAUSE = Duration.ofMillis(500);
+    private static final int PAUSE_PER_LOOK = 5;
+    private static final Duration SHORTEST_PAUSE = Duration.ofMillis(200);
     private static final Duration LONGEST_PAUSE = Duration.ofSeconds(4);
 
     private final ThrowingRunnable assertion;

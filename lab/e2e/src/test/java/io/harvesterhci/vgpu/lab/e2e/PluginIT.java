@@ -64,7 +64,8 @@ class PluginIT {
 
     @BeforeAll
     void up() {
-        Lab.start("node1=a2,a2");
+        // The command must find a GPU unfinished, to show its progress.
+        Lab.start("--script-time", "4s", "node1=a2,a2");
     }
 
     @AfterAll

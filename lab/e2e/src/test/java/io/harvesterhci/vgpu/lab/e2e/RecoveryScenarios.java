@@ -25,14 +25,9 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 /** What takes the real garbage collector, kubelet, container runtime or election to show that the add-on recovers. */
-class RecoveryIT extends SharedLab {
+abstract class RecoveryScenarios extends SharedLab {
     private static final String DRIVER = "app=nvidia-driver-daemonset";
     private static final String KINDS = "vgpudevices,sriovgpudevices";
-
-    @Override
-    List<String> lab() {
-        return List.of("node1=a2-small");
-    }
 
     @BeforeEach
     void enableGpu() {
@@ -82,8 +77,10 @@ class RecoveryIT extends SharedLab {
     @Test
     void disablingThreeHeldVgpusOfFourWhileTheManagerIsDownStopsNoVmAndAFourthStillStarts() {
         node.provide(4, Q4);
-        List<Vm> vms =
-                Stream.of("one", "two", "three").map(name -> Vm.start(name, Q4)).toList();
+        List<Vm> vms = Stream.of("one", "two", "three")
+                .map(name -> Vm.create(name, "Always", "gpus", GpuNode.resourceOf(Q4)))
+                .toList();
+        vms.forEach(vm -> eventually(vm::runningInstance));
         List<String> instances = vms.stream().map(Vm::runningInstance).toList();
         Map<Vm, String> slots = vms.stream().collect(toMap(vm -> vm, vm -> node.slotWith(vm.deviceId())));
         scaleManager(0);

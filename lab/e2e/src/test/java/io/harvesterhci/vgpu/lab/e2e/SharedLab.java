@@ -58,7 +58,8 @@ abstract class SharedLab {
 
     @AfterEach
     void clearUp() {
-        scaleManager(managers());
+        // A manager that a test has stopped starts while the vGPUs go.
+        askForManagers(managers());
         kubectl("annotate", "sriovgpudevices,vgpudevices", "--all", WHEN_IDLE + "-");
         kubectl("delete", "vm,vmi", "--all");
         for (JsonNode slot : get("vgpudevices").path("items")) {
@@ -67,6 +68,7 @@ abstract class SharedLab {
             }
         }
         gpuNodes().forEach(each -> eventually(() -> assertThat(each.vgpus()).isEmpty()));
+        awaitManagers(managers());
         eventually(() -> assertThat(
                         get(KUBEVIRT, SYSTEM).at("/metadata/annotations").toString())
                 .doesNotContain("vgpu.harvesterhci.io"));
@@ -97,7 +99,15 @@ abstract class SharedLab {
     }
 
     static void scaleManager(int replicas) {
+        askForManagers(replicas);
+        awaitManagers(replicas);
+    }
+
+    private static void askForManagers(int replicas) {
         patch(MANAGER, "{'spec': {'replicas': " + replicas + "}}");
+    }
+
+    private static void awaitManagers(int replicas) {
         eventually(() -> assertThat(get("pods", SYSTEM, "--selector=app.kubernetes.io/component=manager")
                         .path("items"))
                 .hasSize(replicas));

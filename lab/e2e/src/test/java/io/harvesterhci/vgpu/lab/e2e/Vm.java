@@ -1,6 +1,5 @@
 package io.harvesterhci.vgpu.lab.e2e;
 
-import static io.harvesterhci.vgpu.lab.e2e.Lab.apply;
 import static io.harvesterhci.vgpu.lab.e2e.Lab.eventually;
 import static io.harvesterhci.vgpu.lab.e2e.Lab.get;
 import static io.harvesterhci.vgpu.lab.e2e.Lab.json;
@@ -20,16 +19,22 @@ record Vm(String name) {
         String devices = IntStream.range(0, resources.length)
                 .mapToObj(i -> "{name: device%d, deviceName: %s}".formatted(i, resources[i]))
                 .collect(joining(", "));
-        apply(manifest(name, runStrategy, list + ": [" + devices + "]"));
-        return new Vm(name);
+        return applied(name, manifest(name, runStrategy, list + ": [" + devices + "]"));
     }
 
     /** One that always runs, and whose template has an annotation of ours on. It is not waited for. */
     static Vm wishing(String name, String annotation, String type) {
-        apply(manifest(name, "Always", "gpus: [{name: device0, deviceName: " + GpuNode.resourceOf(type) + "}]")
-                .replace(
-                        "template: {",
-                        "template: {metadata: {annotations: {vgpu.harvesterhci.io/" + annotation + ": 'true'}}, "));
+        return applied(
+                name,
+                manifest(name, "Always", "gpus: [{name: device0, deviceName: " + GpuNode.resourceOf(type) + "}]")
+                        .replace(
+                                "template: {",
+                                "template: {metadata: {annotations: {vgpu.harvesterhci.io/" + annotation
+                                        + ": 'true'}}, "));
+    }
+
+    private static Vm applied(String name, String manifest) {
+        ApiSocket.apply(ApiSocket.pathOf("vm", name).orElseThrow(), manifest);
         return new Vm(name);
     }
 
