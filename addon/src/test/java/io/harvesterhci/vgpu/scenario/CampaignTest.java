@@ -16,6 +16,7 @@ class CampaignTest {
 
     @Test
     @Tag("slow")
+    @Tag("background")
     void andInFiveHundred() {
         assertEveryPromiseIsKept(21, 480);
     }
@@ -35,6 +36,7 @@ class CampaignTest {
     @ParameterizedTest
     @ValueSource(longs = {3, 4, 5})
     @Tag("slow")
+    @Tag("background")
     void aSeedGivesTheSameStoryEachTime(long seed) {
         List<String> story = History.run(seed).story();
 

@@ -76,6 +76,7 @@ class FitTest {
     }
 
     @Tag("slow")
+    @Tag("background")
     @Property(tries = 400, seed = "1")
     void theRoomForATypeIsHowManyTheSimulatorMakes(@ForAll Gpu gpu, @ForAll long seed) throws Exception {
         Bench bench = gpu.used(seed);
@@ -91,6 +92,7 @@ class FitTest {
     }
 
     @Tag("slow")
+    @Tag("background")
     @Property(tries = 400, seed = "2")
     void whateverFitsInSomeOrderIsOrderedSoThatItFits(@ForAll Gpu gpu, @ForAll long seed) throws Exception {
         Random random = new Random(~seed);
@@ -119,6 +121,7 @@ class FitTest {
     }
 
     @Tag("slow")
+    @Tag("background")
     @Property(tries = 300, seed = "3")
     void theSolverFindsAChangeExactlyWhenTheSimulatorHasRoomForOne(@ForAll boolean known, @ForAll long seed)
             throws Exception {

@@ -18,6 +18,7 @@ import net.jqwik.api.Tag;
 
 /** Random edits, VMs, reboots and kills, judged from the simulator's and the kubelet's side. */
 @Tag("slow")
+@Tag("background")
 class HistoriesTest {
     private static final List<String> TYPES = List.of(Q4, Q8);
     private static final int SLOTS = 4;

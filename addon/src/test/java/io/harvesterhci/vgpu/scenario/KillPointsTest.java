@@ -16,6 +16,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** Agent or manager dies after one of its effects, for each effect of a change in turn. */
 @Tag("slow")
+@Tag("background")
 class KillPointsTest {
     private static final Duration TO_SETTLE = Duration.ofSeconds(6);
 

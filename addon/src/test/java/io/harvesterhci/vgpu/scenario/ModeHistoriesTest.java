@@ -19,6 +19,7 @@ import net.jqwik.api.Tag;
 
 /** Random modes, layouts, vGPUs, VMs, reboots and kills on a GPU that has all three modes. */
 @Tag("slow")
+@Tag("background")
 class ModeHistoriesTest {
     private static final List<String> TYPES =
             List.of("GRID A100-10C", "GRID A100-20C", "GRID A100-1-5C", "GRID A100-3-20C");

@@ -23,6 +23,7 @@ import net.jqwik.api.Tag;
 
 /** Random pools, VMs and new leaders. What fits is judged by the simulator, and not by our own sums. */
 @Tag("slow")
+@Tag("background")
 class PoolHistoriesTest {
     private record Model(String name, String mode, List<String> types) {}
 

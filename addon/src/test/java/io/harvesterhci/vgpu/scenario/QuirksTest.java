@@ -57,6 +57,7 @@ class QuirksTest {
     @ParameterizedTest
     @MethodSource("everySetupUnderEveryQuirk")
     @Tag("slow")
+    @Tag("background")
     void vgpusAreMadeHeldRestoredAndRemoved(Setup setup, Quirk quirk) {
         World world = new World(setup.model).with(quirk).settle();
         setup.prepare.accept(world);

@@ -18,6 +18,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** Shows that the checker can fail: the campaign is run on a copy of the product with one class broken on purpose. */
 @Tag("slow")
+@Tag("background")
 class SabotageTest {
     private static final Path SOURCES = Path.of("src/main/java/io/harvesterhci/vgpu");
     private static final String CLASS_PATH = System.getProperty("java.class.path");
