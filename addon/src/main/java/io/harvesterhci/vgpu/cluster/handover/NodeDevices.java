@@ -102,7 +102,17 @@ public record NodeDevices(ClusterCache cluster, String node) {
         return objects.claims()
                 .get(device)
                 .map(HasMetadata.class::cast)
-                .or(() -> objects.usbClaims().get(device));
+                .or(() -> objects.usbClaims().get(device))
+                .or(() -> objects.claims().list().stream()
+                        .filter(claim -> isFirstOwner(device, claim))
+                        .findFirst());
+    }
+
+    /** pcidevices goes by this, so a claim that it has served may have any name. */
+    static boolean isFirstOwner(String device, HasMetadata claim) {
+        return claim.getMetadata().getOwnerReferences().stream()
+                .limit(1)
+                .anyMatch(owner -> device.equals(owner.getName()));
     }
 
     /** Who holds the device, in words that follow its name. Empty if it is idle. */

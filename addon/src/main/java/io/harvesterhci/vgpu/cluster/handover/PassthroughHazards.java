@@ -72,12 +72,9 @@ record PassthroughHazards(NodeDevices devices) {
             return Optional.of(new Hazard(
                     "pass " + name + " through, which the add-on refuses as "
                             + reason.orElse(Reason.SUSPENDED).code(),
-                    "Delete the " + claim.getKind() + " " + name + "."));
+                    "Delete the " + claim.getKind() + " " + Metadata.nameOf(claim) + "."));
         }
-        boolean isOwnedByDevice = claim.getMetadata().getOwnerReferences().stream()
-                .limit(1)
-                .anyMatch(owner -> name.equals(owner.getName()));
-        return isOwnedByDevice
+        return NodeDevices.isFirstOwner(name, claim)
                 ? Optional.empty()
                 : Optional.of(new Hazard(
                         "not serve " + name + ", which is not the first owner of its claim",
@@ -129,20 +126,23 @@ record PassthroughHazards(NodeDevices devices) {
     /** pcidevices makes a missing object with no virtual functions, and then has the NIC follow. */
     private Stream<Hazard> ofMissingNics() {
         Stream<String> reported = devices.entries().stream()
-                .filter(entry -> entry.kind().equals(DeviceEntry.NIC) && (entry.protection() == null || entry.used()))
+                .filter(entry -> entry.kind().equals(DeviceEntry.NIC))
                 .map(DeviceEntry::name);
-        Stream<String> ofClaimedVfs = devices.claimedPci()
+        Stream<String> ofNeededVfs = devices.pciDevices()
+                .filter(vf -> devices.entryOf(Metadata.nameOf(vf)).isPresent()
+                        || devices.claimOf(Metadata.nameOf(vf)).isPresent())
                 .flatMap(vf -> Stream.ofNullable(vf.getMetadata().getLabels().get(Keys.PARENT_NIC_LABEL)));
         List<String> present = devices.cluster().pciDevices().nics().list().stream()
                 .filter(nic -> !nic.isMarkedForDeletion())
                 .flatMap(nic -> Stream.of(Metadata.nameOf(nic), Names.labelValue(Metadata.nameOf(nic))))
                 .toList();
-        return Stream.concat(reported, ofClaimedVfs)
+        return Stream.concat(reported, ofNeededVfs)
                 .distinct()
                 .filter(name -> !present.contains(name))
-                .map(name -> new Hazard(
-                        "remove the virtual functions of " + name + ", which has no SRIOVNetworkDevice",
-                        "Wait for the node's agent to make one, or release those functions."));
+                .map(
+                        name -> new Hazard(
+                                "remove the virtual functions of " + name + ", which has no SRIOVNetworkDevice",
+                                "If the node's agent makes none, as for a NIC of the host, create it with the present numVFs."));
     }
 
     private static boolean isBound(PCIDevice device) {
