@@ -202,6 +202,10 @@ class TakeOverCommandTest {
 
         assertThat(release.refusalOf("hand-back --all --yes"))
                 .contains("would remove " + World.slot(0) + ", in use by VM default/desktop", "undo the disable");
+        release.upgrade(List.of());
+        world.settle().api.events.clear();
+        assertThat(release.vgpu("doctor").output())
+                .contains("HandBackBlocked", "would remove " + World.slot(0), "undo the disable");
     }
 
     private void addNode(String fields) {

@@ -11,6 +11,7 @@ import io.fabric8.kubernetes.api.model.apps.Deployment;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.dsl.FilterWatchListDeletable;
 import io.harvesterhci.vgpu.api.MigConfiguration;
+import io.harvesterhci.vgpu.api.VGPUDevice;
 import io.harvesterhci.vgpu.cluster.doctor.device.ClusterDevices;
 import io.harvesterhci.vgpu.cluster.doctor.snapshot.Addon;
 import io.harvesterhci.vgpu.cluster.doctor.snapshot.ChartObjects;
@@ -46,7 +47,9 @@ record Query(Class<? extends HasMetadata> kind, String labels, Map<String, Strin
 
     /** What the findings read beside the overview's kinds and the VMs. */
     static final List<Query> INPUTS = Stream.of(
-                    List.of(all(Node.class), all(KubeVirt.class), all(MigConfiguration.class)), INSTALLATION, DEVICES)
+                    List.of(all(Node.class), all(KubeVirt.class), all(MigConfiguration.class), all(VGPUDevice.class)),
+                    INSTALLATION,
+                    DEVICES)
             .flatMap(List::stream)
             .toList();
 

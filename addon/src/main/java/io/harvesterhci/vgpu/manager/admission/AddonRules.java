@@ -43,7 +43,8 @@ final class AddonRules {
         String caution = HandBackHazards.pendingRemovalsOn(cluster, owned)
                 .map(pending -> "It would remove " + pending + ", so first stop the VMs or undo the disable. ")
                 .orElse("");
-        return Verdict.warn(stranded + caution + "To let it back in, once the agents have gone:"
+        return Verdict.warn(stranded + caution
+                + "kubectl vgpu hand-back --all, or uninstall, lets it back in safely. By hand, once the agents have gone:"
                 + " kubectl label nodes --all " + Keys.OWNED_LABEL + "-");
     }
 

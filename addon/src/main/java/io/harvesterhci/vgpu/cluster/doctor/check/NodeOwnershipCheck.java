@@ -1,17 +1,24 @@
 package io.harvesterhci.vgpu.cluster.doctor.check;
 
 import static java.util.Comparator.comparing;
+import static java.util.stream.Collectors.joining;
 
 import io.fabric8.kubernetes.api.model.Event;
 import io.fabric8.kubernetes.api.model.Node;
+import io.harvesterhci.vgpu.api.SRIOVGPUDevice;
+import io.harvesterhci.vgpu.api.VGPUDevice;
 import io.harvesterhci.vgpu.cluster.cache.ClusterCache;
+import io.harvesterhci.vgpu.cluster.doctor.device.ClusterDevices;
 import io.harvesterhci.vgpu.cluster.doctor.finding.ChainLink;
 import io.harvesterhci.vgpu.cluster.doctor.finding.ClusterFinding;
 import io.harvesterhci.vgpu.cluster.doctor.snapshot.ChartObjects;
 import io.harvesterhci.vgpu.cluster.doctor.snapshot.ClusterSnapshot;
+import io.harvesterhci.vgpu.cluster.handover.HandBackHazards;
+import io.harvesterhci.vgpu.cluster.handover.Hazard;
 import io.harvesterhci.vgpu.cluster.handover.OwnedNodes;
 import io.harvesterhci.vgpu.kube.object.Metadata;
 import io.harvesterhci.vgpu.kube.pcidevices.TakeOverStage;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -40,7 +47,9 @@ final class NodeOwnershipCheck {
         }
         ClusterCache cluster = snapshot.cluster();
         if (installed.ownedNodes().selects(cluster, node)) {
-            return stage.keepsPciDevicesOff() ? Optional.empty() : Optional.of(notTakenOver(name, snapshot));
+            boolean isKeptOff =
+                    stage.keepsPciDevicesOff() && !cluster.ownershipOf(name).isDueToPciDevices();
+            return isKeptOff ? Optional.empty() : Optional.of(notTakenOver(name, snapshot));
         }
         if (stage.keepsPciDevicesOff()) {
             return Optional.of(handBackBlocked(name, snapshot));
@@ -67,14 +76,29 @@ final class NodeOwnershipCheck {
                         + " leaves it out.");
     }
 
+    /** A reader who may not see the objects would take them for missing, and so gets the manager's last word. */
     private static ClusterFinding handBackBlocked(String node, ClusterSnapshot snapshot) {
+        boolean seesObjects = Stream.concat(
+                        Stream.of(SRIOVGPUDevice.class, VGPUDevice.class), ClusterDevices.KINDS.stream())
+                .noneMatch(kind -> snapshot.has(kind, ClusterSnapshot.Gap.FORBIDDEN));
+        List<Hazard> hazards = seesObjects ? HandBackHazards.on(snapshot.cluster(), node) : List.of();
+        String otherwise = "To keep the node, run kubectl vgpu take-over " + node;
+        if (hazards.isEmpty()) {
+            return ChainLink.PCIDEVICES.fault(
+                    "Node " + node,
+                    "HandBackBlocked",
+                    lastEventMessage(node, Set.of("HandBackBlocked"), snapshot)
+                            .orElse("ownedNodes no longer selects it, and the add-on still has it."),
+                    "kubectl vgpu hand-back " + node + " says what is in the way. " + otherwise);
+        }
         return ChainLink.PCIDEVICES.fault(
                 "Node " + node,
                 "HandBackBlocked",
-                lastEventMessage(node, Set.of("HandBackBlocked"), snapshot)
-                        .orElse("ownedNodes no longer selects it, and the add-on still has it."),
-                "kubectl vgpu hand-back " + node + " says what is in the way, and kubectl vgpu take-over " + node
-                        + " keeps the node.");
+                hazards.stream()
+                        .map(Hazard::harm)
+                        .collect(joining(
+                                "; and ", "pcidevices-controller is still kept off it, because it would ", ".")),
+                hazards.stream().map(Hazard::wayOut).distinct().collect(joining(" ", "", " " + otherwise)));
     }
 
     private static Optional<String> lastEventMessage(String node, Set<String> reasons, ClusterSnapshot snapshot) {
