@@ -81,8 +81,7 @@ public final class HandBackHazards {
         }
         return Optional.of(new Hazard(
                 "get devices that are in use, only because the node has registered again and is not selected now",
-                "Put its labels back, or run kubectl vgpu take-over " + node
-                        + ". Otherwise it goes once they are idle."));
+                "Put its labels back, or take it over by its name. Otherwise it goes once they are idle."));
     }
 
     private static List<Hazard> ofVgpus(ClusterCache cluster, String node) {

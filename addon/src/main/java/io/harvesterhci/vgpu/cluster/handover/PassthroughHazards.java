@@ -139,10 +139,10 @@ record PassthroughHazards(NodeDevices devices) {
         return Stream.concat(reported, ofNeededVfs)
                 .distinct()
                 .filter(name -> !present.contains(name))
-                .map(
-                        name -> new Hazard(
-                                "remove the virtual functions of " + name + ", which has no SRIOVNetworkDevice",
-                                "If the node's agent makes none, as for a NIC of the host, create it with the present numVFs."));
+                .map(name -> new Hazard(
+                        "remove the virtual functions of " + name + ", which has no SRIOVNetworkDevice",
+                        "If the node's agent makes none, as for a NIC of the host,"
+                                + " create it with the present numVFs."));
     }
 
     private static boolean isBound(PCIDevice device) {

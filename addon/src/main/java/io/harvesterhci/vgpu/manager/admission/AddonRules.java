@@ -44,7 +44,8 @@ final class AddonRules {
                 .map(pending -> "It would remove " + pending + ", so first stop the VMs or undo the disable. ")
                 .orElse("");
         return Verdict.warn(stranded + caution
-                + "kubectl vgpu hand-back --all, or uninstall, lets it back in safely. By hand, once the agents have gone:"
+                + "kubectl vgpu hand-back --all, or uninstall, lets it back in safely."
+                + " By hand, once the agents have gone:"
                 + " kubectl label nodes --all " + Keys.OWNED_LABEL + "-");
     }
 

@@ -157,7 +157,7 @@ public final class Findings {
                         Stream.concat(installed.flatMap(ChartCheck::ofAddon), OverrideCheck.in(snapshot)));
             case MANAGER -> installed.flatMap(ChartCheck::ofManager);
             case WEBHOOKS -> installed.flatMap(ChartCheck::ofWebhooks);
-            case PCIDEVICES -> NodeOwnershipCheck.in(snapshot);
+            case PCIDEVICES -> NodeOwnershipCheck.in(snapshot, reader);
             case AGENTS -> installed.flatMap(chart -> ChartCheck.ofAgents(chart, cluster));
             case GPUS -> Stream.concat(GpuCheck.anyGpu(cluster, reader), GpuCheck.strayObjects(cluster));
             case DEVICES -> devices.findings();

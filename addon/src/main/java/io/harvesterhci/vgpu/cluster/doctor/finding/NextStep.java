@@ -12,7 +12,7 @@ record NextStep(ChainLink link, String text) {
             case WAITING_FOR_STOCK ->
                 new NextStep(
                         ChainLink.PCIDEVICES,
-                        "If this lasts, read the log of pcidevices-controller, or run kubectl vgpu take-over NODE");
+                        "If this lasts, read the log of pcidevices-controller, or " + takeOver(reader));
             case DRIVER_NOT_READY ->
                 new NextStep(
                         ChainLink.DRIVER, "Wait for the driver to load. If this lasts, read the driver pod's log.");
@@ -41,7 +41,7 @@ record NextStep(ChainLink link, String text) {
                         ChainLink.KUBELET, "Check that the node's kubelet runs, and the add-on's agent.kubeletDir.");
             case NO_GPUS -> new NextStep(ChainLink.POOLS, "Check the pool's selectors.");
             case OVERLAP -> new NextStep(ChainLink.POOLS, "Narrow one of the pools, or set its priority.");
-            case ADDS_ONLY -> new NextStep(ChainLink.POOLS, "Do that by hand, or run kubectl vgpu take-over NODE");
+            case ADDS_ONLY -> new NextStep(ChainLink.POOLS, "Do that by hand, or " + takeOver(reader));
             case NOT_ADOPTED ->
                 new NextStep(
                         ChainLink.POOLS,
@@ -61,6 +61,10 @@ record NextStep(ChainLink link, String text) {
                     VFS_FAILED -> new DeviceStep("NAME", false, reader).after(reason);
             default -> new NextStep(ChainLink.GPUS, onGpu(reason, reader));
         };
+    }
+
+    private static String takeOver(Audience reader) {
+        return reader.choose("run kubectl vgpu take-over NODE", "take the node over.");
     }
 
     private static String onGpu(Reason reason, Audience reader) {

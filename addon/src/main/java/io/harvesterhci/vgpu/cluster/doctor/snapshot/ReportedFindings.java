@@ -123,7 +123,10 @@ public final class ReportedFindings {
                 .ifPresent(findings::add);
         for (String warning : report.getStatus().warnings()) {
             findings.add(ChainLink.PCIDEVICES.fault(
-                    "Node " + node, "StockMishandles", warning, "Run kubectl vgpu take-over " + node));
+                    "Node " + node,
+                    "StockMishandles",
+                    warning,
+                    reader.choose("Run kubectl vgpu take-over " + node, "Take the node over.")));
         }
         return findings;
     }
