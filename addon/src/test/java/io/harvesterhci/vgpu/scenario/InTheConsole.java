@@ -56,8 +56,15 @@ abstract class InTheConsole {
 
     void open(World shown, Device device) throws IOException {
         world = shown;
-        cluster = new WorldApi(world);
-        cluster.change(this::install);
+        WorldApi api = new WorldApi(world);
+        api.change(this::install);
+        open(shown, api, device);
+    }
+
+    /** On a cluster that has the add-on's parts already. */
+    void open(World shown, WorldApi api, Device device) throws IOException {
+        world = shown;
+        cluster = api;
         connection = Connection.open(Files.writeString(directory.resolve("config"), cluster.kubeconfig()), null, null);
         console = new ConsoleServer(connection, 0);
         browser.open(console.address(), device);

@@ -225,13 +225,15 @@ final class WorldApi implements AutoCloseable {
 
     private void write(HttpExchange exchange, Class<?> kind, String nameInPath) throws IOException {
         String method = exchange.getRequestMethod();
-        boolean dryRun = !parameter(exchange, "dryRun").isEmpty();
+        JsonNode body = new ObjectMapper().readTree(exchange.getRequestBody());
+        // A deletion has its options in its body.
+        boolean dryRun =
+                !parameter(exchange, "dryRun").isEmpty() || !body.path("dryRun").isEmpty();
         if (!dryRun) {
             Runnable other = beforeFirstWrite;
             beforeFirstWrite = () -> {};
             other.run();
         }
-        JsonNode body = new ObjectMapper().readTree(exchange.getRequestBody());
         String name = body.at("/metadata/name").asText(nameInPath);
         JsonNode before = world.api.json(kind, name);
         JsonNode version = body.at("/metadata/resourceVersion");
@@ -269,7 +271,7 @@ final class WorldApi implements AutoCloseable {
         if (!dryRun) {
             writes.add(method + " " + name);
             if (after == null) {
-                world.api.remove(kind, name);
+                world.api.requestDeletion(kind, name);
             } else {
                 world.api.edit(kind, name, replacing(before, after));
                 result = world.api.json(kind, name);
