@@ -39,9 +39,17 @@ function actions(device) {
 
 const factsOf = (device) => [KINDS[device.kind], device.address, device.id, device.driver].filter(Boolean);
 
+/** A PCI function's description is its class, and then its vendor and product. */
+function titleOf({ kind, name, description }) {
+  const [, pciClass, product] = (kind !== "USBDevice" && description?.match(/^([^:]+): (.+)/)) || [];
+  return product
+    ? html`<b>${kind === "PCIDevice" ? pciClass : "Virtual functions of"}</b> ${product}`
+    : html`<b>${description ?? name}</b>`;
+}
+
 const row = (device) => html`
   <tr>
-    <th scope="row" class="device">${device.description ?? device.name}
+    <th scope="row" class="device">${titleOf(device)}
       <small>${factsOf(device).join(" · ")}</small></th>
     <td data-title="Name" class="name">${device.name}</td>
     <td class="state">${stateOf(device)}</td>

@@ -111,6 +111,12 @@ function capacity(types) {
 /** Once a node is the add-on's, those that are left to pcidevices may well be meant so. */
 const isFresh = (overview) => overview.nodes.every((node) => node.role === "Companion");
 
+/** The offer to take over stands for the note that says so. */
+function notes(overview) {
+  const shown = overview.notes.filter((note) => note.reason !== "OnlyReporting" || !isFresh(overview));
+  return shown.length > 0 ? list("Notes", shown, finding) : nothing;
+}
+
 export const overviewPage = ({ overview, companions }, view, update) => html`
   ${isFresh(overview) ? takeOverOffer(companions) : nothing}
   ${totals(overview)}
@@ -118,7 +124,7 @@ export const overviewPage = ({ overview, companions }, view, update) => html`
     <div>${nodeList(overview.nodes, view, update)}</div>
     <div>
       ${list("Findings", overview.problems, finding, overview.unchecked.length > 0 ? "None in what could be checked." : "Everything is as it was asked for.")}
-      ${overview.notes.length > 0 ? list("Notes", overview.notes, finding) : nothing}
+      ${notes(overview)}
       ${list("Waiting VMs", overview.waiting, waitingVm, "No VM waits for a vGPU.")}
       ${capacity(overview.types)}
       ${overview.unchecked.length > 0 ? list("Not checked", overview.unchecked, unchecked) : nothing}

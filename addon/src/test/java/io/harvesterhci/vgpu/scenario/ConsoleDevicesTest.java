@@ -39,7 +39,8 @@ class ConsoleDevicesTest extends InTheConsole {
         browser.press("If a VM uses it, wait until it is idle");
         browser.awaitText("dialog", "VM default/db keeps " + NVME);
         browser.press("Release");
-        browser.awaitNoForm();
+        browser.awaitText("dialog", "Saved, with a warning", "released once it is idle");
+        browser.press("Close");
         browser.awaitText("main tbody", "releasing", "InUse");
         browser.photograph("devices");
         assertThat(world.passthrough.simulator().passedThrough()).hasSize(3);

@@ -295,8 +295,8 @@ class DevicesCommandTest extends DevicesCase {
     }
 
     private void listAsPciDevicesDoes(String name, String address, String fields) {
-        String device =
-                "{metadata: {labels: {nodename: node1}}, status: {address: '%s', nodeName: node1, resourceName: %s, %s}}";
+        String device = "{metadata: {labels: {nodename: node1}}, status: {address: '%s', nodeName: node1,"
+                + " resourceName: %s, %s}}";
         world.api.edit(PCIDevice.class, name, device.formatted(address, POOLED, fields));
     }
 

@@ -226,9 +226,7 @@ final class WorldApi implements AutoCloseable {
     private void write(HttpExchange exchange, Class<?> kind, String nameInPath) throws IOException {
         String method = exchange.getRequestMethod();
         JsonNode body = new ObjectMapper().readTree(exchange.getRequestBody());
-        // A deletion has its options in its body.
-        boolean dryRun =
-                !parameter(exchange, "dryRun").isEmpty() || !body.path("dryRun").isEmpty();
+        boolean dryRun = isDryRun(exchange, body);
         if (!dryRun) {
             Runnable other = beforeFirstWrite;
             beforeFirstWrite = () -> {};
@@ -279,6 +277,11 @@ final class WorldApi implements AutoCloseable {
             change(afterWrite);
         }
         answer(exchange, 200, result);
+    }
+
+    /** A deletion has its options in its body. */
+    private static boolean isDryRun(HttpExchange exchange, JsonNode body) {
+        return !parameter(exchange, "dryRun").isEmpty() || !body.path("dryRun").isEmpty();
     }
 
     private static JsonNode patched(JsonNode object, JsonNode patch) {
