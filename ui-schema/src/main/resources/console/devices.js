@@ -72,7 +72,7 @@ export function devicesPage({ devices: { listed, leftOut, incomplete }, companio
   const none = incomplete
     ? nothing
     : empty("No device has been found", "The add-on lists them while passthrough is on, under Settings.");
-  const more = html`<span class="muted">${leftOut} of the chipset's functions and USB hubs are left out.</span>`;
+  const more = html`<span class="muted">Chipset functions and USB hubs left out: ${leftOut}</span>`;
   const columns = ["Device", "Name", "State", "In a VM (deviceName)"];
   return html`
     ${takeOverOffer(companions)} ${incomplete ? message("warn", `${incomplete}, so this list is incomplete`) : nothing}
