@@ -44,8 +44,8 @@ class ManualIT {
     private static final String IMAGE = "registry.example.com/gpu/harvester-vgpu:" + VERSION;
 
     /**
-     * All that is changed in an example: an address, a command that never ends, and an install that PlainKubeVirtIT
-     * makes.
+     * All that is changed in an example: an address, a command that never ends, an install that PlainKubeVirtIT
+     * makes, and what needs the pcidevices of TakeOverIT.
      */
     private static final Map<String, String> CHANGES = Map.of(
             "https://charts.example.com/vgpu",
@@ -53,7 +53,13 @@ class ManualIT {
             "kubectl vgpu ui",
             "kubectl vgpu ui --help",
             "helm install",
-            "helm template");
+            "helm template",
+            "vgpu take-over --all",
+            "vgpu take-over --all --dry-run",
+            "vgpu hand-back node1",
+            "vgpu hand-back node1 --help",
+            "vgpu uninstall",
+            "vgpu uninstall --dry-run");
 
     /** The first line of a block that the reader is to save. */
     private static final Pattern FILE_NAME = Pattern.compile("\\A# (\\S+\\.yaml)\\n");
@@ -65,7 +71,7 @@ class ManualIT {
     @BeforeAll
     void unpack(@TempDir Path directory) throws IOException {
         // This also builds the archive, if it is missing or out of date.
-        Lab.start("--addon-off", "node1=a2,a100-small,l40s-small");
+        Lab.start("--addon-off", "node1=a2,a100-small,l40s-small,nvme,usb-key,x520");
         Path elsewhere = Files.createDirectory(directory.resolve("my downloads"));
         Path archive = Lab.DIRECTORY.resolve("../deploy/target/" + NAME + "-release.tar.gz");
         Command.run("", List.of("tar", "-xzf", archive.toString(), "-C", elsewhere.toString()))
@@ -153,6 +159,7 @@ class ManualIT {
         kubectl("delete", "vm,vgpupools", "--all");
         eventually(() -> assertThat(node.vgpus()).isEmpty());
         follow("pools.md");
+        follow("passthrough.md");
         follow("reference.md");
         follow("security.md");
 
