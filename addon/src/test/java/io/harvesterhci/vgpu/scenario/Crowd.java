@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.harvesterhci.vgpu.api.Keys;
+import io.harvesterhci.vgpu.deviceplugin.Allocation;
 import io.harvesterhci.vgpu.deviceplugin.AllocationException;
 import io.harvesterhci.vgpu.deviceplugin.Assignment;
 import io.harvesterhci.vgpu.deviceplugin.Device;
@@ -15,7 +16,7 @@ import io.harvesterhci.vgpu.lab.faults.Dice;
 import io.harvesterhci.vgpu.lab.faults.Host;
 import io.harvesterhci.vgpu.lab.faults.Json;
 import io.harvesterhci.vgpu.lab.simulator.Errno;
-import io.harvesterhci.vgpu.lab.simulator.Sysfs;
+import io.harvesterhci.vgpu.lab.simulator.HostDevices;
 import io.kubevirt.v1.VirtualMachine;
 import io.kubevirt.v1.VirtualMachineInstance;
 import java.time.Duration;
@@ -52,8 +53,20 @@ final class Crowd {
         Instant since = Instant.MIN;
         String pod;
         String deviceId;
-        String group;
+
+        /** What its launcher is told to open, and the device file that it needs for that. */
+        String address;
+
+        String file;
         Runnable closer = () -> {};
+
+        boolean hasVgpu() {
+            return Host.isOfVgpus(resource);
+        }
+
+        boolean hasUsb() {
+            return resource.startsWith("kubevirt.io/");
+        }
     }
 
     private final World world;
@@ -70,7 +83,7 @@ final class Crowd {
     /** While it is not, a pod is still found unschedulable, and is bound to no node. */
     boolean schedulerIsCurrent = true;
 
-    /** The VMs that were sent to the node and got no vGPU there. */
+    /** The VMs that were sent to the node and got no device there. */
     int failedAdmissions;
 
     Crowd(World world, Dice dice) {
@@ -148,8 +161,9 @@ final class Crowd {
             case BOUND -> admit(vm);
             case ADMITTED -> open(vm, vgpus);
             case RUNNING, STOPPING -> {
+                // A guest outlives the loss of a USB device.
                 boolean over = vm.phase == Phase.RUNNING
-                        ? !world.host.isOpenIn(vm.deviceId, "default_" + vm.name)
+                        ? !vm.hasUsb() && !world.host.isOpenIn(vm.address, "default_" + vm.name)
                         : dice.oneIn(4);
                 if (over) {
                     end(vm);
@@ -169,9 +183,10 @@ final class Crowd {
         String metadata =
                 "namespace: 'default', annotations: {'%s': '%s'}".formatted(Keys.SHARE_GPU_ANNOTATION, vm.shares);
         api.edit(VirtualMachineInstance.class, vm.name, Json.parse("""
-                {metadata: {%s}, spec: {domain: {devices: {gpus: [{name: 'a', deviceName: '%s'}]}}},
+                {metadata: {%s}, spec: {domain: {devices: {%s: [{name: 'a', deviceName: '%s'}]}}},
                  status: {phase: 'Scheduling'}}
-                """.formatted(metadata, vm.resource)));
+                """.formatted(
+                        metadata, vm.hasVgpu() ? "gpus" : "hostDevices", vm.resource)));
         api.edit(Pod.class, vm.pod, Json.parse("""
                 {metadata: {%s, creationTimestamp: '%s',
                   ownerReferences: [{kind: 'VirtualMachineInstance', name: '%s', uid: %s}]},
@@ -222,10 +237,9 @@ final class Crowd {
                 .toList();
         try {
             vm.deviceId = dice.any(free).orElseThrow(() -> new AllocationException("none is free"));
-            vm.group = resource.allocator()
-                    .allocate(List.of(vm.deviceId))
-                    .deviceNodes()
-                    .get(1);
+            Allocation allocation = resource.allocator().allocate(List.of(vm.deviceId));
+            vm.address = allocation.environment().values().iterator().next();
+            vm.file = allocation.deviceNodes().get(allocation.deviceNodes().size() - 1);
             kubelet.assignments.add(new Assignment("default", vm.pod, vm.resource, vm.deviceId));
             api.edit(Pod.class, vm.pod, Json.parse("{status: {startTime: '" + now() + "'}}"));
             enter(vm, Phase.ADMITTED);
@@ -237,22 +251,22 @@ final class Crowd {
 
     /** The kubelet keeps trying the device file that it was given. */
     private boolean isStuck(Vm vm, Map<String, String> vgpus) {
-        try {
-            new Sysfs(world.host).list("kernel/iommu_groups/" + vm.group.substring("/dev/vfio/".length()));
+        HostDevices devices = new HostDevices(world.host);
+        if (devices.nodes().contains(vm.file)) {
             return false;
-        } catch (Errno e) {
-            if (stuckPods.add(vm.pod)) {
-                if (!vgpus.containsKey(vm.deviceId)) { // For the journal, which tells whose removal it was.
-                    assertThatThrownBy(() -> world.host.open(vm.deviceId, "default_" + vm.name))
-                            .isInstanceOf(Errno.class);
-                }
-                api.edit(Pod.class, vm.pod, Json.parse("""
+        }
+        if (stuckPods.add(vm.pod)) {
+            // For the journal, which tells whose removal it was.
+            if (!vgpus.containsKey(vm.address) && !devices.passedThrough().contains(vm.address)) {
+                assertThatThrownBy(() -> world.host.open(vm.address, "default_" + vm.name))
+                        .isInstanceOf(Errno.class);
+            }
+            api.edit(Pod.class, vm.pod, Json.parse("""
                 {status: {containerStatuses: [{name: 'compute',
                   state: {waiting: {reason: 'CreateContainerError', message: 'lstat %s: no such file'}}}]}}
-                """.formatted(vm.group)));
-            }
-            return true;
+                """.formatted(vm.file)));
         }
+        return true;
     }
 
     private void open(Vm vm, Map<String, String> vgpus) {
@@ -261,12 +275,12 @@ final class Crowd {
         }
         api.edit(Pod.class, vm.pod, Json.parse("{status: {containerStatuses: null}}"));
         try {
-            vm.closer = world.host.open(vm.deviceId, "default_" + vm.name);
+            vm.closer = world.host.open(vm.address, "default_" + vm.name);
         } catch (Errno e) {
             end(vm);
             return;
         }
-        if (!vm.resource.startsWith(Host.resourceOf(vgpus.get(vm.deviceId)))) {
+        if (vm.hasVgpu() && !vm.resource.startsWith(Host.resourceOf(vgpus.get(vm.deviceId)))) {
             throw new Broken(1, vm.name + " was given " + vm.resource + ", and found " + vgpus.get(vm.deviceId));
         }
         api.edit(VirtualMachineInstance.class, vm.name, Json.parse("{status: {phase: 'Running', nodeName: 'node1'}}"));

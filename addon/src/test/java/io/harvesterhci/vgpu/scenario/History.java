@@ -2,6 +2,7 @@ package io.harvesterhci.vgpu.scenario;
 
 import io.harvesterhci.vgpu.lab.faults.Administrator;
 import io.harvesterhci.vgpu.lab.faults.Broken;
+import io.harvesterhci.vgpu.lab.faults.DeviceAdministrator;
 import io.harvesterhci.vgpu.lab.faults.Dice;
 import io.harvesterhci.vgpu.lab.faults.Model;
 import io.harvesterhci.vgpu.lab.faults.Seat;
@@ -14,8 +15,9 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
-/** One run, all from its seed: a node of random GPUs, edits and VMs under overlapping faults, and then the checks. */
+/** One run, all from its seed: a random node, edits and VMs under overlapping faults, and then the checks. */
 final class History {
     /** Promise 3's time. */
     static final Duration RECOVERY = Duration.ofMinutes(3);
@@ -37,6 +39,15 @@ final class History {
             Quirk.MIG_MODE_IS_LOST_AT_REBOOT,
             Quirk.VFS_OUTLIVE_DRIVER_POD);
 
+    /** Few at a time, so that edits, VMs and faults meet on one device. */
+    private static final List<List<String>> FITTINGS = List.of(
+            List.of("nvme", "usb-key"),
+            List.of("x520", "usb-key"),
+            List.of("x520", "nvme"),
+            List.of("x520"),
+            List.of("nvme", "nvme", "radeon"),
+            List.of("usb-key", "usb-key"));
+
     /** What a run came to. The failure is null if every promise was kept. */
     record Outcome(
             long seed,
@@ -55,6 +66,8 @@ final class History {
     private final List<Seat> seats = new ArrayList<>();
     private final Stage stage;
     private final Administrator administrator;
+    private final DeviceAdministrator ofDevices;
+    private final boolean hasPassthrough;
     private int faults;
     private Duration recovery = Duration.ZERO;
 
@@ -67,9 +80,18 @@ final class History {
                     new Seat(World.NODE, 1, dice.oneIn(2) ? model : dice.pick(List.of(Model.values())), dice.oneIn(2)));
         }
         boolean small = !dice.oneIn(25);
+        hasPassthrough = hasPassthrough(seed);
+        Stream<String> fitted = hasPassthrough ? dice.pick(FITTINGS).stream() : Stream.empty();
         stage = new Stage(
-                dice, seats.stream().map(seat -> seat.model().simulated(small)).toArray(String[]::new));
+                dice,
+                Stream.concat(seats.stream().map(seat -> seat.model().simulated(small)), fitted)
+                        .toArray(String[]::new));
         administrator = new Administrator(stage, dice, seats, stage.ledger);
+        ofDevices = new DeviceAdministrator(stage, dice, seats, stage.ledger, administrator);
+    }
+
+    static boolean hasPassthrough(long seed) {
+        return seed % 2 == 0;
     }
 
     static Outcome run(long seed) {
@@ -97,6 +119,9 @@ final class History {
     private void play() {
         setUp();
         Mishaps mishaps = new Mishaps(stage, dice, seats, administrator);
+        if (hasPassthrough) {
+            mishaps.addDeviceFaults(ofDevices);
+        }
         Map<String, Runnable> lasting = new LinkedHashMap<>();
         for (int step = 0; step < STEPS; step++) {
             String fault = dice.pick(mishaps.names());
@@ -110,7 +135,12 @@ final class History {
             if (dice.oneIn(10)) {
                 stage.neighbour.act();
             }
-            administrator.act();
+            if (!hasPassthrough || dice.oneIn(3)) {
+                administrator.act();
+            }
+            if (hasPassthrough) {
+                ofDevices.act();
+            }
             stage.pause(dice.upTo(Duration.ofSeconds(dice.oneIn(5) ? 12 : 3)));
             stage.checker.look();
         }
@@ -120,6 +150,7 @@ final class History {
         stage.checker.awaitQuiet(QUIET);
         // Whatever had to wait for a VM is due now.
         administrator.stopAllVms();
+        ofDevices.stopAllVms();
         converge();
     }
 
@@ -140,11 +171,17 @@ final class History {
         world.api.dropsConditions = dice.oneIn(2);
         stage.statusPeriod = Duration.ofSeconds(dice.oneIn(2) ? 1 : 10);
         QUIRKS.stream().filter(quirk -> dice.oneIn(6)).forEach(world::with);
+        if (hasPassthrough) {
+            world.passthrough.switchOn();
+            stage.judgesPassthrough = dice.oneIn(3);
+        }
         world.on(dice.pick(List.of(Kernel.DEFAULT, Kernel.DEFAULT, Kernel.MDEV, Kernel.VENDOR_VFIO)));
         stage.tell(seats + ", the kubelet reports every " + stage.statusPeriod);
         stage.pause(Duration.ofSeconds(1));
         administrator.enableAll();
+        ofDevices.makeVfs();
         stage.pause(Duration.ofSeconds(9));
         seats.forEach(administrator::askForOne);
+        ofDevices.claimMost();
     }
 }

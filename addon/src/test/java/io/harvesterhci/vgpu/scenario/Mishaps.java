@@ -9,7 +9,13 @@ import io.harvesterhci.vgpu.api.SRIOVGPUDevice;
 import io.harvesterhci.vgpu.api.VGPUDevice;
 import io.harvesterhci.vgpu.api.VGPUNode;
 import io.harvesterhci.vgpu.api.VGPUPool;
+import io.harvesterhci.vgpu.api.passthrough.PCIDevice;
+import io.harvesterhci.vgpu.api.passthrough.PCIDeviceClaim;
+import io.harvesterhci.vgpu.api.passthrough.SRIOVNetworkDevice;
+import io.harvesterhci.vgpu.api.passthrough.USBDevice;
+import io.harvesterhci.vgpu.api.passthrough.USBDeviceClaim;
 import io.harvesterhci.vgpu.lab.faults.Administrator;
+import io.harvesterhci.vgpu.lab.faults.DeviceAdministrator;
 import io.harvesterhci.vgpu.lab.faults.Dice;
 import io.harvesterhci.vgpu.lab.faults.Seat;
 import io.harvesterhci.vgpu.lab.faults.Vandal;
@@ -26,6 +32,7 @@ import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** The faults of a {@link History}. Each is started here, and ended by what it returns. */
 final class Mishaps {
@@ -40,6 +47,8 @@ final class Mishaps {
             VirtualMachineInstance.class,
             VGPUPool.class,
             Node.class);
+    private static final List<Class<? extends HasMetadata>> OF_PASSTHROUGH = List.of(
+            PCIDevice.class, PCIDeviceClaim.class, USBDevice.class, USBDeviceClaim.class, SRIOVNetworkDevice.class);
     private static final List<Fault> OF_THE_DRIVER = List.of(
             Fault.SCRIPT_LIES,
             Fault.SCRIPT_LOCKED_OUT,
@@ -152,6 +161,25 @@ final class Mishaps {
         kinds.put("release race", () -> once(administrator::raceARelease));
     }
 
+    /** For a node that has passthrough on. */
+    void addDeviceFaults(DeviceAdministrator administrator) {
+        DeviceMishaps devices = new DeviceMishaps(stage, dice);
+        kinds.put("USB device replugged", devices::replug);
+        kinds.put(
+                "bind fails",
+                () -> switchOn(dice.pick(List.of(Fault.BIND_BUSY, Fault.BIND_BUSY, Fault.MODPROBE_FAILS))));
+        kinds.put("function unbound", () -> once(devices::unbind));
+        kinds.put("drive mounted", devices::mount);
+        kinds.put("VF bonded", devices::bond);
+        kinds.put("unreadable function", () -> hide(devices.pathsOfOne()));
+        kinds.put("stale agent cache of devices", () -> lag(world.caches, List.of(dice.pick(OF_PASSTHROUGH))));
+        kinds.put(
+                "stale manager cache of devices",
+                () -> lag(world.harvester.caches, List.of(dice.pick(OF_PASSTHROUGH))));
+        kinds.put("device's object deleted", () -> once(vandal::deleteADevicesObject));
+        kinds.put("claim release race", () -> once(administrator::raceARelease));
+    }
+
     List<String> names() {
         return List.copyOf(kinds.keySet());
     }
@@ -211,8 +239,10 @@ final class Mishaps {
     }
 
     private Runnable cutOff() {
+        List<Class<? extends HasMetadata>> all =
+                Stream.concat(WATCHED.stream(), OF_PASSTHROUGH.stream()).toList();
         List<Runnable> ends =
-                List.of(lag(world.caches, WATCHED), lag(world.harvester.caches, WATCHED), risk(apiHazards, 1, () -> {
+                List.of(lag(world.caches, all), lag(world.harvester.caches, all), risk(apiHazards, 1, () -> {
                     throw new KubernetesClientException("connection refused");
                 }));
         setCutOff(true);
@@ -268,7 +298,10 @@ final class Mishaps {
     }
 
     private Runnable breakDriver() {
-        Fault fault = dice.pick(OF_THE_DRIVER);
+        return switchOn(dice.pick(OF_THE_DRIVER));
+    }
+
+    private Runnable switchOn(Fault fault) {
         world.host.setFault(fault, true);
         return () -> world.host.setFault(fault, false);
     }

@@ -15,19 +15,25 @@ import io.harvesterhci.vgpu.api.VGPUCapacity;
 import io.harvesterhci.vgpu.api.VGPUDevice;
 import io.harvesterhci.vgpu.api.VGPUNode;
 import io.harvesterhci.vgpu.api.VGPUPool;
+import io.harvesterhci.vgpu.api.passthrough.PCIDevice;
+import io.harvesterhci.vgpu.api.passthrough.PCIDeviceClaim;
+import io.harvesterhci.vgpu.api.passthrough.SRIOVNetworkDevice;
+import io.harvesterhci.vgpu.api.passthrough.USBDevice;
+import io.harvesterhci.vgpu.api.passthrough.USBDeviceClaim;
 import io.harvesterhci.vgpu.core.gpu.naming.Names;
 import io.harvesterhci.vgpu.deviceplugin.Device;
-import io.harvesterhci.vgpu.deviceplugin.Resource;
 import io.harvesterhci.vgpu.kube.object.Patches;
 import io.harvesterhci.vgpu.kube.reconcile.Store;
 import io.harvesterhci.vgpu.lab.faults.Broken;
 import io.harvesterhci.vgpu.lab.faults.Checker;
+import io.harvesterhci.vgpu.lab.faults.Devices;
 import io.harvesterhci.vgpu.lab.faults.Dice;
 import io.harvesterhci.vgpu.lab.faults.Host;
 import io.harvesterhci.vgpu.lab.faults.Json;
 import io.harvesterhci.vgpu.lab.faults.Ledger;
 import io.harvesterhci.vgpu.lab.faults.Neighbour;
 import io.harvesterhci.vgpu.lab.faults.Site;
+import io.harvesterhci.vgpu.lab.simulator.HostDevices;
 import io.harvesterhci.vgpu.manager.driver.DriverAdmission;
 import io.harvesterhci.vgpu.manager.driver.DriverObjects;
 import io.kubevirt.v1.KubeVirt;
@@ -39,7 +45,6 @@ import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
@@ -54,6 +59,11 @@ final class Stage implements Site {
                     VGPUNode.class,
                     VGPUPool.class,
                     VGPUCapacity.class,
+                    PCIDevice.class,
+                    PCIDeviceClaim.class,
+                    USBDevice.class,
+                    USBDeviceClaim.class,
+                    SRIOVNetworkDevice.class,
                     KubeVirt.class,
                     Node.class)
             .collect(toMap(HasMetadata::getKind, kind -> kind));
@@ -72,6 +82,9 @@ final class Stage implements Site {
 
     Duration statusPeriod = Duration.ofSeconds(1);
 
+    /** Whether edits for passthrough go through admission while that is up. The agent must be safe without it. */
+    boolean judgesPassthrough;
+
     private final FakeApiServer api;
     private final Instant start;
     private Instant nextStatus = Instant.MIN;
@@ -80,6 +93,8 @@ final class Stage implements Site {
     private final Set<String> overwritten = new HashSet<>();
 
     private boolean sweeping;
+
+    private final KubeletStatus kubeletStatus = new KubeletStatus();
 
     Stage(Dice dice, String... models) {
         world = new World(models);
@@ -168,10 +183,11 @@ final class Stage implements Site {
     /** One step of everything but the product. */
     void advance() {
         sweep();
+        collectClaims();
         crowd.advance();
         if (!now().isBefore(nextStatus) && !world.kubelet.down && !list("Node").isEmpty()) {
             nextStatus = now().plus(statusPeriod);
-            reportStatus();
+            kubeletStatus.report(world);
         }
     }
 
@@ -193,6 +209,9 @@ final class Stage implements Site {
     @Override
     public boolean create(String kind, String name, JsonNode body) {
         tell(kind + " " + name + " " + body);
+        if (isRefused(kind, name, body.toString())) {
+            return false;
+        }
         api.edit(KINDS.get(kind), name, body);
         return true;
     }
@@ -225,8 +244,23 @@ final class Stage implements Site {
     public boolean delete(String kind, String name) {
         boolean exists = api.json(KINDS.get(kind), name).isObject();
         tell("delete " + kind + " " + name);
-        api.remove(KINDS.get(kind), name);
-        return exists;
+        if (!exists || isRefused(kind, name, null)) {
+            return false;
+        }
+        api.requestDeletion(KINDS.get(kind), name);
+        return true;
+    }
+
+    /** Takes a merge patch, or null for a deletion. */
+    private boolean isRefused(String kind, String name, String patch) {
+        boolean refused = judgesPassthrough
+                && kind.matches("(PCI|USB|SRIOVNetwork)Device.*")
+                && guardsAreUp()
+                && world.harvester.judge(KINDS.get(kind), name, patch).startsWith("refused");
+        if (refused) {
+            tell("refused");
+        }
+        return refused;
     }
 
     @Override
@@ -234,6 +268,11 @@ final class Stage implements Site {
         tell("start " + name + " with " + resource + (shares ? ", sharing" : ""));
         crowd.start(name, resource, shares);
         return true;
+    }
+
+    @Override
+    public boolean startVmOn(String name, String device, String resource) {
+        return startVm(name, resource, false);
     }
 
     @Override
@@ -251,7 +290,8 @@ final class Stage implements Site {
                         .filter(Device::healthy)
                         .map(Device::id)
                         .collect(toCollection(TreeSet::new))));
-        return List.of(Host.of(World.NODE, world.host.inventory(), advertised));
+        List<String> devices = world.features.passthrough() ? new HostDevices(world.host).inventory() : List.of();
+        return List.of(Host.of(World.NODE, world.host.inventory(), Devices.of(devices), advertised));
     }
 
     @Override
@@ -311,29 +351,18 @@ final class Stage implements Site {
         overwritten.removeAll(permitted);
     }
 
-    private void reportStatus() {
-        ObjectNode patch = Patches.empty();
-        JsonNode status = api.json(Node.class, World.NODE).path("status");
-        // Of a resource that no plugin serves, the kubelet calls the whole capacity allocatable.
-        status.path("capacity").forEachEntry(patch.withObject("/status/allocatable")::set);
-        Set<String> names = new TreeSet<>(world.kubelet.resources.keySet());
-        status.path("capacity")
-                .propertyStream()
-                .map(Map.Entry::getKey)
-                .filter(Names::looksLikeVgpu)
-                .forEach(names::add);
-        for (String name : names) {
-            List<Device> devices = Optional.ofNullable(world.kubelet.resources.get(name))
-                    .map(Resource::devices)
-                    .orElse(List.of());
-            patch.withObject("/status/capacity").put(name, String.valueOf(devices.size()));
-            patch.withObject("/status/allocatable")
-                    .put(
-                            name,
-                            String.valueOf(
-                                    devices.stream().filter(Device::healthy).count()));
+    /** The garbage collector deletes a claim whose device has gone. */
+    private void collectClaims() {
+        for (String kind : List.of("PCIDevice", "USBDevice")) {
+            for (JsonNode claim : list(kind + "Claim")) {
+                JsonNode owner = claim.at("/metadata/ownerReferences/0/uid");
+                if (owner.isTextual()
+                        && !owner.equals(
+                                api.json(KINDS.get(kind), Json.name(claim)).at("/metadata/uid"))) {
+                    api.requestDeletion(KINDS.get(kind + "Claim"), Json.name(claim));
+                }
+            }
         }
-        api.edit(Node.class, World.NODE, patch);
     }
 
     private static List<String> take(List<String> lines) {

@@ -156,7 +156,7 @@ public final class Administrator {
         }
     }
 
-    private void setEnabled(Seat seat, boolean enabled) {
+    void setEnabled(Seat seat, boolean enabled) {
         if (order("SRIOVGPUDevice", seat.gpu(), "spec: {enabled: " + enabled + "}") && !enabled) {
             ledger.forgetPartsOf(seat.gpu());
         }

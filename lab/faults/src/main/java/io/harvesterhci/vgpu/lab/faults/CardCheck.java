@@ -1,7 +1,6 @@
 package io.harvesterhci.vgpu.lab.faults;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.MissingNode;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -25,14 +24,21 @@ final class CardCheck {
     private CardCheck(Sight sight, Host host, Host.Card card) {
         this.host = host;
         this.card = card;
-        name = Seat.gpuAt(host.node(), card.address());
+        name = Seat.objectAt(host.node(), card.address());
         gpu = sight.get("SRIOVGPUDevice", name);
         layout = sight.get("MigConfiguration", name);
         slots = sight.slotsOf(name);
-        report = entryIn(sight.get("VGPUNode", host.node()).at("/status/gpus"), name);
+        report = Json.entryIn(sight.get("VGPUNode", host.node()).at("/status/gpus"), name);
     }
 
     static Stream<String> mismatches(Sight sight, Host host, Host.Card card) {
+        // A GPU that is passed through has no vGPUs, whatever its objects ask for.
+        if (host.devices()
+                .at(card.address())
+                .filter(Devices.Function::isPassedThrough)
+                .isPresent()) {
+            return Stream.empty();
+        }
         CardCheck check = new CardCheck(sight, host, card);
         check.run();
         return check.faults.stream();
@@ -55,7 +61,7 @@ final class CardCheck {
             checkMode();
         } else {
             expect(!card.isIdle() || (card.vfs() <= 0 && slots.isEmpty()), name, "is disabled and idle, and has slots");
-            expect(!isReady(report), name, "is disabled, and called ready");
+            expect(!Json.isReady(report), name, "is disabled, and called ready");
         }
         slots.forEach(this::checkSlot);
         for (Host.Vgpu vgpu : card.vgpus()) {
@@ -71,7 +77,7 @@ final class CardCheck {
             boolean couldChange = card.vgpus().isEmpty()
                     || (card.isIdle() && asked.equals("mixed") && card.mode().equals("equal") && !hasLostAVgpu());
             expect(!couldChange, name, "is in " + card.mode() + " mode, and not " + asked);
-            expect(!isReady(report), name, "is called ready in the wrong mode");
+            expect(!Json.isReady(report), name, "is called ready in the wrong mode");
         } else if (asked.equals("mig")) {
             List<String> wanted = layout.at("/spec/profileSpec")
                     .valueStream()
@@ -84,9 +90,12 @@ final class CardCheck {
                     .toList();
             boolean laidOut = wanted.equals(card.instances());
             expect(laidOut || !card.vgpus().isEmpty(), name, "has " + card.instances() + ", and not " + wanted);
-            expect(!Json.isEnabled(layout) || isReady(report.path("mig")) == laidOut, name, "misreports its layout");
+            expect(
+                    !Json.isEnabled(layout) || Json.isReady(report.path("mig")) == laidOut,
+                    name,
+                    "misreports its layout");
         } else {
-            expect(isReady(report), name, "is as asked, and not called ready: " + report.path("conditions"));
+            expect(Json.isReady(report), name, "is as asked, and not called ready: " + report.path("conditions"));
         }
     }
 
@@ -106,7 +115,7 @@ final class CardCheck {
         String wanted = Json.isEnabled(gpu) && Json.isEnabled(slot)
                 ? slot.at("/spec/vGPUTypeName").asText()
                 : "";
-        JsonNode entry = entryIn(report.path("slots"), slotName);
+        JsonNode entry = Json.entryIn(report.path("slots"), slotName);
 
         boolean mustWait = vgpu.map(Host.Vgpu::isOpen).orElse(!card.fits().contains(wanted));
         expect(actual.equals(wanted) || mustWait, slotName, "has \"" + actual + "\", and not \"" + wanted + '"');
@@ -127,7 +136,7 @@ final class CardCheck {
         if (vgpu.isPresent()) {
             checkOffer(slot, vgpu.get(), entry, actual.equals(wanted));
         } else {
-            expect(!isReady(entry), slotName, "is empty, and called ready");
+            expect(!Json.isReady(entry), slotName, "is empty, and called ready");
         }
     }
 
@@ -143,7 +152,7 @@ final class CardCheck {
                 vgpu.id(),
                 "is advertised as " + names + ", and not " + resource);
         expect(
-                isReady(entry) == (asAsked && reclaimed == lent && !closed),
+                Json.isReady(entry) == (asAsked && reclaimed == lent && !closed),
                 Json.name(slot),
                 "has the wrong " + entry.path("conditions"));
     }
@@ -152,23 +161,12 @@ final class CardCheck {
     private boolean has(JsonNode slot, Host.Vgpu vgpu) {
         return card.vfs() < 0
                 ? slot.at("/status/uuid").asText().equals(vgpu.id())
-                : Json.name(slot).equals(Seat.gpuAt(host.node(), vgpu.parent()));
+                : Json.name(slot).equals(Seat.objectAt(host.node(), vgpu.parent()));
     }
 
     private void expect(boolean holds, String subject, String otherwise) {
         if (!holds) {
             faults.add(subject + " " + otherwise);
         }
-    }
-
-    private static boolean isReady(JsonNode entry) {
-        return entry.at("/conditions/0/status").asText().equals("True");
-    }
-
-    private static JsonNode entryIn(JsonNode entries, String name) {
-        return entries.valueStream()
-                .filter(entry -> entry.path("name").asText().equals(name))
-                .findFirst()
-                .orElse(MissingNode.getInstance());
     }
 }

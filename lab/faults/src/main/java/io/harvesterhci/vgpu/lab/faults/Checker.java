@@ -16,9 +16,17 @@ public final class Checker {
             "delete (VirtualMachine|VirtualMachineInstance|Pod) (?!" + Administrator.RECLAIMED_VM + ").*");
     private static final String DELETES_A_POD = "delete Pod ";
     private static final Set<String> OTHERS = Set.of("KubeVirt", "Node");
-    private static final Set<String> INTENT = Set.of("SRIOVGPUDevice", "VGPUDevice", "MigConfiguration");
+    private static final Set<String> INTENT = Set.of(
+            "SRIOVGPUDevice",
+            "VGPUDevice",
+            "MigConfiguration",
+            "PCIDevice",
+            "PCIDeviceClaim",
+            "USBDeviceClaim",
+            "SRIOVNetworkDevice");
 
-    private static final Pattern CHANGES_A_CARD = Pattern.compile("(create|remove|bind|sriov-manage|nvidia-smi) .*");
+    private static final Pattern CHANGES_A_DEVICE =
+            Pattern.compile("(create|remove|bind|sriov-manage|nvidia-smi|unbind|override|modprobe|sriov_numvfs|vf) .*");
 
     /** For what follows from the last change, such as the release of an on-demand vGPU. */
     private static final Duration LAST_WRITES = Duration.ofMinutes(1);
@@ -42,7 +50,7 @@ public final class Checker {
     public void readJournal(String node, Predicate<String> excused) {
         JournalCheck check = journals.computeIfAbsent(node, JournalCheck::new);
         List<String> lines = site.takeJournal(node);
-        noteWrites(lines.stream().filter(CHANGES_A_CARD.asMatchPredicate()).toList());
+        noteWrites(lines.stream().filter(CHANGES_A_DEVICE.asMatchPredicate()).toList());
         lines.forEach(line -> check.read(line, excused));
     }
 
@@ -96,7 +104,11 @@ public final class Checker {
                 .flatMap(host -> host.cards().stream()
                         .flatMap(card -> Stream.concat(
                                 CardCheck.mismatches(sight, host, card), PoolCheck.mismatches(sight, host, card))));
-        return Stream.of(ledger.changed(sight, INTENT), ofCards, ServiceCheck.mismatches(sight))
+        return Stream.of(
+                        ledger.changed(sight, INTENT),
+                        ofCards,
+                        ServiceCheck.mismatches(sight),
+                        PassthroughCheck.mismatches(sight))
                 .flatMap(faults -> faults)
                 .toList();
     }

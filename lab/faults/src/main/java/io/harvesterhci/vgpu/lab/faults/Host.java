@@ -14,7 +14,7 @@ import java.util.stream.Stream;
  *
  * @param advertised by resource name: the ids that the kubelet has as healthy
  */
-public record Host(String node, List<Card> cards, Map<String, Set<String>> advertised) {
+public record Host(String node, List<Card> cards, Devices devices, Map<String, Set<String>> advertised) {
     static final String RECLAIMED = "-reclaimed";
 
     /**
@@ -44,7 +44,7 @@ public record Host(String node, List<Card> cards, Map<String, Set<String>> adver
     }
 
     /** Takes the lines of the simulator's inventory. */
-    public static Host of(String node, List<String> inventory, Map<String, Set<String>> advertised) {
+    public static Host of(String node, List<String> inventory, Devices devices, Map<String, Set<String>> advertised) {
         Map<String, Card> cards = new LinkedHashMap<>();
         for (String line : inventory) {
             String[] words = line.split("\\|", -1);
@@ -55,15 +55,30 @@ public record Host(String node, List<Card> cards, Map<String, Set<String>> adver
                 card.fits().add(words[2]);
             }
         }
-        return new Host(node, List.copyOf(cards.values()), advertised);
+        return new Host(node, List.copyOf(cards.values()), devices, advertised);
     }
 
     public static String resourceOf(String type) {
         return "nvidia.com/" + type.replace(' ', '_');
     }
 
+    /** False for the resource of a whole device. */
+    public static boolean isOfVgpus(String resource) {
+        return resource.matches("nvidia\\.com/(NVIDIA|GRID)_.*");
+    }
+
     public Stream<Vgpu> vgpus() {
         return cards.stream().flatMap(card -> card.vgpus().stream());
+    }
+
+    /** Those that have a device of any kind open. */
+    public Stream<String> vms() {
+        return Stream.of(
+                        vgpus().map(Vgpu::vm),
+                        devices.functions().stream().map(Devices.Function::vm),
+                        devices.usb().stream().map(Devices.Usb::vm))
+                .flatMap(names -> names)
+                .filter(name -> !name.isEmpty());
     }
 
     /** The resources under which the kubelet would give a device to a pod. */

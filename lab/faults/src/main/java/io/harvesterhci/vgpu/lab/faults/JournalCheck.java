@@ -6,16 +6,19 @@ import java.util.Set;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
 
-/** Promises 1 and 2, from one simulator's record of all that was done to its cards. */
+/** Promises 1 and 2, from one simulator's record of all that was done to its devices. */
 public final class JournalCheck {
-    /** What takes a vGPU from a VM that the add-on cannot have done. The driver's pod runs the last as it stops. */
+    /** What takes a device from a VM that the add-on cannot have done. The driver's pod runs the last as it stops. */
     private static final Pattern BY_A_FAULT =
             Pattern.compile(".* by (an outsider|the card left the bus|the driver stopped|sriov-manage -d ALL)");
 
     private final String node;
 
-    /** The ids that a write has removed, and that have not been made again. */
+    /** The ids that a write has removed or unbound, and that have not been made or bound again. */
     private final Set<String> removed = new HashSet<>();
+
+    /** The functions whose override has been cleared. Only the add-on does that, as it begins to release one. */
+    private final Set<String> releasing = new HashSet<>();
 
     JournalCheck(String node) {
         this.node = node;
@@ -32,6 +35,24 @@ public final class JournalCheck {
                     removed.add(words[1]);
                 }
             }
+            case "override" -> {
+                if (words[2].equals("none")) {
+                    releasing.add(words[1]);
+                } else {
+                    releasing.remove(words[1]);
+                }
+            }
+            case "unbind" -> {
+                if (words[2].equals("vfio-pci") && releasing.remove(words[1])) {
+                    removed.add(words[1]);
+                }
+            }
+            case "bind" -> {
+                if (words[2].equals("vfio-pci")) {
+                    removed.remove(words[1]);
+                }
+            }
+            case "new_id" -> throw new Broken(1, node + ": vfio-pci may now take any function of a model: " + line);
             case "missed" -> {
                 if (removed.contains(words[1])) {
                     throw new Broken(

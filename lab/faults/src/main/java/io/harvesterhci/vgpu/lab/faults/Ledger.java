@@ -2,7 +2,6 @@ package io.harvesterhci.vgpu.lab.faults;
 
 import com.fasterxml.jackson.core.JsonPointer;
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.BooleanNode;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Set;
@@ -11,6 +10,9 @@ import java.util.stream.Stream;
 /** The fields that people have set, which the add-on must neither change nor lose. */
 public final class Ledger {
     private record Field(String kind, String name, JsonPointer path) {}
+
+    /** Values that a field also has by being left out. */
+    private static final Set<String> UNSET = Set.of("null", "false", "0");
 
     private final Map<Field, JsonNode> values = new LinkedHashMap<>();
 
@@ -29,6 +31,7 @@ public final class Ledger {
     void forgetPartsOf(String gpu) {
         values.keySet()
                 .removeIf(field -> Seat.isSlotOf(gpu, field.name())
+                        && !field.kind().startsWith("PCIDevice")
                         && !(field.kind().equals("SRIOVGPUDevice")
                                 && field.path().toString().equals("/spec/enabled")));
     }
@@ -39,15 +42,23 @@ public final class Ledger {
                 .filter(set -> kinds.contains(set.getKey().kind()))
                 .flatMap(set -> {
                     Field field = set.getKey();
-                    JsonNode now = sight.get(field.kind(), field.name()).at(field.path());
-                    boolean kept = now.equals(set.getValue())
-                            || (now.isMissingNode()
-                                    && (set.getValue().isNull()
-                                            || set.getValue().equals(BooleanNode.FALSE)));
+                    JsonNode now = valueAt(sight.get(field.kind(), field.name()), field.path());
+                    boolean kept = now.isMissingNode()
+                            ? UNSET.contains(set.getValue().toString())
+                            : now.toString().equals(set.getValue().toString());
                     return Stream.of(field.kind() + " " + field.name() + field.path() + " was set to " + set.getValue()
                                     + ", and is \"" + now + '"')
                             .filter(change -> !kept);
                 });
+    }
+
+    /** The path may lead into an annotation whose text is JSON. */
+    private static JsonNode valueAt(JsonNode node, JsonPointer path) {
+        if (path.matches()) {
+            return node;
+        }
+        JsonNode parent = node.isTextual() ? Json.parse(node.asText()) : node;
+        return valueAt(parent.path(path.getMatchingProperty()), path.tail());
     }
 
     private void note(Field field, JsonNode value) {

@@ -10,8 +10,6 @@ import java.util.stream.Stream;
 /** Someone else who keeps entries in the KubeVirt object and on the Nodes. */
 public final class Neighbour {
     private static final String LIST = "/spec/configuration/permittedHostDevices";
-    private static final String MDEVS = "mediatedDevices";
-    private static final String FUNCTIONS = "pciHostDevices";
 
     /** Its own, which the add-on could most easily take for the add-on's. */
     private static final Set<String> LOOKALIKES =
@@ -80,7 +78,7 @@ public final class Neighbour {
     }
 
     static boolean isTheAddons(String resource) {
-        return resource.startsWith("nvidia.com/") && !LOOKALIKES.contains(resource);
+        return !LOOKALIKES.contains(resource) && !resource.matches("example\\.com/.*|intel\\.com/(gvt|nic-.*)");
     }
 
     private boolean write(boolean keepsTheAddons, boolean overrides) {
@@ -101,7 +99,7 @@ public final class Neighbour {
             patch.withObject("/metadata/annotations").put(Json.OURS + "allow-vgpu-loss", "true");
         }
         ObjectNode list = patch.withObject(LIST).setAll(next.deepCopy());
-        for (String field : List.of(MDEVS, FUNCTIONS)) {
+        for (String field : List.of("mediatedDevices", "pciHostDevices", "usb")) {
             kubeVirt.at(LIST)
                     .path(field)
                     .valueStream()

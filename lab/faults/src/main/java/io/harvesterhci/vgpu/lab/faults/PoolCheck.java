@@ -11,13 +11,13 @@ final class PoolCheck {
     private PoolCheck() {}
 
     static Stream<String> mismatches(Sight sight, Host host, Host.Card card) {
-        String name = Seat.gpuAt(host.node(), card.address());
+        String name = Seat.objectAt(host.node(), card.address());
         JsonNode pool = sight.get("VGPUPool", name);
         List<JsonNode> enabled =
                 sight.slotsOf(name).stream().filter(Json::isEnabled).toList();
-        if (!pool.isObject()) {
+        if (!hasPool(sight, name)) {
             long held = card.vgpus().stream().filter(Host.Vgpu::isOpen).count();
-            return Stream.of(name + " keeps idle vGPUs of a pool that is gone")
+            return Stream.of(name + " keeps idle vGPUs of a pool that no longer has it")
                     .filter(fault -> enabled.stream().filter(Json::hasPool).count() > held);
         }
         JsonNode spec = pool.path("spec");
@@ -67,6 +67,12 @@ final class PoolCheck {
                     .forEach(type -> faults.add("a VM waits for " + type + ", which fits on " + name));
         }
         return faults.stream();
+    }
+
+    /** A pool gives up a GPU that is claimed for passthrough. */
+    private static boolean hasPool(Sight sight, String gpu) {
+        return sight.get("VGPUPool", gpu).isObject()
+                && !sight.get("PCIDeviceClaim", gpu).isObject();
     }
 
     static Stream<String> typesOf(JsonNode spec) {

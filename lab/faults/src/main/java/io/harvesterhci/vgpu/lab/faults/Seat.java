@@ -8,10 +8,10 @@ public record Seat(String node, int index, Model model, boolean pooled) {
 
     /** The name of its SRIOVGPUDevice, and of its pool. */
     public String gpu() {
-        return gpuAt(node, address());
+        return objectAt(node, address());
     }
 
-    static String gpuAt(String node, String address) {
+    static String objectAt(String node, String address) {
         return node + "-" + address.replaceAll("[:.]", "");
     }
 

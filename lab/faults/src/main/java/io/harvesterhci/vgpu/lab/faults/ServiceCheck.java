@@ -38,6 +38,7 @@ final class ServiceCheck {
                 .flatMap(JsonNode::valueStream)
                 .filter(Neighbour::isTheAddons)
                 .map(entry -> entry.path("resourceName").asText())
+                .filter(Host::isOfVgpus)
                 .filter(resource -> !needed.contains(resource.replace(Host.RECLAIMED, "")))
                 .forEach(resource -> faults.add(resource + " is permitted, and nothing needs it"));
         // A pool rests from a node that a VM did not reach, and the end of that rest is part of the recovery.
@@ -57,6 +58,7 @@ final class ServiceCheck {
                 .map(Map.Entry::getKey)
                 .filter(Neighbour::isTheAddons)
                 .forEach(resources::add);
+        resources.removeIf(resource -> !Host.isOfVgpus(resource));
         for (String resource : resources) {
             Set<String> ids = host.advertised().getOrDefault(resource, Set.of());
             if (!byId.keySet().containsAll(ids)) {
@@ -77,7 +79,8 @@ final class ServiceCheck {
                 .filter(entry -> entry.path("externalResourceProvider").asBoolean())
                 .filter(entry -> vgpu.isMdev()
                         ? entry.path("mdevNameSelector").asText().equals(vgpu.type())
-                        : Neighbour.isTheAddons(entry))
+                        : Neighbour.isTheAddons(entry)
+                                && Host.isOfVgpus(entry.path("resourceName").asText()))
                 .toList();
         return !entries.isEmpty()
                 && entries.stream()

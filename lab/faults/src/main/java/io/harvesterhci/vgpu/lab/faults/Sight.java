@@ -45,7 +45,21 @@ final class Sight {
                 .toList();
     }
 
-    /** The vGPU resources that pods without a node ask for. */
+    /** A device's or a NIC's entry in its node's report, or a missing node. */
+    JsonNode entryOf(Host host, String name) {
+        return Json.entryIn(get("VGPUNode", host.node()).at("/status/devices"), name);
+    }
+
+    /** The VMs whose pods are on a node and ask for a resource. */
+    List<String> vmsWith(Host host, String resource) {
+        return all("Pod")
+                .filter(pod -> pod.at("/spec/nodeName").asText().equals(host.node())
+                        && pod.at("/spec/containers/0/resources/limits").has(resource))
+                .map(pod -> pod.at("/metadata/ownerReferences/0/name").asText())
+                .toList();
+    }
+
+    /** The resources that pods without a node ask for. */
     Set<String> awaitedResources() {
         return all("Pod")
                 .filter(pod -> !pod.path("spec").has("nodeName")
@@ -53,7 +67,6 @@ final class Sight {
                 .flatMap(pod -> pod.at("/spec/containers/0/resources/limits")
                         .propertyStream()
                         .map(Map.Entry::getKey))
-                .filter(resource -> resource.startsWith("nvidia.com/"))
                 .collect(toCollection(TreeSet::new));
     }
 }

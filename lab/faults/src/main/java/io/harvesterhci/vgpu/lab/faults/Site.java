@@ -23,6 +23,9 @@ public interface Site {
     /** The VM always runs, and is not waited for. */
     boolean startVm(String name, String resource, boolean shares);
 
+    /** The same, with a whole device, by the name of its object and its resource. */
+    boolean startVmOn(String name, String device, String resource);
+
     void stopVm(String name);
 
     List<Host> hosts();

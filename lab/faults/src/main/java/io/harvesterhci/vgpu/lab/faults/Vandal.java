@@ -6,6 +6,11 @@ import java.util.Optional;
 
 /** Deletes and spoils the add-on's objects. The API server may refuse that. */
 public final class Vandal {
+    /** Where the host mounts a drive, and the network into whose bond it puts a VF, as faults. */
+    public static final String MOUNT_POINT = "/var/lib/extra";
+
+    public static final String NETWORK = "data";
+
     private static final List<String> KINDS =
             List.of("VGPUDevice", "VGPUDevice", "SRIOVGPUDevice", "VGPUNode", "MigConfiguration", "VGPUCapacity");
     private static final List<String> SCRIBBLES = List.of(
@@ -31,6 +36,27 @@ public final class Vandal {
         Optional<String> name = victimOf(kind).map(Json::name).filter(found -> site.delete(kind, found));
 
         name.ifPresent(found -> ledger.forget(kind, found));
+        return name.isPresent();
+    }
+
+    /** A device's claim goes with it, and a claim may be removed by force. */
+    public boolean deleteADevicesObject() {
+        String kind =
+                dice.pick(List.of("PCIDevice", "USBDevice", "PCIDeviceClaim", "USBDeviceClaim", "SRIOVNetworkDevice"));
+        String claimKind = kind.replaceFirst("^(PCI|USB)Device$", "$0Claim");
+        Optional<String> name = dice.any(site.list(claimKind).stream()
+                        .filter(object -> Json.isCampaignsClaim(object)
+                                || object.path("spec").has("numVFs"))
+                        .toList())
+                .map(Json::name)
+                .filter(found -> site.delete(kind, found));
+        name.ifPresent(found -> {
+            ledger.forget(kind, found);
+            ledger.forget(claimKind, found);
+            if (kind.endsWith("Claim")) {
+                site.patch(kind, found, Json.parse("{metadata: {finalizers: null}}"));
+            }
+        });
         return name.isPresent();
     }
 

@@ -12,8 +12,8 @@ import java.io.PrintWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
-import java.util.Locale;
 import java.util.stream.Stream;
 
 /**
@@ -54,12 +54,14 @@ public final class ChaosCommand {
         List<Seat> seats = new ArrayList<>();
         try (Stream<Path> nodes = Files.list(state.resolve("nodes"))) {
             for (Path node : nodes.sorted().toList()) {
-                String[] models = LabNode.read(node.resolve("gpus")).split(",", -1);
+                List<Model> models = Arrays.stream(
+                                LabNode.read(node.resolve("gpus")).split(",", -1))
+                        .flatMap(word -> Arrays.stream(Model.values())
+                                .filter(model -> word.equals(model.simulated(word.endsWith("-small")))))
+                        .toList();
                 int pooled = dice.below(2);
-                for (int index = 0; index < models.length; index++) {
-                    Model model =
-                            Model.valueOf(models[index].replace("-small", "").toUpperCase(Locale.ROOT));
-                    seats.add(new Seat(node.getFileName().toString(), index, model, index == pooled));
+                for (int index = 0; index < models.size(); index++) {
+                    seats.add(new Seat(node.getFileName().toString(), index, models.get(index), index == pooled));
                 }
             }
         }

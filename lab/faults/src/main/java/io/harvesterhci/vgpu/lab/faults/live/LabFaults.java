@@ -87,6 +87,10 @@ final class LabFaults {
         }
     }
 
+    void addAll(Map<String, Supplier<Optional<Runnable>>> more) {
+        kinds.putAll(more);
+    }
+
     List<String> names() {
         return List.copyOf(kinds.keySet());
     }
@@ -95,7 +99,7 @@ final class LabFaults {
         return requireNonNull(kinds.get(name)).get();
     }
 
-    private static Optional<Runnable> once(boolean struck) {
+    static Optional<Runnable> once(boolean struck) {
         return struck ? Optional.of(() -> {}) : Optional.empty();
     }
 
@@ -208,19 +212,19 @@ final class LabFaults {
     }
 
     private Optional<Runnable> forceDelete() {
-        return aVgpu(Host.Vgpu::isOpen)
-                .flatMap(held -> site.list("Pod").stream()
-                        .filter(pod -> pod.at("/metadata/ownerReferences/0/name")
-                                .asText()
-                                .equals(held.getValue().vm()))
-                        .findFirst()
-                        .map(pod -> {
-                            Runnable end = switchOn(
-                                    held.getKey(),
-                                    "linger default_" + held.getValue().vm());
-                            site.delete("Pod", Json.name(pod) + "?gracePeriodSeconds=0");
-                            return end;
-                        }));
+        List<String> running = site.hosts().stream().flatMap(Host::vms).toList();
+        return dice.any(site.list("Pod").stream()
+                        .filter(pod -> pod.path("spec").has("nodeName") && running.contains(vmOf(pod)))
+                        .toList())
+                .map(pod -> {
+                    Runnable end = switchOn(site.nodeOf(pod), "linger default_" + vmOf(pod));
+                    site.delete("Pod", Json.name(pod) + "?gracePeriodSeconds=0");
+                    return end;
+                });
+    }
+
+    private static String vmOf(JsonNode pod) {
+        return pod.at("/metadata/ownerReferences/0/name").asText();
     }
 
     /** Values with an affinity of their own, and then none, as after an upgrade of Harvester. */
@@ -234,13 +238,13 @@ final class LabFaults {
         return site.patch("Addon", STOCK, Json.parse("{spec: {valuesContent: '" + yaml + "'}}"));
     }
 
-    private static Runnable switchOn(LabNode node, String setting) {
+    static Runnable switchOn(LabNode node, String setting) {
         node.sim(setting + " on");
         return () -> node.sim(setting + " off");
     }
 
     /** For a command that another fault may have overtaken. */
-    private static boolean tell(LabNode node, String command) {
+    static boolean tell(LabNode node, String command) {
         return Waits.tolerating(() -> node.sim(command).isEmpty());
     }
 

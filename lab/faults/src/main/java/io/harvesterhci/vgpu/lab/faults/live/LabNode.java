@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.harvesterhci.vgpu.lab.faults.Devices;
 import io.harvesterhci.vgpu.lab.faults.Host;
 import io.harvesterhci.vgpu.lab.faults.Json;
 import java.io.ByteArrayOutputStream;
@@ -42,7 +43,7 @@ public record LabNode(String name, Path directory) {
     }
 
     public Host host() {
-        return Host.of(name, sim("inventory"), advertised());
+        return Host.of(name, sim("inventory"), Devices.of(sim("devices")), advertised());
     }
 
     /** Returns once its GPUs can be seen again. */

@@ -113,6 +113,14 @@ final class LabSite implements Site {
     }
 
     @Override
+    public boolean startVmOn(String name, String device, String resource) {
+        return create("VirtualMachine", name, Json.parse("""
+            {spec: {runStrategy: 'Always', template: {
+             spec: {domain: {memory: {guest: '128Mi'}, devices: {hostDevices: [{name: '%s', deviceName: '%s'}]}}}}}}
+            """.formatted(device, resource)));
+    }
+
+    @Override
     public void stopVm(String name) {
         tell("stop " + name);
         Waits.until(
@@ -154,7 +162,7 @@ final class LabSite implements Site {
         return list("Event").stream()
                 .anyMatch(event -> event.at("/involvedObject/name").asText().equals(pod)
                         && event.path("reason").asText().equals("Failed")
-                        && event.path("message").asText().contains("/dev/vfio/"));
+                        && event.path("message").asText().matches("(?s).*/dev/(vfio|bus/usb)/.*"));
     }
 
     @Override

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.harvesterhci.vgpu.lab.faults.Administrator;
 import io.harvesterhci.vgpu.lab.faults.Broken;
 import io.harvesterhci.vgpu.lab.faults.Checker;
+import io.harvesterhci.vgpu.lab.faults.DeviceAdministrator;
 import io.harvesterhci.vgpu.lab.faults.Dice;
 import io.harvesterhci.vgpu.lab.faults.JournalCheck;
 import io.harvesterhci.vgpu.lab.faults.Json;
@@ -42,6 +43,7 @@ final class Rounds {
     private final List<Seat> seats;
     private final PrintWriter out;
     private final Administrator administrator;
+    private final DeviceAdministrator ofDevices;
     private final Neighbour neighbour;
     private final Checker checker;
     private final LabFaults faults;
@@ -67,11 +69,16 @@ final class Rounds {
         administrator = new Administrator(site, dice, seats, ledger);
         neighbour = new Neighbour(site, dice, ledger);
         checker = new Checker(site, ledger, neighbour);
-        faults = new LabFaults(site, dice, administrator, neighbour, new Vandal(site, dice, ledger));
+        ofDevices = new DeviceAdministrator(site, dice, seats, ledger, administrator);
+        Vandal vandal = new Vandal(site, dice, ledger);
+        faults = new LabFaults(site, dice, administrator, neighbour, vandal);
+        faults.addAll(new LabDeviceFaults(site, dice).kinds(ofDevices, vandal));
     }
 
     void play(int rounds) {
         administrator.enableAll();
+        Waits.until("a NIC's object", () -> !site.list("SRIOVNetworkDevice").isEmpty());
+        ofDevices.makeVfs();
         checker.awaitConvergence(RECOVERY, Duration.ofSeconds(1));
         for (int round = 1; round <= rounds; round++) {
             site.tell("ROUND " + round);
@@ -84,6 +91,7 @@ final class Rounds {
                 checker.awaitQuiet(QUIET);
                 // Whatever had to wait for a VM is due now.
                 administrator.stopAllVms();
+                ofDevices.stopAllVms();
                 recover(false);
             }
         }
@@ -99,6 +107,7 @@ final class Rounds {
 
     private List<String> strike() {
         seats.forEach(administrator::askForOne);
+        ofDevices.claimMost();
         neighbour.act();
         Map<String, Runnable> lasting = new LinkedHashMap<>();
         List<String> passedOver = new ArrayList<>();
@@ -128,6 +137,7 @@ final class Rounds {
     private void work() {
         for (int step = 0; step < 2; step++) {
             administrator.act();
+            ofDevices.act();
             site.pause(dice.upTo(Duration.ofMillis(1500)));
         }
         checker.look();
