@@ -130,8 +130,8 @@ public final class PciClaims {
             Optional<Finding> unsetVf) {
         String name = Metadata.nameOf(device);
         boolean served = PciClaim.isServed(object);
-        // The note is lost with a PCIDevice that is deleted, and pcidevices makes none.
-        boolean taken = device.isTaken() || (!object.isWanted() && served && look.isBound());
+
+        boolean taken = device.isTaken() || isLeftBehind(object, look);
         boolean asksForPin = object.object()
                 .map(claim -> claim.getSpec().disableResourcePooling())
                 .orElse(false);
@@ -171,6 +171,15 @@ public final class PciClaims {
                 refusal,
                 defect);
         return new PciClaim(pass, changes, object, device, look, naming, state);
+    }
+
+    /** Whether a deleted claim has something to undo. The note is lost with a PCIDevice, and pcidevices makes none. */
+    private static boolean isLeftBehind(
+            ClaimObject<PCIDeviceClaim.Status, PCIDeviceClaim> object, PciFunctionLook look) {
+        boolean isDriverless =
+                look.function().filter(function -> function.driver() == null).isPresent();
+        return !object.isWanted()
+                && (look.isBound() ? PciClaim.isServed(object) : isDriverless && object.hasFinalizer());
     }
 
     private Optional<ClaimState.Refusal> refusalOf(

@@ -134,6 +134,7 @@ public record UsbClaim(
             throw new IOException("it is the host's. " + refusal.get().finding().message());
         }
         pass.host().usbFiles().giveToQemu(found);
+        objects.noteGranted(name(), found);
         return new Device.Access(DeviceKind.USB, found.bus() + ":" + found.number(), List.of(found.devicePath()));
     }
 
@@ -150,28 +151,41 @@ public record UsbClaim(
 
     @Override
     public List<Condition> publish(Finding finding, ClaimUsage usage) {
-        pass.annotate(device, Keys.REPLUGGED_UNDER_ANNOTATION, podThatLostIt(usage))
-                .ifPresent(noted -> objects.keep(pass, noted, plugged(), finding, object.hasFinalizer()));
+        // The old path in the status is all that shows a replug, so it stays until the kubelet says who had the device.
+        if (isHolderKnown(usage) || !hasNewPath()) {
+            pass.annotate(device, Keys.REPLUGGED_UNDER_ANNOTATION, podThatLostIt(usage))
+                    .ifPresent(noted -> objects.keep(pass, noted, plugged(), finding, object.hasFinalizer()));
+        }
         String controller =
                 UsbDeviceObjects.stored(device, USBDevice.Status::pciAddress).orElse(null);
         return object.publish(finding, ready -> new USBDeviceClaim.Status(pass.node(), controller, ready));
     }
 
-    /** A VM has a device by its bus and number. After a reboot those differ too, and the kubelet lists dead pods. */
     private Optional<String> podThatLostIt(ClaimUsage usage) {
         Optional<String> noted = Metadata.annotation(device, Keys.REPLUGGED_UNDER_ANNOTATION);
-        if (usage.holds().stream().anyMatch(hold -> hold.kind() == Hold.Kind.UNKNOWN)) {
+        if (!isHolderKnown(usage)) {
             return noted;
         }
-        NodeCache cache = pass.context().cache();
-        boolean hasNewPath = plugged().isPresent()
-                && !plugged()
-                        .map(UsbDevice::devicePath)
-                        .equals(UsbDeviceObjects.stored(device, USBDevice.Status::devicePath))
-                && cache.reportedBoot().equals(cache.boot());
         return usage.holder()
                 .map(holder -> holder.namespace() + "/" + holder.pod())
-                .filter(pod -> hasNewPath || noted.equals(Optional.of(pod)));
+                .filter(pod -> hasNewPath() || noted.equals(Optional.of(pod)));
+    }
+
+    /** A kubelet that has just started lists no pods, so those count as awaiting the device. */
+    private static boolean isHolderKnown(ClaimUsage usage) {
+        return usage.holds().stream()
+                .noneMatch(hold -> hold.kind() == Hold.Kind.UNKNOWN || hold.kind() == Hold.Kind.AWAITED);
+    }
+
+    /** A VM has a device by its bus and number. After a reboot those differ too, and the kubelet lists dead pods. */
+    private boolean hasNewPath() {
+        NodeCache cache = pass.context().cache();
+        Optional<String> stored = UsbDeviceObjects.stored(device, USBDevice.Status::devicePath);
+        return cache.reportedBoot().equals(cache.boot())
+                && plugged()
+                        .filter(now ->
+                                !stored.equals(Optional.of(now.devicePath())) && !objects.wasGranted(name(), now))
+                        .isPresent();
     }
 
     private Optional<UsbDevice> plugged() {

@@ -76,7 +76,7 @@ public final class NicReconciler {
         Result result = new Result(new ArrayList<>(), new HashMap<>());
         pass.objects().nics().sortedByName().forEach(object -> reconcile(pass, object, claimed, result));
         absences.endPass();
-        settings.endPass();
+        settings.endPass(result.unsetVfs().keySet());
         for (PciFunction function : pass.look().inventory().pci()) {
             if (isOffered(pass, function)) {
                 objectNameOf(pass, function.address())
@@ -145,7 +145,8 @@ public final class NicReconciler {
                 Metadata.annotation(object, Keys.SUSPENDED_GENERATION_ANNOTATION)
                         .equals(generationOf(object)),
                 pass.look().ownUseOf(function.address()),
-                usage.isAnyTaken());
+                usage.isAnyTaken(),
+                function.isPassedThrough() || usage.isTaken(function.address()));
         NicPlanner.NicPlan plan = NicPlanner.plan(nic, usage::whyVfsMustStay);
         return plan.step()
                 .flatMap(step -> switch (step) {
@@ -212,13 +213,16 @@ public final class NicReconciler {
                 && pass.look().ownUseOf(function.address()).isEmpty();
     }
 
-    /** With the virtual functions that it has, which a spec of 0 would ask to remove. */
+    /** With the virtual functions that it has, noted as ours, so that a spec of 0 is a wish from the start. */
     private static void create(PassthroughPass pass, String name, PciFunction function) {
         SRIOVNetworkDevice object = new SRIOVNetworkDevice();
         object.setMetadata(pass.metadataOf(name)
                 .addToAnnotations(
                         Keys.INTERFACE_ANNOTATION, function.interfaces().get(0))
                 .build());
+        if (!function.vfs().isEmpty()) {
+            object.getMetadata().getAnnotations().put(Keys.IDENTITY_ANNOTATION, function.identity());
+        }
         object.setSpec(new SRIOVNetworkDevice.Spec(
                 function.address().toString(), pass.node(), function.vfs().size()));
         pass.write("create", object, api -> api.create(object));

@@ -37,13 +37,15 @@ record NicVfUsage(PassthroughPass pass, HolderFinder holders, PciFunction nic, S
     }
 
     boolean isClaimed(PciAddress vf) {
-        String name = pass.nameOf(vf);
-        return claimed.contains(name)
-                || pass.objects()
-                        .pciDevices()
-                        .get(name)
-                        .filter(PCIDevice::isTaken)
-                        .isPresent();
+        return claimed.contains(pass.nameOf(vf)) || isTaken(vf);
+    }
+
+    boolean isTaken(PciAddress function) {
+        return pass.objects()
+                .pciDevices()
+                .get(pass.nameOf(function))
+                .filter(PCIDevice::isTaken)
+                .isPresent();
     }
 
     /** Also one that does not exist now. */

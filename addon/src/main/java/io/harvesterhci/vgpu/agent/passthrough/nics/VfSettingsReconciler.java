@@ -37,6 +37,9 @@ final class VfSettingsReconciler {
     private final Map<PciAddress, Reading> readings = new HashMap<>();
     private final Set<PciAddress> seen = new HashSet<>();
 
+    /** The VFs that the last pass has made unhealthy for want of their settings, so that no VM is given one. */
+    private Set<PciAddress> closed = Set.of();
+
     VfSettingsReconciler(HostChanges changes) {
         this.changes = changes;
     }
@@ -73,7 +76,8 @@ final class VfSettingsReconciler {
         }
     }
 
-    void endPass() {
+    void endPass(Set<PciAddress> unset) {
+        closed = Set.copyOf(unset);
         readings.keySet().retainAll(seen);
         seen.clear();
     }
@@ -134,10 +138,15 @@ final class VfSettingsReconciler {
             boolean isUnbound = usage.isClaimed(vf.address()) && !vf.isPassedThrough();
             if (isUnbound || holds.on(vf.address().toString()).isEmpty()) {
                 String what = "set the MAC address and trust of " + vf.address();
-                Optional<Finding> failure = changes.make(pass.timing(), what, Reason.VFS_FAILED, () -> {
-                    readings.remove(usage.nic().address());
-                    pass.host().nics().apply(interfaceOf(usage), index, unmet.apply(index));
-                });
+                Optional<Finding> failure = Optional.empty();
+                if (vf.isPassedThrough() && !closed.contains(vf.address())) {
+                    pass.timing().comeBackIn(Duration.ZERO);
+                } else {
+                    failure = changes.make(pass.timing(), what, Reason.VFS_FAILED, () -> {
+                        readings.remove(usage.nic().address());
+                        pass.host().nics().apply(interfaceOf(usage), index, unmet.apply(index));
+                    });
+                }
                 failure.ifPresent(failures::add);
                 unset.put(
                         vf.address(),

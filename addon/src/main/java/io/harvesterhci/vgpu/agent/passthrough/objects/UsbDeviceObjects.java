@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -32,6 +33,7 @@ public final class UsbDeviceObjects {
 
     private final DeviceNames names;
     private final ConditionTimer absences = new ConditionTimer();
+    private final Map<String, String> grantedPaths = new ConcurrentHashMap<>();
 
     public UsbDeviceObjects(DeviceNames names) {
         this.names = names;
@@ -53,11 +55,22 @@ public final class UsbDeviceObjects {
             }
         }
         absences.endPass();
+        grantedPaths.keySet().retainAll(inUse);
         for (UsbDevice device : pass.look().inventory().usb()) {
             if (!pass.look().usbByName().containsValue(device)) {
                 create(pass, PassthroughNames.usbObject(pass.node(), device, name -> !inUse.add(name)), device);
             }
         }
+    }
+
+    /** On the kubelet's thread, which may see a device at its new path before any pass has. */
+    public void noteGranted(String name, UsbDevice device) {
+        grantedPaths.put(name, device.devicePath());
+    }
+
+    /** Whether the last pod that got the device got it where it is now. */
+    public boolean wasGranted(String name, UsbDevice device) {
+        return device.devicePath().equals(grantedPaths.get(name));
     }
 
     /** Notes how to know the device again, and writes its status. */

@@ -18,6 +18,7 @@ public final class NicPlanner {
      * @param suspended nothing had acted on this spec when we took the node
      * @param hostUse that of its own link, which some NICs drop while they make VFs
      * @param restoring a VF that it does not have now has been claimed
+     * @param givenWhole the NIC itself is passed through, or is to be bound again after a reboot
      */
     public record Nic(
             PciFunction function,
@@ -25,7 +26,8 @@ public final class NicPlanner {
             boolean taken,
             boolean suspended,
             Optional<HostUse> hostUse,
-            boolean restoring) {
+            boolean restoring,
+            boolean givenWhole) {
         int actual() {
             return function.vfs().size();
         }
@@ -79,7 +81,7 @@ public final class NicPlanner {
                     Reason.SUSPENDED.because("Nothing had acted on spec.numVFs when the add-on took this NIC,"
                             + " which has " + nic.actual() + ". Set the number anew with kubectl vgpu devices vfs."));
         }
-        if (nic.function().isPassedThrough()) {
+        if (nic.givenWhole() && nic.actual() == 0) {
             return Optional.of(Reason.PASSED_THROUGH.because(
                     "The whole NIC is passed through. Release it, or set spec.numVFs to " + nic.actual() + "."));
         }

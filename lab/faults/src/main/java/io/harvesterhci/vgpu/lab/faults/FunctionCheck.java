@@ -60,7 +60,10 @@ record FunctionCheck(Sight sight, Host host, Devices.Function function, Faults f
         boolean viable = host.devices()
                 .groupOf(function)
                 .allMatch(mate -> mate.isPassedThrough() || mate.driver().isEmpty());
-        boolean offered = viable && (!isHeld() || !function.vm().isEmpty());
+        // A VM may have it under the name that it had before its object was deleted.
+        boolean usable = viable
+                && (function.vm().isEmpty() || sight.vmsWith(host, resource).contains(function.vm()));
+        boolean offered = usable && (!isHeld() || !function.vm().isEmpty());
         faults.expect(isRenamed || isHeld(), name(), "is idle, and not yet called " + pin, entry());
         faults.expect(
                 names().equals(offered ? List.of(resource) : List.of()),
@@ -68,7 +71,7 @@ record FunctionCheck(Sight sight, Host host, Devices.Function function, Faults f
                 "is advertised wrongly",
                 names(),
                 entry());
-        faults.expect(Json.isReady(entry()) == (viable && isRenamed), name(), "has the wrong condition", entry());
+        faults.expect(Json.isReady(entry()) == (usable && isRenamed), name(), "has the wrong condition", entry());
         faults.expect(claim.at("/status/passthroughEnabled").asBoolean(), name(), "is bound, and not called enabled");
         faults.expect(
                 claim.at("/metadata/ownerReferences/0/uid").equals(device().at("/metadata/uid")),
