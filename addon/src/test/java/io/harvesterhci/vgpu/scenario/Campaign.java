@@ -64,8 +64,10 @@ final class Campaign {
                 .toList();
     }
 
-    static String firstFailureAmong(int count) {
-        return LongStream.rangeClosed(1, count)
+    /** Among the histories with passthrough, or among the others. */
+    static String firstFailure(boolean withPassthrough) {
+        return LongStream.rangeClosed(1, 200)
+                .filter(seed -> History.hasPassthrough(seed) == withPassthrough)
                 .mapToObj(seed -> History.run(seed).failure())
                 .filter(Objects::nonNull)
                 .findFirst()

@@ -8,6 +8,7 @@ import static io.harvesterhci.vgpu.scenario.Passthrough.USB_KEY;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.fabric8.kubernetes.api.model.Node;
 import io.harvesterhci.vgpu.api.Keys;
 import io.harvesterhci.vgpu.api.passthrough.PCIDevice;
 import io.harvesterhci.vgpu.api.passthrough.SRIOVNetworkDevice;
@@ -87,6 +88,19 @@ class PassthroughMishapsTest {
 
         assertThat(devices.simulator().driverOf(NVME_ADDRESS)).isEqualTo("nvme");
         assertThat(devices.claimOf(NVME).isMissingNode()).isTrue();
+    }
+
+    @Test
+    void whatIsAskedForWhileTheNodeIsDeletedIsDoneOnceItIsBack() {
+        devices.setVfs(NIC, 2).passthrough.claim(NVME).settle();
+        world.api.remove(Node.class, World.NODE);
+        devices.setVfs(NIC, 0).passthrough.release(NVME).settle();
+
+        world.registerNode();
+
+        assertThat(world.settle().passthrough.simulator().driverOf(NVME_ADDRESS))
+                .isEqualTo("nvme");
+        assertThat(devices.simulator().vfsOf(NIC_ADDRESS)).isEmpty();
     }
 
     @Test

@@ -1,6 +1,7 @@
 package io.harvesterhci.vgpu.cluster.cache;
 
 import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.harvesterhci.vgpu.api.Keys;
 import io.harvesterhci.vgpu.api.passthrough.PCIDeviceClaim;
 import io.harvesterhci.vgpu.api.passthrough.USBDeviceClaim;
 import io.harvesterhci.vgpu.cluster.pcidevices.PciDevicesObjects;
@@ -11,7 +12,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * An object that holds what an administrator has asked of passthrough: a claim, a NIC with virtual functions, or a
- * claimed device, with which the garbage collector would delete its claim.
+ * claimed device, with which the garbage collector would delete its claim. So does one whose
+ * agent has yet to give its device back, or to remove its virtual functions.
  */
 public record PassthroughIntent(
         HasMetadata object, @Nullable String node) {
@@ -22,10 +24,16 @@ public record PassthroughIntent(
         for (PCIDeviceClaim claim : objects.claims().list()) {
             if (claim.asksForPassthrough()) {
                 all.add(new PassthroughIntent(claim, devices.nodeOf(claim)));
-                devices.named(Metadata.nameOf(claim))
-                        .ifPresent(device -> all.add(new PassthroughIntent(device, device.nodeName())));
             }
         }
+        objects.devices().list().stream()
+                .filter(device -> !device.isOfVgpu())
+                .filter(device -> device.isTaken()
+                        || objects.claims()
+                                .get(Metadata.nameOf(device))
+                                .filter(PCIDeviceClaim::asksForPassthrough)
+                                .isPresent())
+                .forEach(device -> all.add(new PassthroughIntent(device, device.nodeName())));
         for (USBDeviceClaim claim : objects.usbClaims().list()) {
             all.add(new PassthroughIntent(claim, claim.nodeName()));
             objects.usbDevices()
@@ -33,7 +41,8 @@ public record PassthroughIntent(
                     .ifPresent(device -> all.add(new PassthroughIntent(device, device.nodeName())));
         }
         objects.nics().list().stream()
-                .filter(nic -> nic.getSpec().numVFs() > 0)
+                .filter(nic -> nic.getSpec().numVFs() > 0
+                        || Metadata.annotation(nic, Keys.IDENTITY_ANNOTATION).isPresent())
                 .forEach(nic -> all.add(new PassthroughIntent(nic, nic.getSpec().nodeName())));
         return all;
     }
