@@ -134,7 +134,6 @@ class DevicesCommandTest extends DevicesCase {
         assertThat(listed(GPU).path("state").asText()).isEqualTo("shared");
         assertThat(refusalOf("devices claim --disable-gpu " + GPU)).contains("held by VM default/desk");
         stop("desk");
-        world.api.remove(VirtualMachine.class, "desk");
         assertThat(refusalOf("devices claim " + GPU)).contains("--disable-gpu");
 
         succeed("devices claim --disable-gpu " + GPU);

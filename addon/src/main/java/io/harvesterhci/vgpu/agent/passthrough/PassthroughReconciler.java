@@ -1,14 +1,12 @@
 package io.harvesterhci.vgpu.agent.passthrough;
 
-import static java.util.stream.Collectors.toSet;
+import static java.util.Comparator.comparing;
 
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.harvesterhci.vgpu.agent.context.AgentContext;
 import io.harvesterhci.vgpu.agent.context.NodeCache;
 import io.harvesterhci.vgpu.agent.context.PassthroughCache;
 import io.harvesterhci.vgpu.agent.device.DeviceServices;
-import io.harvesterhci.vgpu.agent.device.holders.HolderFinder;
-import io.harvesterhci.vgpu.agent.device.holders.HolderQuery;
 import io.harvesterhci.vgpu.agent.gpu.snapshot.AgentCounters;
 import io.harvesterhci.vgpu.agent.passthrough.claims.Claim;
 import io.harvesterhci.vgpu.agent.passthrough.claims.ClaimsReconciler;
@@ -25,15 +23,9 @@ import io.harvesterhci.vgpu.api.DeviceEntry;
 import io.harvesterhci.vgpu.api.VGPUNode;
 import io.harvesterhci.vgpu.api.passthrough.PCIDevice;
 import io.harvesterhci.vgpu.api.passthrough.PCIDeviceClaim;
-import io.harvesterhci.vgpu.core.device.DeviceHolds;
-import io.harvesterhci.vgpu.core.device.KernelDrivers;
-import io.harvesterhci.vgpu.core.device.OpenableDevice;
 import io.harvesterhci.vgpu.core.device.PciAddress;
 import io.harvesterhci.vgpu.core.gpu.naming.Names;
-import io.harvesterhci.vgpu.core.passthrough.state.HostProtection;
-import io.harvesterhci.vgpu.core.passthrough.state.HostUse;
 import io.harvesterhci.vgpu.host.ids.DeviceNames;
-import io.harvesterhci.vgpu.kube.convert.Reports;
 import io.harvesterhci.vgpu.kube.object.Metadata;
 import io.harvesterhci.vgpu.kube.reconcile.ReconcilePass;
 import io.harvesterhci.vgpu.kube.reconcile.StatusPublisher;
@@ -44,10 +36,6 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
-import java.util.SortedMap;
-import java.util.TreeMap;
-import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -64,7 +52,7 @@ public final class PassthroughReconciler {
     private final NodeCache cache;
     private final StatusPublisher publisher;
     private final HostChanges changes;
-    private final HolderFinder holders;
+    private final UnclaimedDevices unclaimed;
     private final UsbDeviceObjects usbObjects;
     private final PciDeviceObjects pciObjects;
     private final NicReconciler nics;
@@ -84,8 +72,8 @@ public final class PassthroughReconciler {
         DeviceNames names = new DeviceNames();
         usbObjects = new UsbDeviceObjects(names);
         pciObjects = new PciDeviceObjects(names);
-        holders = services.holders();
-        nics = new NicReconciler(holders, changes);
+        unclaimed = new UnclaimedDevices(services.holders());
+        nics = new NicReconciler(services.holders(), changes);
         pciClaims = new PciClaims(pciObjects, services, changes);
         claims = new ClaimsReconciler(services, context.triggers());
     }
@@ -154,7 +142,8 @@ public final class PassthroughReconciler {
         List<Claim> all = new ArrayList<>(pciClaims.read(pass, claimed, ofNics.unsetVfs(), found));
         all.addAll(UsbClaim.read(pass, usbObjects, found));
         found.addAll(claims.reconcile(pass.timing(), all));
-        found.addAll(heldWithoutClaim(pass, found));
+        found.addAll(unclaimed.entries(pass, found));
+        found.sort(comparing(DeviceEntry::kind).thenComparing(DeviceEntry::name));
         changes.endPass();
         PassthroughCache objects = pass.objects();
         publisher.retain(Stream.of(
@@ -164,57 +153,7 @@ public final class PassthroughReconciler {
                         objects.nics().list())
                 .<HasMetadata>flatMap(Collection::stream)
                 .toList());
-        report(withProtected(pass, found));
-    }
-
-    /** pcidevices would unbind these as it starts, so a hand-back has to know of them. */
-    private List<DeviceEntry> heldWithoutClaim(PassthroughPass pass, List<DeviceEntry> found) {
-        Set<String> claimed = found.stream().map(DeviceEntry::name).collect(toSet());
-        Map<String, HolderQuery.Subject> bound = new TreeMap<>();
-        pass.look().listedFunctions().forEach(function -> {
-            String name = pass.nameOf(function.address());
-            if (KernelDrivers.isPassthrough(function.driver())
-                    && !claimed.contains(name)
-                    && pass.look().protection().of(function).isEmpty()) {
-                OpenableDevice device = new OpenableDevice(function.address().toString(), function.iommuGroup(), null);
-                bound.put(name, new HolderQuery.Subject(device, List.of()));
-            }
-        });
-        if (bound.isEmpty()) {
-            return List.of();
-        }
-        DeviceHolds holds = holders.find(pass.timing(), new HolderQuery(List.copyOf(bound.values()), Set.of(), false));
-        List<DeviceEntry> held = new ArrayList<>();
-        bound.forEach((name, subject) -> {
-            String id = subject.device().id();
-            if (!holds.on(id).isEmpty()) {
-                VGPUNode.HolderEntry holder =
-                        holds.holderOf(id).map(Reports::entryOf).orElse(null);
-                held.add(new DeviceEntry(DeviceEntry.PCI, name, null, null, false, true, holder, false, List.of()));
-            }
-        });
-        return held;
-    }
-
-    private static List<DeviceEntry> withProtected(PassthroughPass pass, List<DeviceEntry> found) {
-        SortedMap<String, DeviceEntry> all = new TreeMap<>();
-        Consumer<DeviceEntry> add = entry -> all.putIfAbsent(entry.kind() + " " + entry.name(), entry);
-        found.forEach(add);
-        HostProtection protection = pass.look().protection();
-        pass.look()
-                .listedFunctions()
-                .forEach(function -> protection
-                        .of(function)
-                        .ifPresent(use -> add.accept(entryOf(DeviceEntry.PCI, pass.nameOf(function.address()), use))));
-        pass.look()
-                .usbByName()
-                .forEach((name, device) ->
-                        protection.of(device).ifPresent(use -> add.accept(entryOf(DeviceEntry.USB, name, use))));
-        return List.copyOf(all.values());
-    }
-
-    private static DeviceEntry entryOf(String kind, String name, HostUse use) {
-        return new DeviceEntry(kind, name, use.description(), null, false, false, null, false, List.of());
+        report(List.copyOf(found));
     }
 
     private void letGo() {

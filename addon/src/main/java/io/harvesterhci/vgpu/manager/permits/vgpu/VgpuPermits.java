@@ -18,6 +18,7 @@ import io.harvesterhci.vgpu.kube.convert.PoolSpecs;
 import io.harvesterhci.vgpu.kube.convert.Reports;
 import io.harvesterhci.vgpu.kube.convert.SlotMetadata;
 import io.harvesterhci.vgpu.kube.object.Metadata;
+import io.harvesterhci.vgpu.kube.scheduling.ResourceAmounts;
 import io.harvesterhci.vgpu.kubevirt.DeviceRequests;
 import io.harvesterhci.vgpu.kubevirt.Permit;
 import io.harvesterhci.vgpu.kubevirt.PermitList;
@@ -66,13 +67,21 @@ public record VgpuPermits(ClusterCache cluster) implements PermitSource {
         return needed;
     }
 
+    /** A GPU that is off lists no types, so any that a VM names and no node serves counts too. */
     @Override
     public Set<String> offeredResources() {
-        return cluster.reportedGpus()
+        Stream<String> listed = cluster.reportedGpus()
                 .flatMap(gpu -> gpu.supportedTypes().stream())
                 .flatMap(type -> Stream.of(ServedType.regular(type), ServedType.reclaimed(type)))
-                .map(Names::resource)
-                .collect(toSet());
+                .map(Names::resource);
+        Stream<String> unserved = cluster.vms().list().stream()
+                .flatMap(vm -> DeviceRequests.of(vm).stream())
+                .distinct()
+                .filter(Names::looksLikeVgpu)
+                .filter(resource -> cluster.nodes().list().stream()
+                        .allMatch(
+                                node -> ResourceAmounts.capacity(node, resource).longValue() == 0));
+        return Stream.concat(listed, unserved).collect(toSet());
     }
 
     /** The entries of others on which vGPUs rely, on any node and whoever serves them. */
