@@ -150,6 +150,45 @@ class NicPassthroughTest {
         assertThat(settings()).isEqualTo("{\"1\":{\"mac\":\"" + MAC + "\",\"trust\":true}}");
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"plugin", "pod", "host"})
+    void theSettingsOfAVfThatIsAnothersAreNeitherAdoptedNorChanged(String user) {
+        devices.setVfs(NIC, 2).settle();
+        switch (user) {
+            case "plugin" -> world.kubelet.ofOtherPlugins.put("intel.com/sriov", Set.of(VF_ADDRESS));
+            case "pod" ->
+                world.kubelet.assignments.add(new Assignment("default", "dpdk", "intel.com/sriov", VF_ADDRESS));
+            default -> devices.simulator().bond(VF_ADDRESS, "data");
+        }
+
+        devices.simulator().setVf(VF_ADDRESS, MAC, true);
+        world.run(Duration.ofMinutes(2));
+        assertThat(settings()).isEqualTo("{}");
+
+        setSettings("{\"1\": {\"trust\": false}}");
+        assertThat(devices.simulator().vfsOf(NIC_ADDRESS).get(1).trusted()).isTrue();
+    }
+
+    // P12
+    @Test
+    void anAddressThatIsSetByHandIsAdoptedThoughTheVfsDriverHasMadeUpAnother() {
+        devices.setVfs(NIC, 2).settle().passthrough.simulator().setVf(VF_ADDRESS, MAC, false);
+
+        world.run(Duration.ofMinutes(2));
+
+        assertThat(settings()).isEqualTo("{\"1\":{\"mac\":\"" + MAC + "\"}}");
+    }
+
+    @Test
+    void vfsThatShareTheirNicsIommuGroupCanBeRemovedAgain() {
+        devices.simulator().mergeGroups("0000:15:00.0", "0000:15:00.1");
+        devices.reboot().settle();
+
+        assertThat(devices.entry("node1-000015001").path("protected").asText()).contains("shares IOMMU group");
+        assertThat(world.harvester.judge(SRIOVNetworkDevice.class, "node1-enp21s0", "spec: {numVFs: 0}"))
+                .isEqualTo("admitted");
+    }
+
     @Test
     void aNewSettingWaitsForTheVfsVm() {
         devices.setVfs(NIC, 2)

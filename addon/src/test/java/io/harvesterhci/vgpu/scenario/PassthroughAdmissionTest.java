@@ -147,6 +147,13 @@ class PassthroughAdmissionTest {
     }
 
     @Test
+    void vfsAreNotRemovedWhileTheHostUsesOne() {
+        devices.setVfs(NIC, 2).settle().passthrough.simulator().bond("0000:05:10.2", "data");
+        world.settle();
+        assertThat(setVfs(0)).startsWith("refused").contains("data-bo");
+    }
+
+    @Test
     void badInputGetsItsCause() {
         assertThat(List.of(setVfs(-1), setVfs(64))).allMatch(verdict -> verdict.matches("refused.* from 0 to 63."));
         assertThat(world.harvester.judge(SRIOVNetworkDevice.class, NIC, "spec: {address: '0000:04:00.0'}"))

@@ -8,12 +8,15 @@ import io.harvesterhci.vgpu.lab.simulator.Opener;
 import io.harvesterhci.vgpu.lab.simulator.SriovManage;
 import io.harvesterhci.vgpu.lab.simulator.Sysfs;
 import java.io.IOException;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** Gives the product the simulator's sysfs, its device nodes and its /proc, without FUSE. */
@@ -22,7 +25,15 @@ final class SimulatedFiles implements HostFiles {
         T from(Sysfs sysfs, String path) throws Errno;
     }
 
+    private static final Pattern OF_GPU = Pattern.compile("proc/driver/nvidia/gpus/([^/]+)(/unbindLock)?");
+
     private final Supplier<NvidiaHost> host;
+
+    /** The GPUs that a program of the host has open. NVIDIA's driver grants no unbindLock for those. */
+    Set<String> openGpus = Set.of();
+
+    /** The GPUs whose unbindLock has been granted, so that no program can open them. */
+    final Set<String> lockedGpus = new HashSet<>();
 
     /** Paths that give an I/O error. */
     Predicate<String> broken = path -> false;
@@ -44,6 +55,9 @@ final class SimulatedFiles implements HostFiles {
 
     @Override
     public List<String> list(String directory) throws IOException {
+        if (gpuOf(directory).isPresent()) {
+            return List.of("unbindLock");
+        }
         if (directory.startsWith("proc") || directory.startsWith("dev")) {
             return isThere(directory) ? outsideSysfs(directory) : List.of();
         }
@@ -61,7 +75,11 @@ final class SimulatedFiles implements HostFiles {
         if (!isThere(file)) {
             return Optional.empty();
         }
-        return process(file).map(Opener::command).or(() -> ofScript(file)).or(() -> ofNode(file));
+        return gpuOf(file)
+                .map(gpu -> lockedGpus.contains(gpu) ? "1" : "0")
+                .or(() -> process(file).map(Opener::command))
+                .or(() -> ofScript(file))
+                .or(() -> ofNode(file));
     }
 
     @Override
@@ -78,8 +96,31 @@ final class SimulatedFiles implements HostFiles {
     @Override
     public void write(String file, String text) throws IOException {
         beforeWrite.run();
-        new Sysfs(host.get()).write(file.substring("sys/".length()), text);
+        Optional<String> gpu = gpuOf(file);
+        if (gpu.isEmpty()) {
+            new Sysfs(host.get()).write(file.substring("sys/".length()), text);
+            lockedGpus.removeIf(locked -> !isOnNvidia(locked));
+        } else if (text.equals("1") && !openGpus.contains(gpu.get())) {
+            lockedGpus.add(gpu.get());
+        } else {
+            lockedGpus.remove(gpu.get());
+        }
         afterWrite.run();
+    }
+
+    private Optional<String> gpuOf(String path) {
+        Matcher parts = OF_GPU.matcher(path);
+        return parts.matches() ? Optional.of(parts.group(1)).filter(this::isOnNvidia) : Optional.empty();
+    }
+
+    private boolean isOnNvidia(String address) {
+        try {
+            return new Sysfs(host.get())
+                    .readLink("bus/pci/devices/" + address + "/driver")
+                    .endsWith("/nvidia");
+        } catch (Errno noDriver) {
+            return false;
+        }
     }
 
     private Optional<Opener> process(String path) {

@@ -13,6 +13,7 @@ import io.harvesterhci.vgpu.api.VGPUPool;
 import io.harvesterhci.vgpu.api.passthrough.PCIDevice;
 import io.harvesterhci.vgpu.api.passthrough.PCIDeviceClaim;
 import io.harvesterhci.vgpu.lab.simulator.HostDevices;
+import java.util.Set;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -79,6 +80,38 @@ class WholeGpuTest {
         assertThat(devices.state(GPU)).startsWith("Ready");
         assertThat(pools.state("p")).isEqualTo("Ready: Its GPU is as it asks. Passthrough has 1 more that it selects.");
         assertThat(needsDriver()).isTrue();
+    }
+
+    @Test
+    void aGpuThatAProgramOfTheHostHasOpenStaysOnItsDriverUntilThatHasEnded() {
+        start(TWO, "t4");
+        world.files.openGpus = Set.of(GPU_ADDRESS);
+
+        devices.claim(GPU).settle();
+
+        assertThat(devices.simulator().driverOf(GPU_ADDRESS)).isEqualTo("nvidia");
+        assertThat(devices.simulator().overrideOf(GPU_ADDRESS)).isEmpty();
+        assertThat(devices.state(GPU)).startsWith("BindFailed").contains("has the GPU open");
+
+        world.files.openGpus = Set.of();
+        assertThat(world.settle().passthrough.state(GPU)).startsWith("Ready");
+    }
+
+    @Test
+    void aGpuWhoseClaimEndsBetweenItsLockAndItsUnbindIsUnlocked() {
+        start(TWO, "t4");
+        world.files.afterWrite = () -> {
+            if (!world.files.lockedGpus.isEmpty()) {
+                world.files.afterWrite = () -> {};
+                devices.release(GPU);
+                throw new World.Killed();
+            }
+        };
+
+        devices.claim(GPU).settle();
+
+        assertThat(devices.claimOf(GPU).isMissingNode()).isTrue();
+        assertThat(world.files.lockedGpus).isEmpty();
     }
 
     @Test

@@ -12,7 +12,6 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -74,12 +73,17 @@ public final class NicVfs {
         LOG.info("Set VF {} of {}: {}", index, interfaceName, setting);
     }
 
-    /** Whether the host's driver for a VF has made up its address, which the NIC then shows as if it had been set. */
-    public boolean hasRandomMac(PciFunction vf) {
-        return vf.interfaces().stream()
-                .anyMatch(name -> SysfsDirectory.pci(files, vf.address())
-                        .child("net/" + name)
-                        .numberIfGiven("addr_assign_type")
-                        .equals(Optional.of(RANDOM_ADDRESS)));
+    /** Whether the host's driver for a VF has made up this address, which the NIC then shows as if it had been set. */
+    public boolean isMadeUp(String mac, PciFunction vf) {
+        return vf.interfaces().stream().anyMatch(name -> {
+            SysfsDirectory link = SysfsDirectory.pci(files, vf.address()).child("net/" + name);
+            try {
+                return link.requireNumber("addr_assign_type") == RANDOM_ADDRESS
+                        && link.require("address").equals(mac);
+            } catch (IOException e) {
+                // udev is renaming the interface of a new VF. A later pass can tell.
+                return true;
+            }
+        });
     }
 }

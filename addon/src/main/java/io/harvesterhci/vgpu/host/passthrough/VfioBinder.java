@@ -1,8 +1,10 @@
 package io.harvesterhci.vgpu.host.passthrough;
 
+import io.harvesterhci.vgpu.core.common.Reason;
 import io.harvesterhci.vgpu.core.device.KernelDrivers;
 import io.harvesterhci.vgpu.core.device.PciAddress;
 import io.harvesterhci.vgpu.core.passthrough.state.PciFunction;
+import io.harvesterhci.vgpu.host.fs.HostException;
 import io.harvesterhci.vgpu.host.fs.HostFiles;
 import io.harvesterhci.vgpu.host.fs.SysfsDirectory;
 import java.io.IOException;
@@ -17,6 +19,7 @@ import org.slf4j.LoggerFactory;
 public final class VfioBinder {
     private static final Logger LOG = LoggerFactory.getLogger(VfioBinder.class);
     private static final String VFIO_PCI = "vfio-pci";
+    private static final String UNBIND_LOCK = "unbindLock";
 
     private final HostFiles files;
     private final HostTools tools;
@@ -38,7 +41,13 @@ public final class VfioBinder {
         }
     }
 
-    public void bind(PciAddress address) throws IOException {
+    public void bind(PciAddress address) throws IOException, HostException {
+        if (!setUnbindLock(address, "1")) {
+            throw new HostException(
+                    Reason.BIND_FAILED,
+                    "A program on the node has the GPU open, so NVIDIA's driver does not let go of it."
+                            + " Stop DCGM, nvidia-persistenced or whatever else uses it there.");
+        }
         SysfsDirectory function = SysfsDirectory.pci(files, address);
         function.write("driver_override", VFIO_PCI);
         if (!isBound(address)) {
@@ -55,6 +64,7 @@ public final class VfioBinder {
     /** Has the kernel choose the driver, since what an object remembers of that may be wrong. False if none came. */
     public boolean release(PciFunction function) throws IOException {
         PciAddress address = function.address();
+        setUnbindLock(address, "0");
         clearOverride(address);
         probe(address);
         if (isBound(address)) {
@@ -77,6 +87,19 @@ public final class VfioBinder {
     /** What a VM would open now. Empty unless it is bound. */
     public Optional<Integer> groupIfBound(PciAddress address) throws IOException {
         return isBound(address) ? SysfsDirectory.pci(files, address).numberedLink("iommu_group") : Optional.empty();
+    }
+
+    /**
+     * NVIDIA's vGPU driver grants this lock only while nothing has the GPU open, and then keeps programs out. Without
+     * it an unbind waits for them in the kernel, perhaps for ever. True also for a function that has no such lock.
+     */
+    private boolean setUnbindLock(PciAddress address, String value) throws IOException {
+        SysfsDirectory gpu = new SysfsDirectory(files, "proc/driver/nvidia/gpus/" + address);
+        if (!gpu.list().contains(UNBIND_LOCK)) {
+            return true;
+        }
+        gpu.write(UNBIND_LOCK, value);
+        return gpu.require(UNBIND_LOCK).equals(value);
     }
 
     private void probe(PciAddress address) throws IOException {

@@ -48,6 +48,15 @@ record NicVfUsage(PassthroughPass pass, HolderFinder holders, PciFunction nic, S
                 .isPresent();
     }
 
+    /** Whether the host, a pod or another plugin has it. Those set its address and trust as they go. */
+    boolean isAnothers(PciFunction vf) {
+        return !isClaimed(vf.address())
+                && (whyIdleVfMustStay(vf).isPresent()
+                        || holders.findAssigned(pass.timing())
+                                .holderOf(vf.address().toString())
+                                .isPresent());
+    }
+
     /** Also one that does not exist now. */
     boolean isAnyTaken() {
         return pass.objects().pciDevices().list().stream()

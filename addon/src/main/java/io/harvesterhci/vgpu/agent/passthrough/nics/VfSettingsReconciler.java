@@ -112,10 +112,11 @@ final class VfSettingsReconciler {
             boolean keepsMac = found.mac() != null
                     && !VfSetting.NO_MAC.equals(found.mac())
                     && (firstTime || trusted || !usage.isClaimed(vf.address()))
-                    && !pass.host().nics().hasRandomMac(vf);
-            if (trusted || keepsMac) {
-                wanted.merge(
-                        index, new VfSetting(keepsMac ? found.mac() : null, trusted ? true : null), VfSetting::orElse);
+                    && !pass.host().nics().isMadeUp(found.mac(), vf);
+            VfSetting before = stored.getOrDefault(index, VfSetting.NONE);
+            VfSetting after = before.orElse(new VfSetting(keepsMac ? found.mac() : null, trusted ? true : null));
+            if (!after.equals(before) && !usage.isAnothers(vf)) {
+                wanted.put(index, after);
             }
         });
         return wanted;
@@ -132,6 +133,7 @@ final class VfSettingsReconciler {
         Function<Integer, VfSetting> unmet =
                 index -> wanted.getOrDefault(index, VfSetting.NONE).unmetBy(actual.getOrDefault(index, VfSetting.NONE));
         due.keySet().removeIf(index -> unmet.apply(index).equals(VfSetting.NONE));
+        due.values().removeIf(usage::isAnothers);
         DeviceHolds holds = due.isEmpty() ? DeviceHolds.FREE : usage.holdsOn(due.values());
         List<Finding> failures = new ArrayList<>();
         due.forEach((index, vf) -> {

@@ -103,7 +103,9 @@ public final class NicRules {
         List<String> claims = vfs().stream()
                 .filter(name -> new PassthroughDevices(cluster).claimOf(name).isPresent())
                 .toList();
+        // One in its NIC's IOMMU group is protected merely for having that parent. The agent tells those apart.
         Optional<String> hostUse = vfs.stream()
+                .filter(this::isAloneInItsGroup)
                 .flatMap(vf -> vf
                         .reported()
                         .map(reported -> reported.entry().protection())
@@ -125,6 +127,14 @@ public final class NicRules {
         return hostUse.filter(any -> !change.isDeletion())
                 .map(cause -> refuseOrLetWait(action, cause, "End that use first"))
                 .orElse(Verdict.ADMIT);
+    }
+
+    private boolean isAloneInItsGroup(ClaimedDevice vf) {
+        PassthroughDevices devices = new PassthroughDevices(cluster);
+        return devices.named(vf.name()).stream()
+                .flatMap(devices::restOfGroup)
+                .findAny()
+                .isEmpty();
     }
 
     private Verdict refuseOrLetWait(String action, String cause, String nextStep) {
