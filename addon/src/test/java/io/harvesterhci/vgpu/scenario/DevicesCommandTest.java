@@ -135,6 +135,9 @@ class DevicesCommandTest extends DevicesCase {
         assertThat(refusalOf("devices claim --disable-gpu " + GPU)).contains("held by VM default/desk");
         stop("desk");
         assertThat(refusalOf("devices claim " + GPU)).contains("--disable-gpu");
+        assertThat(refusalOf("devices claim --disable-gpu " + GPU + " node1-000003000"))
+                .as("with the system disk, the GPU stays on")
+                .contains("is protected");
 
         succeed("devices claim --disable-gpu " + GPU);
 

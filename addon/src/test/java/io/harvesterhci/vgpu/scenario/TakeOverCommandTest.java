@@ -9,6 +9,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.apps.DaemonSet;
+import io.fabric8.kubernetes.api.model.apps.Deployment;
+import io.harvesterhci.vgpu.api.Keys;
 import io.harvesterhci.vgpu.api.passthrough.SRIOVNetworkDevice;
 import io.harvesterhci.vgpu.app.Run;
 import io.harvesterhci.vgpu.cluster.doctor.snapshot.Addon;
@@ -117,6 +119,28 @@ class TakeOverCommandTest {
 
         assertThat(release.refusalOf("take-over --all --yes"))
                 .contains("is not ready", "SRIOVNetworkDevice node1-eno2", "passthrough.enabled");
+    }
+
+    @Test
+    void theFirstReleaseGetsNoValueThatWouldMakeItsAddonFail() {
+        release.terminal.api.chart.edit(
+                Deployment.class, "manager", "spec: {template: {spec: {containers: [{args: [manager]}]}}}");
+
+        assertThat(release.refusalOf("take-over --all --yes")).contains("Upgrade it first");
+        release.succeed("take-over node1 --yes");
+    }
+
+    @Test
+    void aHandBackSaysWhichVfsWillLoseTheirSettings() {
+        release.succeed("take-over --all --yes");
+        world.api.edit(SRIOVNetworkDevice.class, "node1-eno2", "spec: {nodeName: node1}");
+        assertThat(release.succeed("hand-back node1 --dry-run")).doesNotContain("node1-eno2");
+        world.api.edit(
+                SRIOVNetworkDevice.class,
+                "node1-eno2",
+                "metadata: {annotations: {%s: '{\"0\":{\"trust\":true}}'}}".formatted(Keys.VF_SETTINGS_ANNOTATION));
+
+        assertThat(release.succeed("hand-back node1 --dry-run")).contains("node1-eno2 lose their MAC addresses");
     }
 
     @Test

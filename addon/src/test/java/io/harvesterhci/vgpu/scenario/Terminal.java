@@ -45,7 +45,7 @@ final class Terminal implements AutoCloseable {
         api.chart.edit(
                 Deployment.class,
                 "manager",
-                "{metadata: {%s}, spec: {template: {spec: {containers: [{args: [%s]}]}}}}"
+                "{metadata: {%s}, spec: {template: {spec: {containers: [{args: [--passthrough=false, %s]}]}}}}"
                         .formatted(PART.formatted("manager"), flags));
     }
 

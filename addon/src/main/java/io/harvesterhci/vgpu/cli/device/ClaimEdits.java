@@ -21,6 +21,7 @@ import io.harvesterhci.vgpu.kube.object.Metadata;
 import io.harvesterhci.vgpu.kube.object.Patches;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -71,6 +72,13 @@ public record ClaimEdits(ClusterDevices devices, Audience reader, String user) {
                             .map(found -> "It is switched off.")));
         }
         return edit;
+    }
+
+    /** For those of the devices that do not have to wait until these GPUs are off. */
+    public DeviceEdit planBeside(List<HostDevice> gpus, List<HostDevice> named) throws IOException {
+        return plan(named.stream()
+                .filter(device -> Collections.disjoint(withGroups(List.of(device)), gpus))
+                .toList());
     }
 
     public DeviceEdit plan(List<HostDevice> named) throws IOException {

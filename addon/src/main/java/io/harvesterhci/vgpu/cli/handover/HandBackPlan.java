@@ -2,8 +2,10 @@ package io.harvesterhci.vgpu.cli.handover;
 
 import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.client.readiness.Readiness;
+import io.harvesterhci.vgpu.api.Keys;
 import io.harvesterhci.vgpu.cli.client.Connection;
 import io.harvesterhci.vgpu.cluster.handover.HandBackHazards;
+import io.harvesterhci.vgpu.cluster.handover.NodeDevices;
 import io.harvesterhci.vgpu.cluster.handover.OwnedNodes;
 import io.harvesterhci.vgpu.cluster.handover.UnservedDevices;
 import io.harvesterhci.vgpu.kube.object.Metadata;
@@ -29,6 +31,14 @@ public record HandBackPlan(List<String> nodes, OwnedNodesEdit edit, Outline outl
             if (now.cluster().coexistence().successorOn(node).isPresent()) {
                 UnservedDevices.on(now.cluster(), node)
                         .forEach(cause -> plan.outline().notes().add(cause + " Such a VM may not start again."));
+                new NodeDevices(now.cluster(), Metadata.nameOf(node))
+                        .nics()
+                        .filter(nic -> Metadata.annotation(nic, Keys.VF_SETTINGS_ANNOTATION)
+                                .isPresent())
+                        .forEach(nic -> plan.outline()
+                                .notes()
+                                .add("The virtual functions of " + Metadata.nameOf(nic)
+                                        + " lose their MAC addresses and trust with the next reboot."));
             }
         }
         return plan;

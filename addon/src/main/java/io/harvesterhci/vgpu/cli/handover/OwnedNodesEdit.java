@@ -103,6 +103,9 @@ public record OwnedNodesEdit(Installation installation, Optional<OwnedNodes> sto
             return outline;
         }
         outline.changes().add("The add-on's values get " + yaml());
+        if (!installation.chart().takes(wanted)) {
+            outline.refusals().add("The installed release of the add-on would refuse that value. Upgrade it first.");
+        }
         if (!stored.equals(Optional.of(inForce))) {
             outline.notes()
                     .add("The Addon's ownedNodes is not the one in force, " + inForce.value() + ", and is replaced.");

@@ -4,6 +4,7 @@ import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.harvesterhci.vgpu.api.DeviceEntry;
 import io.harvesterhci.vgpu.api.VGPUNode;
 import io.harvesterhci.vgpu.api.passthrough.PCIDevice;
+import io.harvesterhci.vgpu.api.passthrough.SRIOVNetworkDevice;
 import io.harvesterhci.vgpu.api.passthrough.USBDevice;
 import io.harvesterhci.vgpu.cluster.cache.ClusterCache;
 import io.harvesterhci.vgpu.cluster.pcidevices.PciDevicesObjects;
@@ -74,6 +75,13 @@ public record NodeDevices(ClusterCache cluster, String node) {
             }
         }
         return held;
+    }
+
+    public Stream<SRIOVNetworkDevice> nics() {
+        return cluster.pciDevices()
+                .nics()
+                .sortedByName()
+                .filter(nic -> node.equals(nic.getSpec().nodeName()));
     }
 
     /** Each has a status. */

@@ -31,7 +31,8 @@ record PassthroughHazards(NodeDevices devices) {
     Stream<Hazard> all() {
         Stream<Hazard> ofClaims =
                 Stream.concat(devices.claimedPci(), devices.claimedUsb()).flatMap(device -> ofClaimed(device).stream());
-        return Stream.of(ofStart().stream(), ofClaims, ofUnclaimed(), ofNics(), ofMissingNics())
+        Stream<Hazard> ofNics = devices.nics().flatMap(nic -> ofRecut(nic).stream());
+        return Stream.of(ofStart().stream(), ofClaims, ofUnclaimed(), ofNics, ofMissingNics())
                 .flatMap(hazards -> hazards);
     }
 
@@ -95,15 +96,6 @@ record PassthroughHazards(NodeDevices devices) {
                                 "unbind " + name + ", " + use + ", since it is on vfio-pci without a claim",
                                 "End that use first."))
                         .stream());
-    }
-
-    private Stream<Hazard> ofNics() {
-        return devices.cluster()
-                .pciDevices()
-                .nics()
-                .sortedByName()
-                .filter(nic -> devices.node().equals(nic.getSpec().nodeName()))
-                .flatMap(nic -> ofRecut(nic).stream());
     }
 
     private Optional<Hazard> ofRecut(SRIOVNetworkDevice nic) {

@@ -87,6 +87,6 @@ public final class UnservedDevices {
         String theirs = pciDevices.isBefore(5, 1) ? Names.upperCaseResource(type) : Names.resource(type);
         return theirs.equals(vgpu.entry().resourceName())
                 ? Optional.empty()
-                : Optional.of("names  " + vgpu.entry().resourceName() + " " + theirs);
+                : Optional.of("renames " + vgpu.entry().resourceName() + " to " + theirs);
     }
 }

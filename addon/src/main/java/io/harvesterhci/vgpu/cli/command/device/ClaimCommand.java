@@ -54,6 +54,8 @@ final class ClaimCommand extends DeviceEditCommand {
         DeviceLookup lookup = lookUp(connection);
         List<HostDevice> gpus = disablesGpu ? editsFor(lookup).gpusInTheWay(lookup.claimable(names)) : List.of();
         if (!gpus.isEmpty()) {
+            // No GPU loses its vGPUs for a request that another of its devices would fail.
+            editsFor(lookup).planBeside(gpus, lookup.claimable(names)).rehearse(connection);
             DeviceEdit off = editsFor(lookup).switchOff(gpus);
             off.notes().forEach(this::tell);
             if (dryRun) {

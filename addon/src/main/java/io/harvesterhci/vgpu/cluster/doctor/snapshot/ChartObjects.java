@@ -44,6 +44,12 @@ public record ChartObjects(
         }
     }
 
+    /** The chart of 0.1.0 takes only one selector. Every later one also gives its manager this flag. */
+    public boolean takes(OwnedNodes value) {
+        return (value.choices().size() <= 1 && !value.equals(OwnedNodes.ALL))
+                || managerFlags("--passthrough=").findAny().isPresent();
+    }
+
     public List<Pod> agentPods() {
         return podsOf("agent").toList();
     }

@@ -114,7 +114,6 @@ class AddonIT extends RecoveryScenarios {
         assertThat(Vm.start("after-schemas", Q4).deviceId()).isNotEqualTo(vm.deviceId());
         toDisable("vgpudevice/" + node.slot(0)).isRefused("VM default/before-schemas");
         toPatch("vgpudevice/" + node.slot(0), "{'spec': {'nodeName': null}}").isRefused("cannot be changed");
-        // That kind did not exist when the manager started.
         toApply(StockScenarios.passthroughClaim(node.gpu(), node.name(), node.address()))
                 .isRefused("Disable SRIOVGPUDevice " + node.gpu());
         awaitQuiet();

@@ -22,6 +22,7 @@ class ChartIT {
         "admission.webhooks, off",
         "admission.certificateLifetime, 5s",
         "launcher.sysResource, maybe",
+        "passthrough.enabled, maybe",
         "driver.selector, ''"
     })
     void aValueThatWouldStopThePodsIsRefusedByName(String name, String value) {
@@ -41,6 +42,7 @@ class ChartIT {
                         "ownedNodes",
                         "admission",
                         "launcher",
+                        "passthrough",
                         "driver.podPrefix",
                         "driver.addon",
                         "agent.devicePluginDir")
@@ -56,6 +58,20 @@ class ChartIT {
                         .succeeded())
                 .contains("--owned-nodes=rack=a,gpu", "--owned-nodes=rack=b");
         assertThat(template("--set", "ownedNodes=*").succeeded()).contains("--owned-nodes=*");
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "auto, harvesterhci.io/v1beta1/Addon, true",
+        "auto, kubevirt.io/v1, false",
+        "false, harvesterhci.io/v1beta1/Addon, false",
+        "true, kubevirt.io/v1, true"
+    })
+    void passthroughIsOnInHarvesterAndElsewhereOnRequest(String choice, String api, boolean isOn) {
+        assertThat(template("--set=passthrough.enabled=" + choice, "--api-versions=" + api)
+                        .succeeded())
+                .contains("--passthrough=" + isOn)
+                .doesNotContain("--passthrough=" + !isOn);
     }
 
     @Test

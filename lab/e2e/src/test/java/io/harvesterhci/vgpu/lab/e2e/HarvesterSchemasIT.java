@@ -15,7 +15,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIf;
 
-/** Harvester's schemas, which drop our conditions, without its controller. */
+/** Harvester's schemas, which drop our conditions, without its controller. With passthrough on, ours replace them. */
 @EnabledIf(
         value = "io.harvesterhci.vgpu.lab.e2e.Lab#hasStockSchemas",
         disabledReason = "the real data has no crds/stock-devices.yaml")
@@ -23,7 +23,7 @@ class HarvesterSchemasIT extends SharedLab {
 
     @Override
     List<String> lab() {
-        return List.of("--stock-schemas", "node1=a2,a100");
+        return List.of("--stock-schemas", "node1=a2,a100", "--set", "passthrough.enabled=false");
     }
 
     @BeforeEach

@@ -143,7 +143,7 @@ class NodeFeaturesIT {
             assertThat(node.ours(CAPACITY)).containsExactly("rdma=100");
             assertThat(node.ours(ALLOCATABLE)).containsExactly("rdma=100");
             assertThat(node.ours(LABELS)).isEmpty();
-            assertThat(node.report().path("features")).map(JsonNode::asText).containsExactly("Topology");
+            assertThat(node.report().path("features")).map(JsonNode::asText).containsExactly("Topology", "Passthrough");
         });
         assertThat(Lab.onNode("node1", "ls", "-A", FEATURES)).isEmpty();
     }

@@ -30,7 +30,8 @@ class PrivilegesIT extends SharedLab {
 
     @Override
     List<String> lab() {
-        return List.of("node1=a2", "node2=a2", "--set", "ownedNodes=rack=a", "--set", "launcher.sysResource=true");
+        return List.of(
+                "node1=a2,nvme", "node2=a2,nvme", "--set", "ownedNodes=rack=a", "--set", "launcher.sysResource=true");
     }
 
     @BeforeEach
@@ -64,6 +65,36 @@ class PrivilegesIT extends SharedLab {
         toPatch("vgpudevice/" + node.slot(0), LABEL)
                 .with(as(kubectl("create", "token", SYSTEM, "harvester-vgpu-agent")))
                 .isRefused("This token is bound to no node");
+    }
+
+    @Test
+    void anAgentChangesOnlyTheDevicesOfItsOwnNodeAndNeverWhatAClaimAsksFor() {
+        String[] agent = asPod("agent", node.agent());
+        String refusal = "The agent of node1 may change only the objects of that node";
+        String drive = "node1-000006000";
+        String others = "pcidevice/node2-000006000";
+        String claim = "pcideviceclaim/" + drive;
+        String manifest = StockScenarios.passthroughClaim(drive, node.name(), "0000:06:00.0");
+
+        eventually(() -> assertThat(
+                        toPatch("pcidevice/" + drive, LABEL).with(agent).isAdmitted())
+                .contains("patched"));
+        toPatch(others, LABEL).with(agent).isRefused(refusal);
+        toDelete(others).with(agent).isRefused(refusal);
+        toPatch("pcidevice/" + drive, "{'metadata': {'labels': {'nodename': 'node2'}}}")
+                .with(agent)
+                .isRefused("may not label an object for another node");
+        toApply(manifest).with(agent).isRefused("cannot create resource \"pcideviceclaims\"");
+
+        apply(manifest);
+        try {
+            assertThat(toPatch(claim, LABEL).with(agent).isAdmitted()).contains("patched");
+            toPatch(claim, LABEL).with(asPod("agent", other.agent())).isRefused("The agent of node2 may change only");
+            toPatch(claim, "{'spec': {'userName': 'other'}}").with(agent).isRefused("or change what it asks for");
+            toDelete(claim).with(agent).isRefused("may not create or delete a claim");
+        } finally {
+            kubectl("delete", claim);
+        }
     }
 
     @Test

@@ -47,8 +47,12 @@ class UpgradeIT {
     private static final String SECRET = "secret/harvester-vgpu-webhook";
     private static final String NEXT_VERSION = "99.0.0";
 
-    /** The release called a type "on demand" though the pool only kept a fixed reclaimed vGPU of it. */
-    private static final List<String> CORRECTED = List.of(
+    private static final String DRIVE = "node1-000006000";
+
+    /** The release had no passthrough, and called a type "on demand" of which a pool only kept a reclaimed vGPU. */
+    private static final List<String> CHANGED = List.of(
+            "VGPUNode node1.status.features was [\"Topology\",\"Reclaim\"],"
+                    + " and is [\"Topology\",\"Reclaim\",\"Passthrough\"]",
             "VGPUPool desktops.status.types[3].onDemand was true, and is false",
             "VGPUPool desktops.status.types[4].onDemand was true, and is false",
             "VGPUCapacity nvidia-a2-8q.status.pools was [\"desktops\"], and is absent",
@@ -61,7 +65,7 @@ class UpgradeIT {
 
     @BeforeAll
     void up() {
-        Lab.start("--addon-off", "node1=a2-small,a100-small,l40s-small,t4-small,connectx6");
+        Lab.start("--addon-off", "node1=a2-small,a100-small,l40s-small,t4-small,connectx6,nvme");
     }
 
     @AfterAll
@@ -127,7 +131,12 @@ class UpgradeIT {
 
     @Test
     @Order(3)
-    void theUpgradeDisturbsNoVmAndKeepsEveryObjectWhole() {
+    void theUpgradeDisturbsNoVmBindsAndUnbindsNothingAndKeepsEveryObjectWhole() {
+        // The release ignored a claim, and a function that someone had given to vfio-pci.
+        Lab.apply(StockScenarios.passthroughClaim(DRIVE, node.name(), "0000:06:00.0"));
+        node.sim("bind", "0000:00:13.0", "vfio-pci");
+        journal = node.journal();
+        String drivers = node.sim("devices");
         putTheStoredReleaseInPlace();
         assertThat(differences())
                 .as("before the upgrade")
@@ -159,8 +168,14 @@ class UpgradeIT {
         assertThat(Lab.run("helm", "history", SYSTEM, Addon.OURS.name())).contains("superseded", "Upgrade complete");
         // The stored report has no such field, so this one is today's.
         eventually(() -> assertThat(node.report().has("bootId")).isTrue());
+        eventually(() -> assertThat(get("pcideviceclaim", DRIVE)
+                        .at("/status/conditions/0/reason")
+                        .asText())
+                .isEqualTo("Suspended"));
+        assertThat(node.sim("devices")).isEqualTo(drivers);
+        kubectl("delete", "pcideviceclaim", DRIVE);
 
-        eventually(() -> assertThat(differences()).isEqualTo(CORRECTED));
+        eventually(() -> assertThat(differences()).isEqualTo(CHANGED));
         assertThat(uids).containsAll(live(objects(OURS)).findValuesAsText("uid"));
         assertUndisturbed();
     }
