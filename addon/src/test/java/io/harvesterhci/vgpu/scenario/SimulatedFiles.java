@@ -49,6 +49,9 @@ final class SimulatedFiles implements HostFiles {
 
     Runnable afterWrite = () -> {};
 
+    /** The sysfs of a real server, to be read in place of the simulator's. */
+    HostFiles capture;
+
     SimulatedFiles(Supplier<NvidiaHost> host) {
         this.host = host;
     }
@@ -61,7 +64,9 @@ final class SimulatedFiles implements HostFiles {
         if (directory.startsWith("proc") || directory.startsWith("dev")) {
             return isThere(directory) ? outsideSysfs(directory) : List.of();
         }
-        return look(directory, Sysfs::list).orElse(List.of());
+        return capture != null
+                ? capture.list(directory)
+                : look(directory, Sysfs::list).orElse(List.of());
     }
 
     @Override
@@ -70,7 +75,9 @@ final class SimulatedFiles implements HostFiles {
             return Optional.of(replaced.get(file));
         }
         if (file.startsWith("sys/")) {
-            return look(file, Sysfs::read).map(String::strip);
+            return capture != null
+                    ? capture.read(file)
+                    : look(file, Sysfs::read).map(String::strip);
         }
         if (!isThere(file)) {
             return Optional.empty();
@@ -88,7 +95,7 @@ final class SimulatedFiles implements HostFiles {
             return Optional.of(replaced.get(link));
         }
         if (link.startsWith("sys/")) {
-            return look(link, Sysfs::readLink);
+            return capture != null ? capture.linkTarget(link) : look(link, Sysfs::readLink);
         }
         return isThere(link) ? process(link).map(Opener::node) : Optional.empty();
     }

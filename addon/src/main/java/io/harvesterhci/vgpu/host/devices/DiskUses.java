@@ -24,6 +24,7 @@ import java.util.regex.Pattern;
 
 /** Finds the disks that the host or Longhorn needs. The steps are in the order in which they best explain a refusal. */
 final class DiskUses {
+    private static final String BY_LABEL = "/dev/disk/by-label/";
     private static final List<String> HARVESTER_LABELS =
             List.of("COS_STATE", "COS_PERSISTENT", "COS_OEM", "COS_RECOVERY", "HARV_LH_DEFAULT");
     private static final Set<String> HARVESTER_PARTITIONS = Set.of("state", "persistent");
@@ -162,18 +163,20 @@ final class DiskUses {
 
     private void findByPartitions(boolean mountsAreKnown) throws IOException {
         for (String label : HARVESTER_LABELS) {
-            Optional<String> device = devices.at("/dev/disk/by-label/" + label);
+            Optional<String> device = devices.at(BY_LABEL + label);
             if (device.isPresent()) {
                 noteUnder(device.get(), "which has Harvester's partition " + label);
             }
         }
+        // Where udev's labels are known, a disk that has only the names is a guest's.
+        boolean labelsAreKnown = devices.at(BY_LABEL + "COS_STATE").isPresent();
         for (String disk : devices.disks()) {
             List<String> partitions = byDisk.containsKey(disk) ? List.of() : devices.partitionsOf(disk);
             Set<String> names = new HashSet<>();
             for (String partition : partitions) {
                 devices.partitionName(partition).ifPresent(names::add);
             }
-            if (names.containsAll(HARVESTER_PARTITIONS)) {
+            if (!labelsAreKnown && names.containsAll(HARVESTER_PARTITIONS)) {
                 note(disk, "which has Harvester's system partitions");
             } else if (!mountsAreKnown && !partitions.isEmpty()) {
                 note(disk, "whose partitions may be mounted: there is no /" + Mount.TABLE + " to tell");

@@ -177,6 +177,14 @@ class HostUsesTest {
                         },
                         sda("which has Harvester's system partitions")),
                 row(
+                        "a guest's partitions of those names",
+                        it -> {
+                            it.host.write(it.sda + "/sda1/uevent", "PARTNAME=state");
+                            it.host.write(it.sda + "/sda2/uevent", "PARTNAME=persistent");
+                            it.host.link("dev/disk/by-label/COS_STATE", "dev/nvme0n1");
+                        },
+                        nvme("which has Harvester's partition COS_STATE")),
+                row(
                         "Longhorn's directory",
                         it -> {
                             it.host.mounts(mount("259:0", "/disks/a"), mount("8:1", "/disks"));

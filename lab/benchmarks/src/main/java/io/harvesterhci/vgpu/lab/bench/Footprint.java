@@ -21,8 +21,8 @@ final class Footprint {
     private static final String SERVER = "server";
     private static final int STARTS = 3;
 
-    /** Of the captured server's 226 functions, 25 are bridges and 16 are the VFs of its GPU. */
-    private static final int SERVERS_PCI_DEVICES = 185;
+    /** Of the captured server's 226 functions, 26 are bridges and 16 are the VFs of its GPU. */
+    private static final int SERVERS_PCI_DEVICES = 184;
 
     private static final Duration WARM_UP = Duration.ofMinutes(2);
 
