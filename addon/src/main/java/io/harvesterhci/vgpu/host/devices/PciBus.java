@@ -52,7 +52,8 @@ final class PciBus {
 
     private void add(PciAddress address) {
         try {
-            observe(address).ifPresent(functions::add);
+            Optional<PciFunction> vf = observeAsSibling(address);
+            (vf.isPresent() ? vf : observe(address)).ifPresent(functions::add);
         } catch (IOException e) {
             if (!isGone(address)) {
                 unreadable.put(address, SysfsDirectory.unreadable(e));
@@ -66,6 +67,35 @@ final class PciBus {
         } catch (IOException e) {
             return false;
         }
+    }
+
+    /** A parent's VFs have the same ids, class and NUMA node, so of all but the first only two links are read. */
+    private Optional<PciFunction> observeAsSibling(PciAddress address) throws IOException {
+        PciFunction sibling = functions.isEmpty() ? null : functions.get(functions.size() - 1);
+        PciAddress parent = sibling == null ? null : sibling.parent();
+        Integer index = parent == null ? null : vfsOf(parent).get(address);
+        if (sibling == null || parent == null || index == null) {
+            return Optional.empty();
+        }
+        SysfsDirectory directory = SysfsDirectory.pci(files, address);
+        String driver = directory.link("driver").orElse(null);
+        String place = placeOf(parent) + "/vf" + index;
+        // One without a group may have gone, and is read in full.
+        return directory
+                .numberedLink("iommu_group")
+                .map(group -> new PciFunction(
+                        address,
+                        sibling.vendorId(),
+                        sibling.deviceId(),
+                        sibling.classId(),
+                        group,
+                        sibling.numaNode(),
+                        driver,
+                        place,
+                        parent,
+                        List.of(),
+                        0,
+                        List.of()));
     }
 
     /** Empty for a VF that is only coming or going, and so is not linked with its parent. */

@@ -69,6 +69,25 @@ class DeviceHostTest {
     }
 
     @Test
+    void aFurtherVfHasItsOwnDriverAndGroupAndCostsNoRead() throws IOException {
+        host.virtualFunction(nic, 0, "0000:04:10.0");
+        String second = host.virtualFunction(nic, 1, "0000:04:10.2");
+        host.link(second + "/driver", "sys/bus/pci/drivers/vfio-pci");
+        host.link(nic + "/virtfn2", "sys/devices/gone/0000:04:10.4");
+        host.link("sys/bus/pci/devices/0000:04:10.4", "sys/devices/gone/0000:04:10.4");
+        HostSnapshot snapshot = HostSnapshot.blank();
+        devices = new DeviceHost(snapshot.recording(new HostDirectory(root)));
+
+        assertThat(read().pci())
+                .filteredOn(function -> NIC.equals(function.parent()))
+                .extracting(PciFunction::identity, PciFunction::driver, PciFunction::iommuGroup)
+                .containsExactly(
+                        tuple("8086:10ed at pci0000:00/04.0/00.0/vf0", "ixgbevf", 2),
+                        tuple("8086:10ed at pci0000:00/04.0/00.0/vf1", "vfio-pci", 3));
+        assertThat(snapshot.files().keySet()).noneMatch(file -> file.contains("0000:04:10.2"));
+    }
+
+    @Test
     void anUnreadableFunctionIsReportedAndItsVfIsStillRead() throws IOException {
         host.virtualFunction(nic, 0, "0000:04:10.0");
         host.spoil(nic + "/vendor");
