@@ -146,6 +146,7 @@ class NicPassthroughTest {
                         "sriov_numvfs 0000:05:00.0 2",
                         "vf " + VF_ADDRESS + " mac " + MAC + " trust on",
                         "bind " + VF_ADDRESS + " vfio-pci");
+        assertThat(world.api.events).noneMatch(event -> event.startsWith("Warning"));
         assertThat(devices.healthy("intel.com/" + VF)).containsExactly(VF_ADDRESS);
         assertThat(settings()).isEqualTo("{\"1\":{\"mac\":\"" + MAC + "\",\"trust\":true}}");
     }

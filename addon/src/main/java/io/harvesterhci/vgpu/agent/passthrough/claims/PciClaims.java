@@ -104,7 +104,8 @@ public final class PciClaims {
             Optional<PciAddress> address = Names.addressOf(pass.node(), name);
             Optional<PCIDevice> device = pass.objects().pciDevices().get(name).filter(each -> each.getStatus() != null);
             if (address.isPresent() && device.isPresent()) {
-                PciFunctionLook look = PciFunctionLook.of(pass.look(), address.get(), device.get());
+                PciFunctionLook look = PciFunctionLook.of(pass.look(), address.get(), device.get())
+                        .awaitingNic(pass, device.get());
                 found.add(claimOf(pass, object, device.get(), look, Optional.ofNullable(unsetVfs.get(address.get()))));
             } else if (object.object().isPresent() && !isAboutToGetObject(pass, address)) {
                 strays.add(object.reportAsStray(

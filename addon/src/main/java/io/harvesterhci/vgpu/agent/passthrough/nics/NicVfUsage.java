@@ -61,7 +61,7 @@ record NicVfUsage(PassthroughPass pass, HolderFinder holders, PciFunction nic, S
     boolean isAnyTaken() {
         return pass.objects().pciDevices().list().stream()
                 .flatMap(device -> Metadata.annotation(device, Keys.IDENTITY_ANNOTATION).stream())
-                .anyMatch(identity -> identity.contains(" " + nic.place() + "/vf"));
+                .anyMatch(nic::isParentOf);
     }
 
     /** Any one, which is enough for a report. */

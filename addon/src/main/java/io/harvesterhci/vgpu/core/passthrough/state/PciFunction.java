@@ -61,6 +61,11 @@ public record PciFunction(
         return identity.equals(identity()) || identity.equals(pciId());
     }
 
+    /** Whether this identity is that of one of its virtual functions, which need not exist now. */
+    public boolean isParentOf(String identity) {
+        return identity.contains(" " + place + "/vf");
+    }
+
     public boolean isBridge() {
         return classId.equals(BRIDGE_CLASS);
     }
