@@ -164,6 +164,16 @@ final class Mishaps {
     /** For a node that has passthrough on. */
     void addDeviceFaults(DeviceAdministrator administrator) {
         DeviceMishaps devices = new DeviceMishaps(stage, dice);
+        // These are of little account to a whole device, and would crowd the others out.
+        kinds.keySet()
+                .removeAll(List.of(
+                        "another driver fault",
+                        "driver pod down",
+                        "driver pod deleted",
+                        "vGPU removed",
+                        "object malformed",
+                        "release race"));
+        kinds.put("another USB device replugged", devices::replug);
         kinds.put("USB device replugged", devices::replug);
         kinds.put(
                 "bind fails",
