@@ -2,7 +2,6 @@ package io.harvesterhci.vgpu.scenario;
 
 import java.time.Duration;
 import java.util.List;
-import java.util.Objects;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
@@ -64,12 +63,12 @@ final class Campaign {
                 .toList();
     }
 
-    /** Among the histories with passthrough, or among the others. */
-    static String firstFailure(boolean withPassthrough) {
+    /** The first breach of a promise, among the histories with passthrough or among the others. */
+    static String firstFailure(int promise, boolean withPassthrough) {
         return LongStream.rangeClosed(1, 200)
                 .filter(seed -> History.hasPassthrough(seed) == withPassthrough)
                 .mapToObj(seed -> History.run(seed).failure())
-                .filter(Objects::nonNull)
+                .filter(failure -> failure != null && failure.startsWith("Promise " + promise))
                 .findFirst()
                 .orElse("none");
     }

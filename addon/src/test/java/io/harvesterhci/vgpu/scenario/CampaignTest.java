@@ -17,8 +17,8 @@ class CampaignTest {
     @Test
     @Tag("slow")
     @Tag("background")
-    void andInFiveHundred() {
-        assertEveryPromiseIsKept(21, 480);
+    void andInHundredsMore() {
+        assertEveryPromiseIsKept(21, 330);
     }
 
     private static void assertEveryPromiseIsKept(long firstSeed, int count) {

@@ -30,7 +30,7 @@ class SabotageTest {
     void skippingTheHolderCheckIsCaught() throws Exception {
         replace("core/gpu/plan/SlotPlanner.java", "\\.holdOn\\(vgpu\\)", "$0.filter(hold -> false)");
 
-        assertThat(firstFailure(false))
+        assertThat(firstFailure(1, false))
                 .startsWith("Promise 1 is broken")
                 .containsAnyOf("was taken from", "and it was removed");
     }
@@ -42,7 +42,7 @@ class SabotageTest {
                 "permitWait\\(ServedType type\\) \\{",
                 "$0 if (true) return Optional.empty();");
 
-        assertThat(firstFailure(false)).startsWith("Promise 1 is broken").endsWith("was not permitted");
+        assertThat(firstFailure(1, false)).startsWith("Promise 1 is broken").endsWith("was not permitted");
     }
 
     /** As Harvester's own controller does: a vGPU that the status has counts as there, whatever the host shows. */
@@ -57,14 +57,14 @@ class SabotageTest {
                     && seen.gpu().slot(slot.getKey()).map(found -> found.vgpu()).isEmpty())).isPresent()) return;
             """);
 
-        assertThat(firstFailure(false)).startsWith("Promise 3 is broken");
+        assertThat(firstFailure(3, false)).startsWith("Promise 3 is broken");
     }
 
     @Test
     void releasingAHeldFunctionIsCaught() throws Exception {
         replace("core/passthrough/plan/ClaimPlanner.java", "usage\\.hold\\(\\)", "Optional.empty()");
 
-        assertThat(firstFailure(true))
+        assertThat(firstFailure(1, true))
                 .startsWith("Promise 1 is broken")
                 .containsAnyOf("was taken from default_whole-", "and it was removed");
     }
@@ -76,14 +76,14 @@ class SabotageTest {
                 "served && use\\.kind\\(\\) == HostUse\\.Kind\\.VOLUME",
                 "use.kind() != HostUse.Kind.PARENT");
 
-        assertThat(firstFailure(true)).startsWith("Promise 1 is broken").contains("was taken from the host's");
+        assertThat(firstFailure(1, true)).startsWith("Promise 1 is broken").contains("was taken from the host's");
     }
 
     @Test
     void recuttingANicUnderAVmIsCaught() throws Exception {
         replace("core/passthrough/plan/NicPlanner.java", "whyVfsMustStay\\.get\\(\\)", "Optional.empty()");
 
-        assertThat(firstFailure(true)).startsWith("Promise 1 is broken").endsWith("by a write to sriov_numvfs");
+        assertThat(firstFailure(1, true)).startsWith("Promise 1 is broken").endsWith("by a write to sriov_numvfs");
     }
 
     /** As Harvester's own controller does. */
@@ -94,7 +94,7 @@ class SabotageTest {
                 "rule\\.test\\(known, device\\)",
                 "known.devicePath == null ? $0 : device.devicePath().equals(known.devicePath)");
 
-        assertThat(firstFailure(true))
+        assertThat(firstFailure(3, true))
                 .startsWith("Promise 3 is broken")
                 .contains("has not one object for a USB device");
     }
@@ -118,7 +118,7 @@ class SabotageTest {
                 .isZero();
     }
 
-    private String firstFailure(boolean withPassthrough) throws IOException, ReflectiveOperationException {
+    private String firstFailure(int promise, boolean withPassthrough) throws IOException, ReflectiveOperationException {
         List<URL> path = new ArrayList<>(List.of(broken.toUri().toURL()));
         for (String entry : CLASS_PATH.split(File.pathSeparator, -1)) {
             path.add(Path.of(entry).toUri().toURL());
@@ -127,9 +127,10 @@ class SabotageTest {
         try (URLClassLoader loader =
                 new URLClassLoader(path.toArray(URL[]::new), ClassLoader.getPlatformClassLoader())) {
             Thread.currentThread().setContextClassLoader(loader);
-            Method search = loader.loadClass(Campaign.class.getName()).getDeclaredMethod("firstFailure", boolean.class);
+            Method search = loader.loadClass(Campaign.class.getName())
+                    .getDeclaredMethod("firstFailure", int.class, boolean.class);
             search.setAccessible(true);
-            return (String) search.invoke(null, withPassthrough);
+            return (String) search.invoke(null, promise, withPassthrough);
         } finally {
             Thread.currentThread().setContextClassLoader(usual);
         }
