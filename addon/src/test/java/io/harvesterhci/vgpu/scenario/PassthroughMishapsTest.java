@@ -104,6 +104,17 @@ class PassthroughMishapsTest {
     }
 
     @Test
+    void aNameThatWasChosenForAnUnclaimedDeviceOutlastsTheNode() {
+        world.annotate(PCIDevice.class, NVME, Keys.OVERRIDE_RESOURCE_ANNOTATION, "example.org/scratch")
+                .settle();
+
+        world.api.remove(Node.class, World.NODE);
+        world.settle().registerNode();
+
+        assertThat(world.settle().passthrough.resourceOf(NVME)).isEqualTo("example.org/scratch");
+    }
+
+    @Test
     void aReplugUnderAVmIsToldAlsoIfTheKubeletWasDownThen() {
         devices.claim(USB_KEY).settle().passthrough.startVm("licence", USB_KEY);
         world.settle().kubelet.down = true;

@@ -13,7 +13,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * An object that holds what an administrator has asked of passthrough: a claim, a NIC with virtual functions, or a
  * claimed device, with which the garbage collector would delete its claim. So does one whose
- * agent has yet to give its device back, or to remove its virtual functions.
+ * agent has yet to give its device back, or to remove its virtual functions, and one that has a chosen name or
+ * VF settings.
  */
 public record PassthroughIntent(
         HasMetadata object, @Nullable String node) {
@@ -29,6 +30,8 @@ public record PassthroughIntent(
         objects.devices().list().stream()
                 .filter(device -> !device.isOfVgpu())
                 .filter(device -> device.isTaken()
+                        || Metadata.annotation(device, Keys.OVERRIDE_RESOURCE_ANNOTATION)
+                                .isPresent()
                         || objects.claims()
                                 .get(Metadata.nameOf(device))
                                 .filter(PCIDeviceClaim::asksForPassthrough)
@@ -42,7 +45,10 @@ public record PassthroughIntent(
         }
         objects.nics().list().stream()
                 .filter(nic -> nic.getSpec().numVFs() > 0
-                        || Metadata.annotation(nic, Keys.IDENTITY_ANNOTATION).isPresent())
+                        || Metadata.annotation(nic, Keys.IDENTITY_ANNOTATION).isPresent()
+                        || Metadata.annotation(nic, Keys.VF_SETTINGS_ANNOTATION)
+                                .filter(text -> !text.equals("{}"))
+                                .isPresent())
                 .forEach(nic -> all.add(new PassthroughIntent(nic, nic.getSpec().nodeName())));
         return all;
     }
