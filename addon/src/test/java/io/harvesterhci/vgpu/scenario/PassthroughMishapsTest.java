@@ -24,7 +24,7 @@ class PassthroughMishapsTest {
     private static final String VF_ADDRESS = "0000:05:10.0";
     private static final String VF = Passthrough.nameOf(VF_ADDRESS);
 
-    private final World world = Passthrough.world("nvme", "x520", "usb-key");
+    private final World world = Passthrough.world("nvme", "x520", "usb-key", "radeon");
     private final Passthrough devices = world.passthrough;
 
     @Test
@@ -112,6 +112,20 @@ class PassthroughMishapsTest {
         world.settle().registerNode();
 
         assertThat(world.settle().passthrough.resourceOf(NVME)).isEqualTo("example.org/scratch");
+    }
+
+    @Test
+    void noHostDriverIsOfferedAFunctionWhoseGroupAVmHolds() {
+        String video = Passthrough.nameOf("0000:07:00.0");
+        String audio = Passthrough.nameOf("0000:07:00.1");
+        devices.claim(video).passthrough.claim(audio).settle().passthrough.startVm("desk", video);
+        devices.release(audio).settle();
+
+        world.host.bind("0000:07:00.1", null);
+        assertThat(world.settle().passthrough.state(audio)).startsWith("InUse").contains("VM default/desk");
+
+        devices.stopVm("desk").settle();
+        assertThat(devices.simulator().driverOf("0000:07:00.1")).isEqualTo("snd_hda_intel");
     }
 
     @Test

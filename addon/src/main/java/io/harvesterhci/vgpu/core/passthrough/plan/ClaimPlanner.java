@@ -63,7 +63,8 @@ public final class ClaimPlanner {
         if (!claim.taken() || absence.isPresent()) {
             return take(ClaimPlan.Step.FORGET, RELEASING);
         }
-        return claim.bound()
+        // No driver of the host may have a function while a VM has another of its IOMMU group.
+        return claim.bound() || usage.groupHolder().isPresent()
                 ? onceIdle(ClaimPlan.Step.RELEASE, RELEASING, "It goes back to the host")
                 : take(ClaimPlan.Step.RELEASE, RELEASING);
     }

@@ -24,7 +24,11 @@ record FunctionCheck(Sight sight, Host host, Devices.Function function, Faults f
         if (!claim.isObject()) {
             checkUnclaimed(isGpu);
         } else if (Json.isDeleted(claim)) {
-            faults.expect(isHeld() && function.isPassedThrough(), name(), "is idle, and not released", entry());
+            faults.expect(
+                    isHeld() && entry().at("/conditions/0/reason").asText().equals("InUse"),
+                    name(),
+                    "is idle, and not released",
+                    entry());
         } else if (function.isPassedThrough()) {
             checkServed(claim);
         } else {
