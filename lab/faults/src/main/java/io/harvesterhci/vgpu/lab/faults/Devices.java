@@ -73,6 +73,11 @@ public record Devices(List<Function> functions, List<Nic> nics, List<Usb> usb) {
         return nics.stream().filter(nic -> nic.address().equals(address)).findFirst();
     }
 
+    /** A VM has a whole IOMMU group. */
+    boolean isHeld(Function function) {
+        return groupOf(function).anyMatch(mate -> !mate.vm().isEmpty());
+    }
+
     /** The function itself too. */
     Stream<Function> groupOf(Function function) {
         return functions.stream().filter(other -> other.group().equals(function.group()));

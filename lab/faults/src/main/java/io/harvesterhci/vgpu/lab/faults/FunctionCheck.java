@@ -106,9 +106,8 @@ record FunctionCheck(Sight sight, Host host, Devices.Function function, Faults f
                 || host.cards().stream().anyMatch(card -> card.address().equals(function.address()) && !card.isIdle());
     }
 
-    /** A VM has a whole IOMMU group. */
     private boolean isHeld() {
-        return host.devices().groupOf(function).anyMatch(mate -> !mate.vm().isEmpty());
+        return host.devices().isHeld(function);
     }
 
     private String name() {

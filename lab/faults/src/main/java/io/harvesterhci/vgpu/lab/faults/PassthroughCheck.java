@@ -67,14 +67,23 @@ final class PassthroughCheck {
         });
     }
 
-    /** A claimed device has the name or is to get it, or a VM that has not ended asks for it. */
+    /** A device that is claimed or held has the name or is to get it, or a VM that has not ended asks for it. */
     private static boolean isNeeded(Sight sight, String resource) {
         Stream<JsonNode> claimed = Stream.of("PCIDevice", "USBDevice")
                 .flatMap(kind -> sight.all(kind)
                         .filter(device ->
-                                sight.get(kind + "Claim", Json.name(device)).isObject()));
+                                sight.get(kind + "Claim", Json.name(device)).isObject() || isHeld(sight, device)));
         return Stream.concat(claimed, sight.all("VirtualMachineInstance"))
                 .anyMatch(object -> object.toString().contains('"' + resource + '"'));
+    }
+
+    private static boolean isHeld(Sight sight, JsonNode device) {
+        return sight.hosts().stream()
+                .filter(host -> host.node().equals(device.at("/status/nodeName").asText()))
+                .anyMatch(host -> host.devices()
+                        .at(device.at("/status/address").asText())
+                        .filter(host.devices()::isHeld)
+                        .isPresent());
     }
 
     private static boolean exists(Sight sight, JsonNode claim) {
