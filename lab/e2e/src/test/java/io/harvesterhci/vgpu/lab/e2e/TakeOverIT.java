@@ -14,6 +14,7 @@ import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -107,7 +108,9 @@ class TakeOverIT extends Stock18Scenarios {
     @Order(7)
     void takingEveryNodeOverRestartsNoVmAndKeepsObjectsNamesAndBindings() {
         List<String> instances = instancesOf(veteran, desktop, server);
-        Map<String, String> objects = objects(DEVICE_KINDS, "/metadata/uid", "/status/resourceName");
+        Map<String, String> objects = new HashMap<>(objects(DEVICE_KINDS, "/metadata/uid", "/status/resourceName"));
+        // A disabled GPU that is passed through loses this object, and keeps its PCIDevice and its claim.
+        objects.remove("SRIOVGPUDevice node2-000018000");
         List<String> journal = other.journal();
 
         assertThat(vgpu("take-over", "--all", "--yes"))
@@ -182,7 +185,7 @@ class TakeOverIT extends Stock18Scenarios {
         toApply(HostDevice.pci("node2-000004000").claim()).isRefused("eno1", "management network");
         toDelete(disk.claimObject()).isRefused("VM default/server");
         toDelete(key.claimObject()).isRefused("VM default/desktop");
-        toPatch(NIC, "{'spec': {'numVFs': 4}}").isRefused(vf.name());
+        toPatch(NIC, "{'spec': {'numVFs': 4}}").isRefused("VM default/server");
 
         List<String> listed = vgpu("devices").lines().toList();
         Map.of(disk, server, vf, server, key, desktop, twin, latecomer)
