@@ -18,10 +18,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The product on the sysfs of a real server, with a real API server and kubelet. */
+@Tag("release")
 class CaptureIT {
     private static final Map<String, String> VGPUS = Map.of(
             "f715f63c-0d00-4007-9c5a-b07b0c6c05de", "NVIDIA A2-4C",

@@ -3,11 +3,13 @@ package io.harvesterhci.vgpu.lab.e2e;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** A short run of the lab's fault campaign, which starts and ends its own lab. */
+@Tag("release")
 class ChaosIT {
     @Test
     void everyPromiseIsKeptUnderTwelveFaults() {

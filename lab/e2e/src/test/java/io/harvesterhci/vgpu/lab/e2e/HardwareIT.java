@@ -11,9 +11,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Every kind of card and mode, in one cluster. Rescans are rare here, so whatever is noticed came by an event. */
+@Tag("release")
 class HardwareIT extends SharedLab {
     private static final String Q12 = "NVIDIA L40S-12Q";
     private static final String MODE = "vgpu.harvesterhci.io/mode";

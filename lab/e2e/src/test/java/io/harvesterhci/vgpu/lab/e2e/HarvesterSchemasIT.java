@@ -12,6 +12,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIf;
 
@@ -19,6 +20,7 @@ import org.junit.jupiter.api.condition.EnabledIf;
 @EnabledIf(
         value = "io.harvesterhci.vgpu.lab.e2e.Lab#hasStockSchemas",
         disabledReason = "the real data has no crds/stock-devices.yaml")
+@Tag("release")
 class HarvesterSchemasIT extends SharedLab {
 
     @Override

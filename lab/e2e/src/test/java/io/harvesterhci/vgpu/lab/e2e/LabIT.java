@@ -11,11 +11,13 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** The lab itself: its demo, its clearing up, and that its checks can fail. */
+@Tag("release")
 class LabIT {
     private static final Path STATE = Lab.STATE;
     private static final String DEMO = Lab.DIRECTORY.resolve("demo").toString();

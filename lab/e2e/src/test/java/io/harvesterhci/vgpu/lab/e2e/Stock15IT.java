@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.List;
 import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIf;
 
@@ -16,6 +17,7 @@ import org.junit.jupiter.api.condition.EnabledIf;
 @EnabledIf(
         value = "io.harvesterhci.vgpu.lab.e2e.Lab#hasStockSchemas",
         disabledReason = "the real data has no crds/stock-devices.yaml")
+@Tag("release")
 class Stock15IT extends StockScenarios {
     @Override
     List<String> lab() {
