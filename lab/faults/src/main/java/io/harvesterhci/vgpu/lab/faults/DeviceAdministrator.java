@@ -16,6 +16,8 @@ public final class DeviceAdministrator {
     /** The {@code userName} of its claims. */
     static final String USER = "chaos";
 
+    static final String MAC_PREFIX = "02:00:00:00:01:";
+
     static final String OVERRIDE = "pcidevice.harvesterhci.io/override-resource-name";
 
     private static final int MOST_VMS = 4;
@@ -204,8 +206,8 @@ public final class DeviceAdministrator {
     }
 
     private void setVf(JsonNode nic) {
-        ObjectNode setting = (ObjectNode) Json.parse("{'%d': {mac: '02:00:00:00:01:%02x', trust: %b}}"
-                .formatted(dice.below(2), ++names % 256, dice.oneIn(2)));
+        ObjectNode setting = (ObjectNode) Json.parse("{'%d': {mac: '%s%02x', trust: %b}}"
+                .formatted(dice.below(2), MAC_PREFIX, ++names % 256, dice.oneIn(2)));
         ObjectNode all = NicCheck.settingsOf(nic).setAll(setting);
         if (site.patch("SRIOVNetworkDevice", Json.name(nic), Json.annotating(NicCheck.SETTINGS, all.toString()))) {
             ObjectNode wish = Json.annotating(NicCheck.SETTINGS, null);

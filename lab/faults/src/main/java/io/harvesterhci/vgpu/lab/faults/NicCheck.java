@@ -37,7 +37,11 @@ record NicCheck(Sight sight, Host host, Devices.Nic nic, Faults faults) {
         for (int index = 0; index < actual; index++) {
             Devices.Vf vf = nic.vfs().get(index);
             JsonNode wish = settingsOf(object).path(String.valueOf(index));
-            boolean met = wish.path("mac").asText(vf.mac()).equals(vf.mac())
+            // A new object adopts what its NIC lists, also an address that a driver made up and nobody has set.
+            String mac = wish.path("mac").asText();
+            boolean met = (mac.equals(vf.mac())
+                            || (vf.mac().isEmpty() && !mac.startsWith(DeviceAdministrator.MAC_PREFIX))
+                            || mac.isEmpty())
                     && wish.path("trust").asBoolean(vf.trusted()) == vf.trusted();
             faults.expect(met || isInUse(vf), name, "has an idle VF without its settings", vf, wish);
         }

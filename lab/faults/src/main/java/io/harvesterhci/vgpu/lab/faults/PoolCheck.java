@@ -15,7 +15,7 @@ final class PoolCheck {
         JsonNode pool = sight.get("VGPUPool", name);
         List<JsonNode> enabled =
                 sight.slotsOf(name).stream().filter(Json::isEnabled).toList();
-        if (!hasPool(sight, name)) {
+        if (!hasPool(sight, host, card)) {
             long held = card.vgpus().stream().filter(Host.Vgpu::isOpen).count();
             return Stream.of(name + " keeps idle vGPUs of a pool that no longer has it")
                     .filter(fault -> enabled.stream().filter(Json::hasPool).count() > held);
@@ -69,9 +69,11 @@ final class PoolCheck {
         return faults.stream();
     }
 
-    /** A pool gives up a GPU that is claimed for passthrough. */
-    private static boolean hasPool(Sight sight, String gpu) {
-        return sight.get("VGPUPool", gpu).isObject()
+    /** A pool gives up a GPU that is claimed for passthrough, and waits for one that a VM still has whole. */
+    private static boolean hasPool(Sight sight, Host host, Host.Card card) {
+        String gpu = Seat.objectAt(host.node(), card.address());
+        return host.devices().at(card.address()).filter(host.devices()::isHeld).isEmpty()
+                && sight.get("VGPUPool", gpu).isObject()
                 && !sight.get("PCIDeviceClaim", gpu).isObject();
     }
 
