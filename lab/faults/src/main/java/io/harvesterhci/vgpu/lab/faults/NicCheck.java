@@ -37,14 +37,15 @@ record NicCheck(Sight sight, Host host, Devices.Nic nic, Faults faults) {
         for (int index = 0; index < actual; index++) {
             Devices.Vf vf = nic.vfs().get(index);
             JsonNode wish = settingsOf(object).path(String.valueOf(index));
-            // A new object adopts what its NIC lists, also an address that a driver made up and nobody has set.
-            String mac = wish.path("mac").asText();
-            boolean met = (mac.equals(vf.mac())
-                            || (vf.mac().isEmpty() && !mac.startsWith(DeviceAdministrator.MAC_PREFIX))
-                            || mac.isEmpty())
-                    && wish.path("trust").asBoolean(vf.trusted()) == vf.trusted();
-            faults.expect(met || isInUse(vf), name, "has an idle VF without its settings", vf, wish);
+            faults.expect(meets(vf, wish) || isInUse(vf), name, "has an idle VF without its settings", vf, wish);
         }
+    }
+
+    /** A new object adopts what its NIC lists, also an address that a driver made up and nobody has set. */
+    private static boolean meets(Devices.Vf vf, JsonNode wish) {
+        String mac = wish.path("mac").asText(vf.mac());
+        boolean isMadeUp = vf.mac().isEmpty() && !mac.startsWith(DeviceAdministrator.MAC_PREFIX);
+        return (isMadeUp || mac.equals(vf.mac())) && wish.path("trust").asBoolean(vf.trusted()) == vf.trusted();
     }
 
     private boolean mustStay(Devices.Vf vf) {
