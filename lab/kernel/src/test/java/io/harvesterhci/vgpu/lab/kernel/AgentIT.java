@@ -221,7 +221,7 @@ class AgentIT {
         assertThat(awaitReason(gpu(T4), "NoVFIO")).contains("modprobe vfio_iommu_type1");
         assertThatThrownBy(() -> host.open(ids.get(T4))).hasMessageContaining("no type 1 IOMMU");
 
-        guest.run("insmod /modules/vfio_iommu_type1.ko");
+        guest.run("modprobe vfio_iommu_type1");
     }
 
     @Test

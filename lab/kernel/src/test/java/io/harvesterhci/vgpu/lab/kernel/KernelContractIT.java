@@ -4,14 +4,11 @@ import java.io.IOException;
 import java.nio.file.Path;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.io.TempDir;
 
-class KernelContractIT extends HostContract {
+class KernelContractIT {
     private static Guest guest;
-
-    KernelContractIT() {
-        super(new KernelHost(guest));
-    }
 
     @BeforeAll
     static void boot(@TempDir Path directory) throws IOException {
@@ -21,5 +18,26 @@ class KernelContractIT extends HostContract {
     @AfterAll
     static void switchOff() throws IOException {
         guest.close();
+    }
+
+    @Nested
+    class Vgpus extends VgpuContract {
+        Vgpus() {
+            super(new KernelHost(guest));
+        }
+    }
+
+    @Nested
+    class Passthrough extends PassthroughContract {
+        Passthrough() {
+            super(new KernelHost(guest));
+        }
+    }
+
+    @Nested
+    class Nics extends NicContract {
+        Nics() {
+            super(new KernelHost(guest));
+        }
     }
 }

@@ -5,11 +5,22 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.UUID;
 import java.util.function.BooleanSupplier;
+import java.util.stream.Stream;
 
 record KernelHost(Guest guest) implements Host {
     @Override
     public String addressOf(Model model) {
         return "0000:%02d:00.0".formatted(model.ordinal() + 1);
+    }
+
+    @Override
+    public String addressOf(Part part) {
+        return switch (part) {
+            case NIC -> "0000:04:00.0";
+            case DRIVE -> "0000:05:00.0";
+            case TWIN, FIRST_OF_GROUP -> "0000:07:00.0";
+            case SECOND_OF_GROUP -> "0000:07:00.1";
+        };
     }
 
     @Override
@@ -61,16 +72,35 @@ record KernelHost(Guest guest) implements Host {
     }
 
     @Override
-    public List<String> ueventsOf(String device) {
-        return guest.run("cat /run/uevents")
-                .lines()
-                .filter(event -> event.endsWith("/" + device))
-                .map(event -> event.substring(0, event.indexOf('@')))
-                .toList();
+    public void modprobe(String module) throws IOException {
+        guest.attempt("modprobe " + module);
+    }
+
+    @Override
+    public String ip(String arguments) throws IOException {
+        // By its name alone, the shell would run BusyBox's.
+        return guest.attempt("/usr/bin/nsenter --net=/proc/1/ns/net ip " + arguments);
+    }
+
+    @Override
+    public void bringUp(String interfaceName) throws IOException {
+        ip("link set " + interfaceName + " up");
+    }
+
+    @Override
+    public void replugUsb(String port, String newPort) throws IOException {
+        guest.tellMonitor("device_del key");
+        guest.run("while [ -e /sys/bus/usb/devices/%s ]; do usleep 20000; done".formatted(port));
+        guest.tellMonitor("device_add usb-ccid,id=key,serial=KEY0001,port=" + newPort.substring("1-".length()));
+    }
+
+    @Override
+    public Stream<String> uevents() {
+        return guest.run("cat /run/uevents").lines();
     }
 
     private static String writing(String file, String text) {
-        return "echo -n '%s' >/sys/%s".formatted(text, file);
+        return "echo -ne '%s' >/sys/%s".formatted(text.replace("\n", "\\n"), file);
     }
 
     private BooleanSupplier begin(String command) {

@@ -3,7 +3,10 @@ package io.harvesterhci.vgpu.lab.kernel;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.harvesterhci.vgpu.lab.simulator.Fault;
+import io.harvesterhci.vgpu.lab.simulator.HostDevices;
+import io.harvesterhci.vgpu.lab.simulator.HostPrograms;
 import io.harvesterhci.vgpu.lab.simulator.NvidiaHost;
+import io.harvesterhci.vgpu.lab.simulator.Reply;
 import io.harvesterhci.vgpu.lab.simulator.SriovManage;
 import io.harvesterhci.vgpu.lab.simulator.Sysfs;
 import java.io.IOException;
@@ -13,11 +16,14 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.FutureTask;
 import java.util.function.BooleanSupplier;
+import java.util.stream.Stream;
 
 final class SimulatedHost implements Host {
-    private final NvidiaHost host = new NvidiaHost(List.of("a2-small", "t4", "l40s-small"), line -> {});
+    private final NvidiaHost host = new NvidiaHost(
+            List.of("a2-small", "t4", "l40s-small", "x520", "nvme", "nvme", "radeon", "usb-key"), line -> {});
     private final Sysfs sysfs = new Sysfs(host);
     private final List<String> uevents = new CopyOnWriteArrayList<>();
+    private int vms;
 
     SimulatedHost() {
         host.setDriver(NvidiaHost.DriverState.READY);
@@ -29,6 +35,17 @@ final class SimulatedHost implements Host {
     @Override
     public String addressOf(Model model) {
         return "0000:%d8:00.0".formatted(model.ordinal());
+    }
+
+    @Override
+    public String addressOf(Part part) {
+        return switch (part) {
+            case NIC -> "0000:05:00.0";
+            case DRIVE -> "0000:06:00.0";
+            case TWIN -> "0000:16:00.0";
+            case FIRST_OF_GROUP -> "0000:07:00.0";
+            case SECOND_OF_GROUP -> "0000:07:00.1";
+        };
     }
 
     @Override
@@ -74,7 +91,7 @@ final class SimulatedHost implements Host {
 
     @Override
     public Runnable open(String deviceId) throws IOException {
-        return host.open(deviceId, "desktop");
+        return host.open(deviceId, "vm" + vms++);
     }
 
     @Override
@@ -83,11 +100,35 @@ final class SimulatedHost implements Host {
     }
 
     @Override
-    public List<String> ueventsOf(String device) {
-        return uevents.stream()
-                .filter(event -> event.endsWith("/" + device))
-                .map(event -> event.substring(0, event.indexOf('@')))
-                .toList();
+    public void modprobe(String module) throws IOException {
+        run("modprobe " + module);
+    }
+
+    @Override
+    public String ip(String arguments) throws IOException {
+        return run("nsenter --net=/proc/1/ns/net ip " + arguments);
+    }
+
+    /** A simulated NIC is always up. */
+    @Override
+    public void bringUp(String interfaceName) {}
+
+    @Override
+    public void replugUsb(String port, String newPort) {
+        new HostDevices(host).replugUsb(port, newPort);
+    }
+
+    @Override
+    public Stream<String> uevents() {
+        return uevents.stream();
+    }
+
+    private String run(String command) throws IOException {
+        Reply reply = new HostPrograms(host).run(List.of(command.split(" ")));
+        if (reply.exitCode() != 0) {
+            throw new IOException(reply.output().strip());
+        }
+        return reply.output();
     }
 
     private static BooleanSupplier begin(Callable<String> call) {

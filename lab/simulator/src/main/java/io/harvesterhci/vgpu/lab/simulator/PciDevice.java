@@ -167,7 +167,8 @@ class PciDevice extends Openable {
         fillOwn(directory, machine);
     }
 
-    private String readOverride(Machine machine) throws Errno {
+    /** The latest kernels take no lock for this attribute, but older ones do. */
+private String readOverride(Machine machine) throws Errno {
         machine.waitWhile(this::isLocked);
         return (override == null ? "(null)" : override) + "\n";
     }
