@@ -20,7 +20,16 @@ final class Cluster implements AutoCloseable {
 
     /** The agent's account gets to the API server through {@code api.sock} in this directory. */
     Cluster(Path directory) throws IOException {
-        run("", "up", "--plain", "--no-kubevirt", "--set", "manager.replicas=1", "node1=");
+        run(
+                "",
+                "up",
+                "--plain",
+                "--no-kubevirt",
+                "--set",
+                "manager.replicas=1",
+                "--set",
+                "passthrough.enabled=true",
+                "node1=");
         inLab("""
                 helm install vgpu "$0"/www/charts/harvester-vgpu-%s.tgz --values "$0/values.yaml" --wait \\
                   --set kubevirt.namespace=kubevirt,driver.namespace=default,agent.nodeSelector.runs=nowhere
@@ -36,6 +45,10 @@ final class Cluster implements AutoCloseable {
         inLab("kubectl " + arguments);
     }
 
+    void create(String yaml) throws IOException {
+        kubectl("create --filename - <<'END'\n---\n" + yaml + "END\n");
+    }
+
     void patchSpec(String object, String fields) throws IOException {
         kubectl("patch %s --type merge --patch '{\"spec\": {%s}}'".formatted(object, fields));
     }
@@ -44,12 +57,14 @@ final class Cluster implements AutoCloseable {
         return new ObjectMapper().readTree(inLab("kubectl get --output json " + what));
     }
 
-    /** What the guest's agent reports of a GPU or a slot, by the name of its object. */
+    /** What the guest's agent reports of a GPU, a slot or another device, by the name of its object. */
     JsonNode entry(String name) throws IOException {
-        return get("vgpunode guest")
-                .at("/status/gpus")
-                .valueStream()
-                .flatMap(gpu -> Stream.concat(Stream.of(gpu), gpu.path("slots").valueStream()))
+        JsonNode report = get("vgpunode guest").path("status");
+        return Stream.concat(
+                        report.path("gpus").valueStream(),
+                        report.path("devices").valueStream())
+                .flatMap(entry ->
+                        Stream.concat(Stream.of(entry), entry.path("slots").valueStream()))
                 .filter(entry -> entry.path("name").asText().equals(name))
                 .findFirst()
                 .orElseThrow(() -> new AssertionError("the report has no " + name));

@@ -28,8 +28,13 @@ final class Guest implements AutoCloseable {
     private final Process qemu;
     private final BufferedReader output;
 
-    /** A process that has a vGPU open, as a VM's QEMU has. */
+    /** A process that has a device open, as a VM's QEMU has. */
     record Holder(Guest guest, String pid) {
+        /** As the agent names it. */
+        String description() {
+            return "process " + pid + " (qemu-stand-in)";
+        }
+
         void close() {
             guest.run("kill %s; while [ -e /proc/%<s/fd/0 ]; do usleep 20000; done".formatted(pid));
         }

@@ -1,5 +1,6 @@
 package io.harvesterhci.vgpu.lab.kernel;
 
+import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.IOException;
 import java.util.List;
 import java.util.function.BooleanSupplier;
@@ -21,6 +22,20 @@ interface Host {
         Model(String typeId, String typeName) {
             this.typeId = typeId;
             this.typeName = typeName;
+        }
+
+        /** The name of the guest's object for it. */
+        String gpu() {
+            return "guest-00000%d000".formatted(ordinal() + 1);
+        }
+
+        /** The same for its first slot. */
+        String slot() {
+            return this == T4 ? gpu() + "-00" : "guest-00000%d100".formatted(ordinal() + 1);
+        }
+
+        String resource() {
+            return "nvidia.com/" + typeName.replace(' ', '_');
         }
     }
 
@@ -79,6 +94,16 @@ interface Host {
         return uevents()
                 .filter(event -> event.endsWith("/" + device))
                 .map(event -> event.substring(0, event.indexOf('@')))
+                .toList();
+    }
+
+    /** What a NIC lists for each of its VFs: the MAC address and, after a space, whether it is trusted. */
+    default List<String> vfSettingsOf(String interfaceName) throws IOException {
+        return new ObjectMapper()
+                .readTree(ip("-json link show dev " + interfaceName))
+                .at("/0/vfinfo_list")
+                .valueStream()
+                .map(vf -> vf.path("address").asText() + " " + vf.path("trust"))
                 .toList();
     }
 

@@ -5,18 +5,20 @@ import java.nio.file.Path;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Nested;
+import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.api.io.TempDir;
 
+@TestInstance(TestInstance.Lifecycle.PER_CLASS)
 class KernelContractIT {
-    private static Guest guest;
+    private Guest guest;
 
     @BeforeAll
-    static void boot(@TempDir Path directory) throws IOException {
+    void boot(@TempDir Path directory) throws IOException {
         guest = new Guest(directory, "iommu", "contract");
     }
 
     @AfterAll
-    static void switchOff() throws IOException {
+    void switchOff() throws IOException {
         guest.close();
     }
 

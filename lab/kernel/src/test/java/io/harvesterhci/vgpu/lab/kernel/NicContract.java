@@ -140,7 +140,6 @@ abstract class NicContract extends HostContract {
     }
 
     private String setting() throws IOException {
-        JsonNode listed = listed();
-        return listed.path("address").asText() + " " + listed.path("trust");
+        return host.vfSettingsOf(name).get(0);
     }
 }

@@ -124,11 +124,12 @@ abstract class PassthroughContract extends HostContract {
         BooleanSupplier unbound = host.beginWrite(VFIO + "unbind", drive);
 
         eventually(() -> assertThat(host.list(function(drive))).doesNotContain("driver", "vfio-dev"));
-        BooleanSupplier bound = host.beginWrite(VFIO + "bind", drive); assertBlocked(unbound, bound);
+        BooleanSupplier bound = host.beginWrite(VFIO + "bind", drive);
+        assertBlocked(unbound, bound);
 
         close.run();
         awaitEnd(unbound, bound);
- assertThat(driverOf(drive)).isEqualTo("vfio-pci");
+        assertThat(driverOf(drive)).isEqualTo("vfio-pci");
     }
 
     @Test

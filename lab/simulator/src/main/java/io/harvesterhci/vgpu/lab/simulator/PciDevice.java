@@ -168,7 +168,7 @@ class PciDevice extends Openable {
     }
 
     /** The latest kernels take no lock for this attribute, but older ones do. */
-private String readOverride(Machine machine) throws Errno {
+    private String readOverride(Machine machine) throws Errno {
         machine.waitWhile(this::isLocked);
         return (override == null ? "(null)" : override) + "\n";
     }

@@ -67,7 +67,7 @@ final class UsbDevice extends Openable {
 
     void announceArrival(Machine machine) {
         machine.uevents.post("add", path, "usb", properties());
-machine.uevents.post("change", path, "usb", properties());
+        machine.uevents.post("change", path, "usb", properties());
         machine.uevents.post("add", interfacePath(), "usb", interfaceProperties());
         machine.uevents.post("bind", interfacePath(), "usb", interfaceProperties());
         machine.uevents.post("bind", path, "usb", properties());
