@@ -45,8 +45,8 @@ final class Cluster implements AutoCloseable {
         inLab("kubectl " + arguments);
     }
 
-    void create(String yaml) throws IOException {
-        kubectl("create --filename - <<'END'\n---\n" + yaml + "END\n");
+    void create(String yaml, String... options) throws IOException {
+        kubectl("create " + String.join(" ", options) + " --filename - <<'END'\n---\n" + yaml + "END\n");
     }
 
     void patchSpec(String object, String fields) throws IOException {

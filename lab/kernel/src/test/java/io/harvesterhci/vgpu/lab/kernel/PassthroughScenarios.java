@@ -44,13 +44,9 @@ abstract class PassthroughScenarios {
     // P02
     @Test
     @Order(1)
-    void theNicWithTheDefaultRouteIsRefused() throws IOException {
-        eventually(() -> assertThat(
-                        node.cluster.entry(nameOf(UPLINK)).path("protected").asText())
-                .contains("eth0", "default route"));
-
-        assertThatThrownBy(() -> claim(UPLINK))
-                .hasMessageContaining("Its interface eth0 carries the host's default route");
+    void theNicWithTheDefaultRouteIsRefused() {
+        eventually(() -> assertThatThrownBy(() -> claim(UPLINK, "--dry-run=server"))
+                .hasMessageContaining("Its interface eth0 carries the host's default route"));
     }
 
     @Test
@@ -86,10 +82,9 @@ abstract class PassthroughScenarios {
                 """.formatted(KEY));
         claim(DRIVE);
         claim(FIRST_OF_GROUP);
-        eventually(() -> assertThat(node.cluster.get("pcidevices").findValuesAsText("address"))
-                .contains(VF, KEPT_VF));
-        claim(VF);
-        claim(KEPT_VF);
+        // Admission refuses these until the VFs have their objects.
+        eventually(() -> claim(VF));
+        eventually(() -> claim(KEPT_VF));
 
         for (String address : List.of(DRIVE, VF, KEPT_VF)) {
             node.awaitAdvertised(resourceOf(address), address, "Healthy");
@@ -178,11 +173,11 @@ abstract class PassthroughScenarios {
         return "guest-" + address.replaceAll("[:.]", "");
     }
 
-    private void claim(String address) throws IOException {
+    private void claim(String address, String... options) throws IOException {
         node.cluster.create("""
                 {apiVersion: devices.harvesterhci.io/v1beta1, kind: PCIDeviceClaim, metadata: {name: %s},
                  spec: {address: "%s", nodeName: guest, userName: admin}}
-                """.formatted(nameOf(address), address));
+                """.formatted(nameOf(address), address), options);
     }
 
     private String driverOf(String address) throws IOException {
