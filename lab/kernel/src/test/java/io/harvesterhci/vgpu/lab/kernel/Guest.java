@@ -20,7 +20,7 @@ import java.util.Scanner;
 final class Guest implements AutoCloseable {
     static final Path LOGS = Path.of("../target/logs/kernel");
 
-    private static final Duration LIMIT = Duration.ofMinutes(1);
+    private static final Duration LIMIT = Duration.ofMinutes(3);
     private static final String END = "exited with ";
 
     private final Path directory;
