@@ -21,6 +21,8 @@ import io.harvesterhci.vgpu.deviceplugin.wire.PluginWire.Empty;
 import io.harvesterhci.vgpu.deviceplugin.wire.PluginWire.ListedDevice;
 import io.harvesterhci.vgpu.deviceplugin.wire.PluginWire.RegisterRequest;
 import io.harvesterhci.vgpu.deviceplugin.wire.PodResourcesListerGrpc;
+import io.harvesterhci.vgpu.deviceplugin.wire.PodResourcesWire.AllocatableRequest;
+import io.harvesterhci.vgpu.deviceplugin.wire.PodResourcesWire.AllocatableResponse;
 import io.harvesterhci.vgpu.deviceplugin.wire.PodResourcesWire.ContainerEntry;
 import io.harvesterhci.vgpu.deviceplugin.wire.PodResourcesWire.DevicesEntry;
 import io.harvesterhci.vgpu.deviceplugin.wire.PodResourcesWire.ListRequest;
@@ -166,6 +168,17 @@ final class GuestKubelet implements AutoCloseable {
         public void list(ListRequest request, StreamObserver<ListResponse> response) {
             response.onNext(
                     ListResponse.newBuilder().addAllPods(podsByDevice.values()).build());
+            response.onCompleted();
+        }
+
+        @Override
+        public void getAllocatableResources(AllocatableRequest request, StreamObserver<AllocatableResponse> response) {
+            AllocatableResponse.Builder healthy = AllocatableResponse.newBuilder();
+            devices.forEach((resource, listed) -> listed.stream()
+                    .filter(device -> device.getHealth().equals("Healthy"))
+                    .forEach(device -> healthy.addDevices(
+                            DevicesEntry.newBuilder().setResourceName(resource).addDeviceIds(device.getId()))));
+            response.onNext(healthy.build());
             response.onCompleted();
         }
     }

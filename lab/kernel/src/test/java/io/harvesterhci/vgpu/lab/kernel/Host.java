@@ -97,6 +97,16 @@ interface Host {
                 .toList();
     }
 
+    /** An NVMe drive's block device. In a subsystem its controller has only a hidden one, such as nvme0c0n1. */
+    default String diskOf(String address) throws IOException {
+        String controllers = "bus/pci/devices/" + address + "/nvme/";
+        return list(controllers + list(controllers).get(0)).stream()
+                .filter(name -> name.matches("nvme[0-9c]+n1"))
+                .map(name -> name.replaceFirst("c[0-9]+", ""))
+                .findFirst()
+                .orElseThrow();
+    }
+
     /** What a NIC lists for each of its VFs: the MAC address and, after a space, whether it is trusted. */
     default List<String> vfSettingsOf(String interfaceName) throws IOException {
         return new ObjectMapper()

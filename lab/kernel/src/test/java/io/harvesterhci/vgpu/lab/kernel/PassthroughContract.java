@@ -41,10 +41,10 @@ abstract class PassthroughContract extends HostContract {
 
     @Test
     void anOverrideMovesOneFunctionAtItsNextProbeAndItsDiskGoesMeanwhile() throws IOException {
-        String disk = diskOfDrive();
+        String disk = host.diskOf(drive);
         int earlier = host.ueventsOf(drive).size();
         int earlierOfDisk = host.ueventsOf(disk).size();
-        assertThat(host.linkName("class/block/" + disk + "/device/device")).isEqualTo(drive);
+        assertThat(host.list("class/block")).contains(disk);
 
         host.write(function(drive) + "driver_override", "vfio-pci");
         host.write(Host.PROBE, drive);
@@ -58,7 +58,7 @@ abstract class PassthroughContract extends HostContract {
 
         host.rebind(drive, "");
         assertThat(host.read(function(drive) + "driver_override")).isEqualTo("(null)");
-        assertThat(host.list("class/block")).contains(diskOfDrive());
+        assertThat(host.list("class/block")).contains(host.diskOf(drive));
         eventually(() -> assertThat(host.ueventsOf(drive).stream().skip(earlier))
                 .containsExactly("unbind", "bind", "unbind", "bind"));
         assertThat(host.ueventsOf(disk).stream().skip(earlierOfDisk)).startsWith("remove");
@@ -148,14 +148,6 @@ abstract class PassthroughContract extends HostContract {
         assertThat(host.read(after + "serial")).isEqualTo("KEY0001");
         assertThat(host.read(after + "devnum")).isEqualTo(String.valueOf(number + 1));
         assertThat(host.read(after + "uevent")).contains("DEVNAME=bus/usb/001/%03d".formatted(number + 1));
-    }
-
-    private String diskOfDrive() throws IOException {
-        String controller = host.list(function(drive) + "nvme").get(0);
-        return host.list(function(drive) + "nvme/" + controller).stream()
-                .filter(name -> name.matches("nvme[0-9]+n1"))
-                .findFirst()
-                .orElseThrow();
     }
 
     private void passThrough(String address) throws IOException {

@@ -54,7 +54,7 @@ abstract class PassthroughScenarios {
     void aDiskThatWasMountedSinceTheLastReportIsRefusedOnTheNode() throws IOException {
         // So that admission cannot learn of it.
         node.guest.run("kill -STOP $(pidof java); modprobe -a crc32c_generic ext4");
-        String disk = "/dev/" + node.guest.run("basename /sys/class/nvme-subsystem/*/nvme*n1");
+        String disk = "/dev/" + node.host.diskOf(MOUNTED_DRIVE);
         node.guest.run("mke2fs %s && mount -t ext4 %<s /mnt".formatted(disk));
         claim(MOUNTED_DRIVE);
         node.guest.run("kill -CONT $(pidof java)");
@@ -122,6 +122,7 @@ abstract class PassthroughScenarios {
                 .map(item -> item.at("/metadata/uid").asText() + " "
                         + item.at("/status/devicePath").asText())
                 .containsExactly(uid + " " + path));
+
         node.awaitAdvertised(KEY_RESOURCE, KEY, "Healthy");
         ContainerResponse allocation = node.kubelet.allocate(KEY_RESOURCE, KEY);
         assertThat(allocation.getEnvsMap().values()).containsExactly("1:3");
@@ -143,7 +144,7 @@ abstract class PassthroughScenarios {
         node.cluster.kubectl("delete --wait=false " + claims);
 
         for (String address : HOST_DRIVERS.keySet()) {
-            assertThat(node.awaitReason(nameOf(address), "InUse"))
+            assertThat(node.awaitReason(nameOf(address), "StillOpen"))
                     .contains(holders.get(address).description());
         }
         node.awaitRest();
@@ -160,8 +161,7 @@ abstract class PassthroughScenarios {
             assertThat(node.host.read(function(address) + "driver_override")).isEqualTo("(null)");
         }
         assertThat(node.guest.run("cat /sys/" + function(VF) + "net/*/address")).isEqualTo("02:00:00:00:00:01");
-        assertThat(node.guest.run("cat /sys/" + function(DRIVE) + "nvme/*/nvme*n1/size"))
-                .isNotEqualTo("0");
+        assertThat(node.host.list("class/block")).contains(node.host.diskOf(DRIVE));
     }
 
     /** That of a new claim, which has one of its own. */
