@@ -60,8 +60,6 @@
                 <project.version>${project.version}</project.version>
               </systemPropertyVariables>
               <argLine>-XX:+UseSerialGC -XX:TieredStopAtLevel=1</argLine>
-              <!-- The contract's guest runs while the lab and the first agent start. -->
-              <forkCount>2</forkCount>
               <failIfNoTests>true</failIfNoTests>
             </configuration>
             <executions>

@@ -23,6 +23,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -32,6 +33,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 /** Two nodes of two cards each, whose kubelets report only as often as real ones do. */
 @ExtendWith(KeepLogsOfFailures.class)
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
+@Tag("release")
 class PoolIT {
     private static final String Q4 = SharedLab.Q4;
     private static final String Q8 = SharedLab.Q8;
